@@ -8,8 +8,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/retick/retick/internal/bench"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/benchmark"
+	"github.com/retick/retick/internal/protocol/wire"
 )
 
 type benchCommand struct {
@@ -29,14 +29,14 @@ type workloadFlags struct {
 const maxProps = 500_000
 
 // workload returns the match, and what clears its progress bar away.
-func (f *workloadFlags) workload(env *environment, seed uint64) (w bench.Workload, done func(), err error) {
+func (f *workloadFlags) workload(env *environment, seed uint64) (w benchmark.Workload, done func(), err error) {
 	switch {
 	case f.Players < 1 || f.Players > wire.MaxPlayers:
 		return w, nil, usagef("--players must be from 1 to %d, not %d", wire.MaxPlayers, f.Players)
 	case f.Props < 0 || f.Props > maxProps:
 		return w, nil, usagef("--props must be from 0 to %d, not %d", maxProps, f.Props)
 	}
-	w = bench.Workload{Setup: env.app.Setup, Version: env.app.Version, Bot: env.app.Bot, Players: f.Players, Props: f.Props, Seed: seed}
+	w = benchmark.Workload{Setup: env.app.Setup, Version: env.app.Version, Bot: env.app.Bot, Players: f.Players, Props: f.Props, Seed: seed}
 	w.Progress, done = env.progressBar()
 	return w, done, nil
 }

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retick/retick/internal/load"
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/benchmark/load"
+	"github.com/retick/retick/internal/cluster/extension"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/server"
 )
@@ -171,7 +171,7 @@ func (c *benchLoadServerCommand) Run(env *environment) error {
 		Logger: slog.New(slog.NewTextHandler(env.stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	meter := load.NewMeter(c.Players)
-	meter.Attach(seam.Of(&config))
+	meter.Attach(extension.Of(&config))
 	host, err := server.Start(config)
 	if err != nil {
 		return err

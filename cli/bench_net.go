@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/retick/retick/internal/bench"
-	"github.com/retick/retick/internal/history"
+	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/rewind"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
 )
 
 type benchNetCommand struct {
@@ -28,10 +28,10 @@ const (
 	maxFPS           = 1000
 )
 
-func (c *benchNetCommand) config() (config bench.NetConfig, err error) {
+func (c *benchNetCommand) config() (config benchmark.NetConfig, err error) {
 	switch {
-	case c.Duration <= bench.NetWarmUp || c.Duration > maxBenchDuration:
-		return config, usagef("--duration must be over the warm-up of %v and up to %v, not %v", bench.NetWarmUp, maxBenchDuration, c.Duration)
+	case c.Duration <= benchmark.NetWarmUp || c.Duration > maxBenchDuration:
+		return config, usagef("--duration must be over the warm-up of %v and up to %v, not %v", benchmark.NetWarmUp, maxBenchDuration, c.Duration)
 	case c.FPS < 1 || c.FPS > maxFPS:
 		return config, usagef("--fps must be from 1 to %d, not %d", maxFPS, c.FPS)
 	case c.TickRate < 1 || c.TickRate > history.MaxHz:
@@ -65,7 +65,7 @@ func (c *benchNetCommand) Run(env *environment) error {
 		env.log.Info("recording", "file", file.Name())
 	}
 	stop := c.start(env)
-	r, err := bench.Net(env.ctx, config)
+	r, err := benchmark.Net(env.ctx, config)
 	done()
 	stop()
 	if err != nil {
@@ -80,7 +80,7 @@ func (c *benchNetCommand) Run(env *environment) error {
 	return nil
 }
 
-func netRows(r *bench.NetReport) []row {
+func netRows(r *benchmark.NetReport) []row {
 	rows := []row{
 		{"connected at the end", fmt.Sprintf("%d of %d, after %d reconnects", r.ConnectedAtEnd, r.Players, r.Reconnects)},
 		{"bots", fmt.Sprintf("%.1f m/s, with %.1f relevant entities each", r.MeanSpeed, r.RelevantPerClient)},

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/retick/retick/internal/bench"
+	"github.com/retick/retick/internal/benchmark"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/wire"
 )
 
 type benchTickCommand struct {
@@ -36,7 +36,7 @@ func (c *benchTickCommand) Run(env *environment) error {
 	}
 	workload.Spectators, workload.Cores = c.Spectators, c.Cores
 	stop := c.start(env)
-	r, err := bench.Tick(env.ctx, workload, c.Ticks)
+	r, err := benchmark.Tick(env.ctx, workload, c.Ticks)
 	done()
 	stop()
 	if err != nil {
@@ -51,7 +51,7 @@ func (c *benchTickCommand) Run(env *environment) error {
 	return nil
 }
 
-func tickRows(r *bench.TickReport) []row {
+func tickRows(r *benchmark.TickReport) []row {
 	rows := []row{
 		{"players", fmt.Sprintf("%d, among %d entities", r.Players, r.Entities)},
 		{"relevant per client", fmt.Sprintf("%.1f", r.RelevantPerClient)},

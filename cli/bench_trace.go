@@ -3,8 +3,8 @@ package cli
 import (
 	"fmt"
 
-	"github.com/retick/retick/internal/bench"
-	"github.com/retick/retick/internal/trace"
+	"github.com/retick/retick/internal/benchmark"
+	"github.com/retick/retick/internal/benchmark/tracefile"
 )
 
 type benchTraceCommand struct {
@@ -19,21 +19,21 @@ const maxTraceClients = 4096
 
 func (c *benchTraceCommand) Run(env *environment) error {
 	switch {
-	case c.Age < 1 || c.Age > bench.MaxTraceAge:
-		return usagef("--age must be from 1 to %d, not %d", bench.MaxTraceAge, c.Age)
+	case c.Age < 1 || c.Age > benchmark.MaxTraceAge:
+		return usagef("--age must be from 1 to %d, not %d", benchmark.MaxTraceAge, c.Age)
 	case c.Clients < 1 || c.Clients > maxTraceClients:
 		return usagef("--clients must be from 1 to %d, not %d", maxTraceClients, c.Clients)
 	}
-	t, err := trace.Open(c.File)
+	t, err := tracefile.Open(c.File)
 	if err != nil {
 		return usageError{err}
 	}
-	if t.Entities*c.Clients > bench.MaxTracePairs {
+	if t.Entities*c.Clients > benchmark.MaxTracePairs {
 		return usagef("%d entities for each of %d clients are too many to decode; use --clients %d or fewer",
-			t.Entities, c.Clients, bench.MaxTracePairs/t.Entities)
+			t.Entities, c.Clients, benchmark.MaxTracePairs/t.Entities)
 	}
 	stop := c.start(env)
-	r, err := bench.Trace(env.ctx, t, c.Age, c.Clients)
+	r, err := benchmark.Trace(env.ctx, t, c.Age, c.Clients)
 	stop()
 	if err != nil {
 		return err

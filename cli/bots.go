@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retick/retick/internal/dial"
-	"github.com/retick/retick/internal/netsim"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/replica/dial"
+	"github.com/retick/retick/internal/transport/netsim"
 )
 
 type botsCommand struct {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/retick/retick/internal/measure"
+	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/session"
 )
 

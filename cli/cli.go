@@ -16,7 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server"
 )
@@ -133,7 +133,7 @@ func (e *environment) execute(args []string) (err error) {
 func catchMistake(err *error) {
 	switch cause := recover().(type) {
 	case nil:
-	case engine.Mistake:
+	case game.Mistake:
 		*err = cause
 	default:
 		panic(cause)

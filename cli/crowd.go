@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/dial"
-	"github.com/retick/retick/internal/load"
-	"github.com/retick/retick/internal/measure"
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/benchmark/load"
+	"github.com/retick/retick/internal/replica/dial"
 	"github.com/retick/retick/internal/session"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pkg/profile"
 
-	"github.com/retick/retick/internal/netsim"
+	"github.com/retick/retick/internal/transport/netsim"
 )
 
 // A share runs from 0 to 1. It is typed as 5% or 0.05.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/retick/retick/internal/netsim"
+	"github.com/retick/retick/internal/transport/netsim"
 )
 
 func TestBadUsageGetsOneLineAndStatusTwo(t *testing.T) {

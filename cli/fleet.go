@@ -6,9 +6,9 @@ import (
 	"net/url"
 	"os"
 
-	"github.com/retick/retick/internal/agones"
-	"github.com/retick/retick/internal/fleet"
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/cluster/agones"
+	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/cluster/fleet"
 	"github.com/retick/retick/server"
 )
 
@@ -39,7 +39,7 @@ type surroundings struct {
 }
 
 func (c *serveCommand) surround(env *environment, config *server.Config) (s surroundings, err error) {
-	plugs := seam.Of(config)
+	plugs := extension.Of(config)
 	if port := os.Getenv(agones.PortVariable); port != "" {
 		s.agones, err = agones.Connect(env.ctx, agones.Config{Port: port, Idle: c.SessionIdle, Logger: env.log})
 		if errors.Is(err, agones.ErrPort) {
@@ -49,7 +49,7 @@ func (c *serveCommand) surround(env *environment, config *server.Config) (s surr
 		}
 		s.agones.Plug(plugs)
 	}
-	plugs.Addresses = func() (public seam.Public) {
+	plugs.Addresses = func() (public extension.Public) {
 		if s.agones != nil {
 			public = s.agones.Public()
 		}

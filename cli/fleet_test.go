@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/retick/retick/internal/agones"
-	"github.com/retick/retick/internal/agones/agonestest"
+	"github.com/retick/retick/internal/cluster/agones"
+	"github.com/retick/retick/internal/cluster/agones/agonestest"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retick/retick/internal/inspector"
+	"github.com/retick/retick/internal/web/inspector"
 )
 
 type inspectCommand struct {

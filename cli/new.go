@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/retick/retick/internal/scaffold"
+	"github.com/retick/retick/cli/internal/scaffold"
 )
 
 type newCommand struct {

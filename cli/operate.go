@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/retick/retick/internal/settings"
+	"github.com/retick/retick/cli/internal/settings"
 	"github.com/retick/retick/server"
 	"github.com/retick/retick/ticket"
 )

@@ -16,11 +16,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/bench"
-	"github.com/retick/retick/internal/compat"
-	"github.com/retick/retick/internal/leaderboard"
-	"github.com/retick/retick/internal/replay"
-	"github.com/retick/retick/internal/shots"
+	"github.com/retick/retick/internal/benchmark"
+	"github.com/retick/retick/internal/cluster/leaderboard"
+	"github.com/retick/retick/internal/recording/replay"
+	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/testkit/compat"
 )
 
 type shotList struct {
@@ -30,10 +30,10 @@ type shotList struct {
 // reports is what each command prints with --json.
 var reports = map[string]reflect.Type{
 	"bots":          reflect.TypeFor[botsReport](),
-	"bench tick":    reflect.TypeFor[bench.TickReport](),
-	"bench net":     reflect.TypeFor[bench.NetReport](),
+	"bench tick":    reflect.TypeFor[benchmark.TickReport](),
+	"bench net":     reflect.TypeFor[benchmark.NetReport](),
 	"bench load":    reflect.TypeFor[loadReport](),
-	"bench trace":   reflect.TypeFor[bench.TraceReport](),
+	"bench trace":   reflect.TypeFor[benchmark.TraceReport](),
 	"replay info":   reflect.TypeFor[replay.Info](),
 	"replay verify": reflect.TypeFor[verifyReport](),
 	"shots":         reflect.TypeFor[shotList](),

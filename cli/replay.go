@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retick/retick/internal/bench"
+	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/replay"
+	"github.com/retick/retick/internal/recording/replay"
 )
 
 type replayCommand struct {
@@ -76,7 +76,7 @@ type verifyReport struct {
 func (c *replayVerifyCommand) Run(env *environment) error {
 	return c.read(env, func(r *recording.Reader) error {
 		start := time.Now()
-		verdict, err := replay.Verify(env.ctx, r, bench.WithProps(env.app.Setup, r.Props), env.app.Version)
+		verdict, err := replay.Verify(env.ctx, r, benchmark.WithProps(env.app.Setup, r.Props), env.app.Version)
 		if errors.Is(err, replay.ErrOtherGame) {
 			return usagef("%s: %w; replay info and shots can still read it", c.File, err)
 		}

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/retick/retick/internal/bench"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/benchmark"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 type schemaCommand struct {
@@ -21,7 +21,7 @@ type schemaReport struct {
 }
 
 func (c *schemaCommand) Run(env *environment) error {
-	game, err := engine.New(session.Config{}.WithDefaults().Config, bench.WithProps(env.app.Setup, 0))
+	game, err := game.New(session.Config{}.WithDefaults().Config, benchmark.WithProps(env.app.Setup, 0))
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/replay"
-	"github.com/retick/retick/internal/shots"
+	"github.com/retick/retick/internal/recording/replay"
+	"github.com/retick/retick/internal/recording/shots"
 )
 
 type shotsCommand struct {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/dial"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/replica/dial"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/ticket"
 )
@@ -32,7 +32,7 @@ type swarm struct {
 }
 
 func newSwarm(app App, server string, seed uint64) *swarm {
-	setup := func(g *engine.Game) { app.Setup((*netsys.Game)(g)) }
+	setup := func(g *game.Game) { app.Setup((*netsys.Game)(g)) }
 	return &swarm{
 		server: server, config: dial.Config{Setup: setup, Version: app.Version},
 		bot: app.Bot, seed: seed, joining: make(chan struct{}, maxJoining),
@@ -113,7 +113,7 @@ func (s *swarm) join(ctx context.Context, config dial.Config) (*dial.Conn, error
 func containBot(err *error) {
 	switch cause := recover().(type) {
 	case nil:
-	case engine.Mistake:
+	case game.Mistake:
 		*err = cause
 	default:
 		*err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())

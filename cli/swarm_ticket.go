@@ -4,7 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 
-	"github.com/retick/retick/internal/dial"
+	"github.com/retick/retick/internal/replica/dial"
 	"github.com/retick/retick/ticket"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/dial"
-	"github.com/retick/retick/internal/measure"
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/replica/dial"
 )
 
 // A trial is one measured run of bots. It begins when the last has joined.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/retick/retick/internal/wasm"
+	"github.com/retick/retick/internal/web/wasm"
 	"github.com/retick/retick/server"
 )
 

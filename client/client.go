@@ -8,10 +8,10 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/netsys"
 )
 
@@ -20,10 +20,10 @@ type Client replica.Client
 
 func (c *Client) core() *replica.Client { return (*replica.Client)(c) }
 
-func (c *Client) game() *engine.Game {
+func (c *Client) game() *game.Game {
 	game := c.core().Game()
 	if game == nil {
-		engine.Fail("the client has not joined, so it has no world yet; wait until its Status is Playing")
+		game.Fail("the client has not joined, so it has no world yet; wait until its Status is Playing")
 	}
 	return game
 }
@@ -45,9 +45,9 @@ func (c *Client) Close() error { return c.core().Port().Close() }
 // a field tagged sum is not held, and each call adds to it. It panics if no step of the game takes an I.
 func SetInput[I any](c *Client, in I) {
 	t, core := reflect.TypeFor[I](), c.core()
-	index := engine.Find(c.game().Schema().Inputs, t)
+	index := game.Find(c.game().Schema().Inputs, t)
 	if index < 0 {
-		engine.Fail("SetInput: %w", undeclared(t, "an input", c.game().Schema().Inputs, "declare a step for it with netsys.Predict"))
+		game.Fail("SetInput: %w", undeclared(t, "an input", c.game().Schema().Inputs, "declare a step for it with netsys.Predict"))
 	}
 	core.SetInput(index, schema.ValueOf(&in))
 }
@@ -57,9 +57,9 @@ func SetInput[I any](c *Client, in I) {
 func Events[T any](c *Client) iter.Seq[T] {
 	t, core := reflect.TypeFor[T](), c.core()
 	types := c.game().Schema().Events
-	index := engine.Find(types, t)
+	index := game.Find(types, t)
 	if index < 0 {
-		engine.Fail("Events: %w", undeclared(t, "an event", types, "declare it with netsys.NewEvent"))
+		game.Fail("Events: %w", undeclared(t, "an event", types, "declare it with netsys.NewEvent"))
 	}
 	return func(yield func(T) bool) {
 		for _, event := range core.Events() {
@@ -90,7 +90,7 @@ func (c *Client) Controlled() ecs.Entity { return c.core().Controlled() }
 func (c *Client) Spectating() bool { return c.core().Spectating() }
 
 // Follow has a spectator sent what is relevant around a player. With zero, as at first, it is sent everything.
-func (c *Client) Follow(player netsys.PlayerID) { c.core().Follow(engine.PlayerID(player)) }
+func (c *Client) Follow(player netsys.PlayerID) { c.core().Follow(game.PlayerID(player)) }
 
 // Followed is the entity that the followed player looks from, for the camera, or zero.
 func (c *Client) Followed() ecs.Entity { return c.core().Followed() }

@@ -3,9 +3,9 @@ package client
 import (
 	"reflect"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // ErrBusy is the error, for [errors.Is], of a command that would be fine a little later. A player can send
@@ -20,8 +20,8 @@ var ErrBusy = replica.ErrBusy
 func Send[T any](c *Client, command T) error {
 	t, core, index := reflect.TypeFor[T](), c.core(), -1
 	if game := core.Game(); game != nil {
-		if index = engine.Find(game.Schema().Commands, t); index < 0 {
-			engine.Fail("Send: %w", undeclared(t, "a command", game.Schema().Commands, "declare it with netsys.NewCommand"))
+		if index = game.Find(game.Schema().Commands, t); index < 0 {
+			game.Fail("Send: %w", undeclared(t, "a command", game.Schema().Commands, "declare it with netsys.NewCommand"))
 		}
 	}
 	return core.SendCommand(index, schema.ValueOf(&command))

@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/retick/retick/internal/dial"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/replica/dial"
 	"github.com/retick/retick/netsys"
 )
 
@@ -22,7 +22,7 @@ func Dial(ctx context.Context, url string, config Config) (*Client, error) {
 		return nil, errors.New("client.Config.Setup is nil; set it to the function that declares the game")
 	}
 	conn, err := dial.Dial(ctx, url, dial.Config{
-		Setup:   func(g *engine.Game) { config.Setup((*netsys.Game)(g)) },
+		Setup:   func(g *game.Game) { config.Setup((*netsys.Game)(g)) },
 		Version: config.Version, Session: config.Session, Name: config.Name, Spectate: config.Spectate,
 	})
 	if err != nil {

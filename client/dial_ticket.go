@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/retick/retick/internal/dial"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/replica/dial"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/ticket"
 )
@@ -21,7 +21,7 @@ func DialTicket(ctx context.Context, t ticket.Ticket, config Config) (*Client, e
 		return nil, errors.New("client.Config.Setup is nil; set it to the function that declares the game")
 	}
 	conn, err := dial.WithTicket(ctx, t.Token, t.Secret, dial.Config{
-		Setup: func(g *engine.Game) { config.Setup((*netsys.Game)(g)) }, Version: config.Version, Addr: t.Addr,
+		Setup: func(g *game.Game) { config.Setup((*netsys.Game)(g)) }, Version: config.Version, Addr: t.Addr,
 	})
 	if err != nil {
 		return nil, publicError(err)

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/retick/retick/internal/link"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // Status is the state of a client's connection.

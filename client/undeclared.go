@@ -6,13 +6,13 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // undeclared is the error for a type that is not among the game's of a kind.
 func undeclared(t reflect.Type, kind string, declared []*schema.Type, remedy string) error {
-	if t.Kind() == reflect.Pointer && engine.Find(declared, t.Elem()) >= 0 {
+	if t.Kind() == reflect.Pointer && game.Find(declared, t.Elem()) >= 0 {
 		remedy = "pass the value, not a pointer"
 	}
 	names := make([]string, len(declared))

@@ -4,15 +4,15 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // A Command is a kind of reliable message from a player, such as a line of chat or a purchase. Its numbers
 // are within the min and max of their tags, and its strings within their bounds. All else is the player's
 // word: a string can hold any bytes, and an entity can be any, or none.
 type Command[T any] struct {
-	game  *engine.Game
+	game  *game.Game
 	index int
 	value T
 }

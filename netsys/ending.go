@@ -1,6 +1,6 @@
 package netsys
 
-import "github.com/retick/retick/internal/engine"
+import "github.com/retick/retick/internal/game"
 
 // A Result is how a session came out. The server hands it to a hook, off the tick.
 type Result struct {
@@ -12,7 +12,7 @@ type Result struct {
 
 // End ends the session. This tick runs to its end, and after it no system does. Once the clients have the
 // tick's state and events, or have had two seconds, the server closes the session. The first call counts.
-func (g *Game) End(result Result) { g.core().End(engine.Result(result)) }
+func (g *Game) End(result Result) { g.core().End(game.Result(result)) }
 
 // Kick closes the player's connection at the end of this tick, with a reason of up to 200 bytes for it to
 // show. It leaves at the start of the next. A kick is no ban: to keep an account out, kick it in

@@ -4,15 +4,15 @@ import (
 	"reflect"
 
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // An Event is a kind of reliable message from the server, such as a kill. A client gets each once and in
 // order, in the frame that first shows the state of its tick. An entity that an event names may be absent
 // there, if it is not relevant or has been despawned.
 type Event[T any] struct {
-	game  *engine.Game
+	game  *game.Game
 	index int
 	value T
 }
@@ -35,7 +35,7 @@ func (e *Event[T]) Send(to *Player, value T) {
 // SendIf sends the event to each player that a function chooses.
 func (e *Event[T]) SendIf(chosen func(*Player) bool, value T) {
 	e.value = value
-	e.game.EmitIf(e.index, schema.ValueOf(&e.value), func(p *engine.Player) bool { return chosen((*Player)(p)) })
+	e.game.EmitIf(e.index, schema.ValueOf(&e.value), func(p *game.Player) bool { return chosen((*Player)(p)) })
 }
 
 // SendTeam sends the event to the players who are now on a team. With zero it does nothing.
@@ -51,7 +51,7 @@ func (e *Event[T]) SendAbout(entity ecs.Entity, value T) {
 	e.game.EmitAbout(e.index, schema.ValueOf(&e.value), entity)
 }
 
-func (e *Event[T]) emit(value T, to engine.PlayerID) {
+func (e *Event[T]) emit(value T, to game.PlayerID) {
 	e.value = value // a pointer to the argument would put it on the heap
 	e.game.Emit(e.index, schema.ValueOf(&e.value), to)
 }

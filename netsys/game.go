@@ -6,16 +6,16 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/relevance"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/relevance"
 )
 
 // A Game is one world and what is declared for it. Use it only from Setup, and from the hooks, steps
 // and systems declared there; they all run on one goroutine.
-type Game engine.Game
+type Game game.Game
 
-func (g *Game) core() *engine.Game { return (*engine.Game)(g) }
+func (g *Game) core() *game.Game { return (*game.Game)(g) }
 
 // World holds the entities. On a client it is the picture to draw.
 func (g *Game) World() *ecs.World { return g.core().World() }
@@ -25,7 +25,7 @@ func (g *Game) Param(name string) string { return g.core().Terms().Params[name] 
 
 // Fail stops Setup, which then counts as failed with that error: for a parameter that makes no sense, say.
 // It does not return. In a hook or a system it ends the session as a panic would.
-func (g *Game) Fail(err error) { engine.Fail("%w", err) }
+func (g *Game) Fail(err error) { game.Fail("%w", err) }
 
 // MaxPlayers is the number of seats in the session.
 func (g *Game) MaxPlayers() int { return g.core().Terms().MaxPlayers }
@@ -65,7 +65,7 @@ func (g *Game) SetRelevance(r Relevance) {
 // show it. It is asked every five ticks or so; [Game.Reconsider] has it asked at once. It cannot hide what
 // the player owns, or its viewpoint. A game has one rule, so a second call is a mistake.
 func (g *Game) SetVisibility(visible func(p *Player, e ecs.Entity) bool) {
-	g.core().SetVisibility(func(p *engine.Player, e ecs.Entity) bool { return visible((*Player)(p), e) })
+	g.core().SetVisibility(func(p *game.Player, e ecs.Entity) bool { return visible((*Player)(p), e) })
 }
 
 // Reconsider has an entity's relevance decided again for every player in this tick.
@@ -77,13 +77,13 @@ type Priority int8
 
 // The priorities.
 const (
-	LowPriority    = Priority(engine.Low)
-	NormalPriority = Priority(engine.Normal)
-	HighPriority   = Priority(engine.High)
+	LowPriority    = Priority(game.Low)
+	NormalPriority = Priority(game.Normal)
+	HighPriority   = Priority(game.High)
 )
 
 // SetPriority sets an entity's priority, which starts as NormalPriority.
-func (g *Game) SetPriority(e ecs.Entity, p Priority) { g.core().SetPriority(e, engine.Priority(p)) }
+func (g *Game) SetPriority(e ecs.Entity, p Priority) { g.core().SetPriority(e, game.Priority(p)) }
 
 // Teleport says that an entity jumps in this tick, or starts a new life. Clients snap to its new place,
 // and a shot at the old one no longer hits it.

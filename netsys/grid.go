@@ -5,7 +5,7 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/spatial"
+	"github.com/retick/retick/internal/base/spatial"
 )
 
 // A Grid finds the entities near a place, at a cost that does not grow with the rest. A system fills it anew

@@ -9,7 +9,7 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -85,7 +85,7 @@ func TestMistakeInSetupSaysHowToFixIt(t *testing.T) {
 		}, []string{"called twice", "one function that asks both"}},
 		{func(g *netsys.Game) { g.SetSnapDistance(0) }, []string{"above zero"}},
 	} {
-		_, err := engine.New(session.Config{}.WithDefaults().Config, func(g *engine.Game) { mistake.setup((*netsys.Game)(g)) })
+		_, err := game.New(session.Config{}.WithDefaults().Config, func(g *game.Game) { mistake.setup((*netsys.Game)(g)) })
 		for _, words := range mistake.says {
 			assert.ErrorContains(t, err, words)
 		}
@@ -96,7 +96,7 @@ func TestMistakeInSetupSaysHowToFixIt(t *testing.T) {
 func mistakeOf(t *testing.T, f func()) (message string) {
 	t.Helper()
 	defer func() {
-		mistake, ok := recover().(engine.Mistake)
+		mistake, ok := recover().(game.Mistake)
 		require.True(t, ok, "it raised no mistake")
 		message = mistake.Error()
 	}()

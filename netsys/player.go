@@ -4,17 +4,17 @@ import (
 	"iter"
 
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 )
 
 // A Player is a seat in a session, and not an entity. It controls one entity or none, and owns any number.
-type Player engine.Player
+type Player game.Player
 
 // A PlayerID names a player within its session, on the server and on clients. Ids count from 1 and are
 // not used again.
 type PlayerID uint32
 
-func (p *Player) core() *engine.Player { return (*engine.Player)(p) }
+func (p *Player) core() *game.Player { return (*game.Player)(p) }
 
 // ID names the player.
 func (p *Player) ID() PlayerID { return PlayerID(p.core().ID()) }
@@ -47,20 +47,20 @@ func (p *Player) SetViewpoint(e ecs.Entity) { p.core().View(e) }
 func (p *Player) Viewpoint() ecs.Entity { return p.core().Viewpoint() }
 
 // OnJoin adds a hook for a new player. Like every hook it runs on the server, at the start of a tick.
-func (g *Game) OnJoin(hook func(*Player)) { g.onChange(engine.Join, hook) }
+func (g *Game) OnJoin(hook func(*Player)) { g.onChange(game.Join, hook) }
 
 // OnDisconnect adds a hook for a player who has been silent for two seconds. It is now frozen: no step
 // runs for it until it reconnects, or leaves ten seconds later. Its entity keeps its state, so zero a
 // velocity here unless the player should come back at speed.
-func (g *Game) OnDisconnect(hook func(*Player)) { g.onChange(engine.Disconnect, hook) }
+func (g *Game) OnDisconnect(hook func(*Player)) { g.onChange(game.Disconnect, hook) }
 
 // OnReconnect adds a hook for a frozen player who is back.
-func (g *Game) OnReconnect(hook func(*Player)) { g.onChange(engine.Reconnect, hook) }
+func (g *Game) OnReconnect(hook func(*Player)) { g.onChange(game.Reconnect, hook) }
 
 // OnLeave adds a hook for a player who said goodbye or did not come back. Its entities are despawned
 // afterwards, unless the hook gives them away.
-func (g *Game) OnLeave(hook func(*Player)) { g.onChange(engine.Leave, hook) }
+func (g *Game) OnLeave(hook func(*Player)) { g.onChange(game.Leave, hook) }
 
-func (g *Game) onChange(kind engine.ChangeKind, hook func(*Player)) {
-	g.core().OnChange(kind, func(p *engine.Player) { hook((*Player)(p)) })
+func (g *Game) onChange(kind game.ChangeKind, hook func(*Player)) {
+	g.core().OnChange(kind, func(p *game.Player) { hook((*Player)(p)) })
 }

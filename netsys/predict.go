@@ -5,8 +5,8 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // An InputNumber counts one client's inputs, one for each tick. It does not wrap, but it is the client's
@@ -31,7 +31,7 @@ type Step struct {
 	// Rand gives the same numbers for this input on both sides, so a client can know them in advance.
 	Rand *geom.Rand
 
-	core *engine.Step
+	core *game.Step
 }
 
 // Predict declares a step: a function that applies an input of type I to the controlled entity, if that
@@ -44,7 +44,7 @@ type Step struct {
 // [Event] can be sent from a step too; on a client that does nothing.
 func Predict[I, V any](g *Game, step func(s Step, in I, entity V)) {
 	view, in := ecs.NewView[V](g.World()), new(I)
-	g.core().Predict(reflect.TypeFor[I](), reflect.TypeFor[V](), func(s *engine.Step, input *schema.Type, words []int32) {
+	g.core().Predict(reflect.TypeFor[I](), reflect.TypeFor[V](), func(s *game.Step, input *schema.Type, words []int32) {
 		if row, fits := view.Get(s.Entity); fits {
 			// Both sides get the input as it is sent, rounded and cleaned.
 			input.Dequantize(schema.ValueOf(in), words)
@@ -60,7 +60,7 @@ func Predict[I, V any](g *Game, step func(s Step, in I, entity V)) {
 // server spawns none, the stand-in vanishes. Where a client guesses at the real one's place, it does not
 // draw it through the level.
 type Spawner[V any] struct {
-	core *engine.Spawner
+	core *game.Spawner
 	view *ecs.View[V]
 }
 

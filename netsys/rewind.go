@@ -7,9 +7,9 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // A Part is one named hitbox. Its shape is in the entity's own space, which turns with its rotation, or
@@ -49,9 +49,9 @@ type Hit struct {
 //
 // The Past of a [Shot] or a [Deed] is exactly the frame that the player aimed in: the same states,
 // mixed in the same way, and only the entities that it was being sent, less its own.
-type Past engine.Past
+type Past game.Past
 
-func (p *Past) core() *engine.Past { return (*engine.Past)(p) }
+func (p *Past) core() *game.Past { return (*game.Past)(p) }
 
 // Ago is the whole world some time before this tick. The newest that there is, is the end of the last tick.
 func (t Tick) Ago(age time.Duration) Past { return Past(t.game.Ago(age)) }
@@ -106,9 +106,9 @@ func (p Past) Overlap(hits []Hit, center geom.Vec3, radius float32) []Hit {
 // answers for any entity, the player's own and unseen ones too.
 func Was[C any](p Past, e ecs.Entity) (value C, ok bool) {
 	t := reflect.TypeFor[C]()
-	component := engine.Find(p.core().Game().Schema().Components, t)
+	component := game.Find(p.core().Game().Schema().Components, t)
 	if component < 0 {
-		engine.Fail("Was[%v]: only replicated components have a history; add netsys.Replicate[%v](g)", t, t)
+		game.Fail("Was[%v]: only replicated components have a history; add netsys.Replicate[%v](g)", t, t)
 	}
 	ok = p.core().Read(e, component, schema.ValueOf(&value))
 	return value, ok

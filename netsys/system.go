@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 )
 
 // A Stage is a place in the tick where a game's systems run.
@@ -13,11 +13,11 @@ type Stage uint8
 // The stages, in order. They all follow the predicted steps.
 const (
 	// Movement is for what moves without an input.
-	Movement = Stage(engine.Movement)
+	Movement = Stage(game.Movement)
 	// Collision is for what entities do to each other by touching.
-	Collision = Stage(engine.Collision)
+	Collision = Stage(game.Collision)
 	// Gameplay is for the rules.
-	Gameplay = Stage(engine.Gameplay)
+	Gameplay = Stage(game.Gameplay)
 )
 
 // A TickNumber counts a session's ticks, from 1. It does not wrap.
@@ -37,7 +37,7 @@ type Tick struct {
 	// Rand is a random source that clients cannot know and that a replay repeats.
 	Rand *geom.Rand
 
-	game *engine.Game
+	game *game.Game
 }
 
 // Now is the tick being simulated, for the hooks that are given a player in its place.
@@ -50,7 +50,7 @@ func (g *Game) Now() Tick {
 // AddSystem adds a system at the end of a stage. It runs on the server in every tick, and is timed under
 // its name. Whatever it must remember from tick to tick belongs in components.
 func (g *Game) AddSystem(stage Stage, name string, run func(Tick)) {
-	g.core().AddSystem(engine.Stage(stage), name, func() { run(g.Now()) })
+	g.core().AddSystem(game.Stage(stage), name, func() { run(g.Now()) })
 }
 
 // OnStart adds a hook that runs on the server before any player joins. Spawn the first entities there.

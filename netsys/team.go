@@ -4,8 +4,8 @@ import (
 	"reflect"
 
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // A Team is a side, which players and entities can be on. Zero is none: those with no team share nothing.
@@ -19,10 +19,10 @@ func ReplicateToTeam[C any](g *Game) { g.core().Replicate(reflect.TypeFor[C](), 
 func (p *Player) Team() Team { return Team(p.core().Team()) }
 
 // SetTeam moves the player to a team, with all that it owns. An entity that it is given later joins it too.
-func (p *Player) SetTeam(team Team) { p.core().SetTeam(engine.Team(team)) }
+func (p *Player) SetTeam(team Team) { p.core().SetTeam(game.Team(team)) }
 
 // TeamOf is an entity's team. It is for the server: in a client's world, ask client.Client.TeamOf.
 func (g *Game) TeamOf(e ecs.Entity) Team { return Team(g.core().Team(e)) }
 
 // SetTeam gives an entity to a team. Whoever is sent the entity can read which.
-func (g *Game) SetTeam(e ecs.Entity, team Team) { g.core().SetTeam(e, engine.Team(team)) }
+func (g *Game) SetTeam(e ecs.Entity, team Team) { g.core().SetTeam(e, game.Team(team)) }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/shots"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/state/rewind"
 )
 
 // WeaponRules is how a weapon's shots travel and are judged. With only a Name and a Range it is a
@@ -45,25 +45,25 @@ type ClampPolicy uint8
 // The policies.
 const (
 	// JudgeAtLimit rewinds as far as is allowed.
-	JudgeAtLimit = ClampPolicy(engine.JudgeAtLimit)
+	JudgeAtLimit = ClampPolicy(game.JudgeAtLimit)
 	// JudgeInPresent does not rewind at all.
-	JudgeInPresent = ClampPolicy(engine.JudgeInPresent)
+	JudgeInPresent = ClampPolicy(game.JudgeInPresent)
 	// RefuseClamped lets the shot hit nothing.
-	RefuseClamped = ClampPolicy(engine.RefuseClamped)
+	RefuseClamped = ClampPolicy(game.RefuseClamped)
 )
 
 // A Weapon is fired in predicted steps, and its shots are read in systems. The engine judges each in the
 // frame that the shooter aimed in, and keeps a record of it. Fire rate and ammunition are the game's
 // to check, in the step.
-type Weapon engine.Weapon
+type Weapon game.Weapon
 
-func (w *Weapon) core() *engine.Weapon { return (*engine.Weapon)(w) }
+func (w *Weapon) core() *game.Weapon { return (*game.Weapon)(w) }
 
 // NewWeapon declares a weapon.
 func NewWeapon(g *Game, r WeaponRules) *Weapon {
-	return (*Weapon)(g.core().AddWeapon(engine.Ballistics{
+	return (*Weapon)(g.core().AddWeapon(game.Ballistics{
 		Name: r.Name, Range: r.Range, Radius: r.Radius, Speed: r.Speed, Gravity: r.Gravity, CatchUp: r.CatchUp,
-		Clamped: engine.ClampPolicy(r.Clamped), SpareBehindCover: r.SpareBehindCover, HitUnseen: r.HitUnseen,
+		Clamped: game.ClampPolicy(r.Clamped), SpareBehindCover: r.SpareBehindCover, HitUnseen: r.HitUnseen,
 		OriginTolerance: r.OriginTolerance,
 	}))
 }

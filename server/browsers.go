@@ -10,34 +10,34 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retick/retick/internal/hub"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/page"
+	"github.com/retick/retick/internal/transport/browser"
+	"github.com/retick/retick/internal/transport/link"
+	"github.com/retick/retick/internal/web/page"
 )
 
 const webTransportOff = "off"
 
 // browsers is the part of a server that only browsers use.
 type browsers struct {
-	origins     *hub.Origins
-	hub         *hub.Hub
+	origins     *browser.Origins
+	hub         *browser.Hub
 	client      *page.Client
-	certificate hub.Certificate
+	certificate browser.Certificate
 	// Each of these may be nil.
 	page         *page.Files
 	https        net.Listener
-	webTransport *hub.Listener
+	webTransport *browser.Listener
 }
 
 // prepareBrowsers opens no port.
 func (s *Server) prepareBrowsers() (err error) {
 	b, c := &s.browsers, &s.config
-	if b.origins, err = hub.NewOrigins(c.Origins); err != nil {
+	if b.origins, err = browser.NewOrigins(c.Origins); err != nil {
 		return err
 	}
-	b.hub, b.client, b.certificate = hub.New(b.origins, s.receiveFrom), page.NewClient(c.loadClient, c.Logger), &hub.SelfSigned{}
+	b.hub, b.client, b.certificate = browser.New(b.origins, s.receiveFrom), page.NewClient(c.loadClient, c.Logger), &browser.SelfSigned{}
 	if c.CertFile != "" {
-		if b.certificate, err = hub.LoadFiles(c.CertFile, c.KeyFile); err != nil {
+		if b.certificate, err = browser.LoadFiles(c.CertFile, c.KeyFile); err != nil {
 			return err
 		}
 	}
@@ -73,7 +73,7 @@ func (s *Server) listenForBrowsers() (err error) {
 }
 
 func (s *Server) serveHTTPS() {
-	listener := tls.NewListener(s.browsers.https, hub.TLSConfig(s.browsers.certificate))
+	listener := tls.NewListener(s.browsers.https, browser.TLSConfig(s.browsers.certificate))
 	if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		s.stop(fmt.Errorf("HTTPS listener %s stopped: %w", listener.Addr(), err))
 	}

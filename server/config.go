@@ -13,11 +13,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/ticket"
 )
@@ -94,13 +94,13 @@ type Config struct {
 
 	// closePatience is the constant of that name, unless a test shortens it.
 	closePatience time.Duration
-	slot          //nolint:unused // seam.Of reaches it
+	slot          //nolint:unused // extension.Of reaches it
 }
 
 // slot is embedded under this name so that it stays out of the API.
-type slot = seam.Slot //nolint:unused // as above
+type slot = extension.Slot //nolint:unused // as above
 
-func (s *Server) plugs() *seam.Plugs { return seam.Of(&s.config) }
+func (s *Server) plugs() *extension.Plugs { return extension.Of(&s.config) }
 
 func (c Config) withDefaults() Config {
 	c.Listen, c.HTTP = cmp.Or(c.Listen, "127.0.0.1:7777"), cmp.Or(c.HTTP, "127.0.0.1:8080")
@@ -150,14 +150,14 @@ func checkPublicAddr(addr string) error {
 // session describes a new session, with random sources of its own.
 func (c Config) session() session.Config {
 	return session.Config{
-		Config: engine.Config{
-			Terms: engine.Terms{
+		Config: game.Config{
+			Terms: game.Terms{
 				Rate: history.Rate{Hz: c.TickRate, Every: c.SnapshotEvery}, MaxPlayers: c.MaxPlayers,
 				Seed: randomSeed(), Params: c.Params,
 			},
 			Secret: randomSeed(), Cores: c.SessionCores,
 		},
-		Setup:   func(g *engine.Game) { c.Setup((*netsys.Game)(g)) },
+		Setup:   func(g *game.Game) { c.Setup((*netsys.Game)(g)) },
 		Version: c.Version, MaxSpectators: c.MaxSpectators, SpectatorDelay: c.SpectatorDelay,
 		Rewind: rewind.Limits{Cap: c.RewindCap, Strict: c.RewindStrict},
 	}

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 var (
@@ -52,7 +52,7 @@ func (c Config) checkParams(params map[string]string) error {
 		return errors.New("a session's parameter needs a name")
 	}
 	config := c.session().WithDefaults()
-	terms := engine.Terms{Rate: config.Rate, MaxPlayers: config.MaxPlayers, Params: params}
+	terms := game.Terms{Rate: config.Rate, MaxPlayers: config.MaxPlayers, Params: params}
 	_, err := wire.Welcome{Terms: terms, Freeze: config.Freeze}.Bytes()
 	return err
 }

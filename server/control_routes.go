@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // controlPatience is how long a request waits for a session, which may be stuck in the game's code.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (

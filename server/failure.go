@@ -6,9 +6,9 @@ import (
 	"log/slog"
 	"runtime/debug"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/store"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // A crash is a panic in a game's code.
@@ -24,7 +24,7 @@ func contain(run func() error) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case engine.Mistake:
+		case game.Mistake:
 			err = cause
 		case *store.SetupError:
 			err = cause

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/relay"
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/cluster/relay"
+	"github.com/retick/retick/internal/transport/link"
 )
 
-// host is the server as a seam.Host, whose methods would otherwise be part of the API.
+// host is the server as a extension.Host, whose methods would otherwise be part of the API.
 type host struct{ *Server }
 
 // attach follows the first tick of main, which tells what game this is.
@@ -35,10 +35,10 @@ func (s *Server) attach(main *match) error {
 }
 
 // routed reports whether the fleet decides where a session is.
-func (s *Server) routed(name string) bool { return s.plugs().Fleet != nil && seam.Routed(name) }
+func (s *Server) routed(name string) bool { return s.plugs().Fleet != nil && extension.Routed(name) }
 
 // public is the addresses that are set, as opposed to worked out.
-func (s *Server) public() seam.Public {
+func (s *Server) public() extension.Public {
 	public := s.plugs().Public()
 	public.UDP = cmp.Or(s.config.PublicAddr, public.UDP)
 	return public
@@ -63,11 +63,11 @@ func (s *Server) urlAt(host string) string {
 	return "http://" + reachable(s.HTTPAddr(), host)
 }
 
-func (h host) Load(at string) seam.Load {
+func (h host) Load(at string) extension.Load {
 	sessions := h.lobby.all()
-	load := seam.Load{Addr: h.addrAt(at), Open: !h.lobby.isDraining() && len(sessions) < h.config.MaxSessions}
+	load := extension.Load{Addr: h.addrAt(at), Open: !h.lobby.isDraining() && len(sessions) < h.config.MaxSessions}
 	for _, m := range append(sessions, h.lobby.allRelays()...) {
-		entry := seam.Session{Name: m.name, Relayed: m.relayed}
+		entry := extension.Session{Name: m.name, Relayed: m.relayed}
 		if m.hasStarted() {
 			status := m.core.Status()
 			entry.Tick, entry.Players, entry.Spectators = status.Tick, status.Players, status.Spectators
@@ -91,7 +91,7 @@ func (h host) Reserve(name string) error {
 	return err
 }
 
-func (h host) Invite(ctx context.Context, guest seam.Guest) (*seam.Invitation, error) {
+func (h host) Invite(ctx context.Context, guest extension.Guest) (*extension.Invitation, error) {
 	if h.keyed() || len(guest.Name) > maxPlayerName {
 		return nil, noSession(guest.Session)
 	}
@@ -133,12 +133,12 @@ func (l *lobby) await(ctx context.Context, name string) (*match, error) {
 }
 
 // joinFleet gets a player a ticket from the session's owner, and a spectator one for a relay here.
-func (s *Server) joinFleet(ctx context.Context, guest seam.Guest) (*seam.Invitation, error) {
+func (s *Server) joinFleet(ctx context.Context, guest extension.Guest) (*extension.Invitation, error) {
 	if guest.Role == link.Player {
 		return s.plugs().Fleet.Join(ctx, guest)
 	}
 	if s.lobby.find(guest.Session) != nil {
-		return nil, seam.ErrHere
+		return nil, extension.ErrHere
 	}
 	m, err := s.lobby.reserveRelay(guest.Session)
 	if err == nil {
@@ -155,7 +155,7 @@ func (s *Server) takeName(ctx context.Context, name string, start func() error) 
 	if !s.routed(name) {
 		return start()
 	}
-	if err := s.plugs().Fleet.Take(ctx, name, start); !errors.Is(err, seam.ErrTaken) {
+	if err := s.plugs().Fleet.Take(ctx, name, start); !errors.Is(err, extension.ErrTaken) {
 		return err
 	}
 	return ErrSessionExists
@@ -163,7 +163,7 @@ func (s *Server) takeName(ctx context.Context, name string, start func() error) 
 
 // offerSockets tells a page where to connect to this server, with a pass for its origin. If it asked another
 // server, this one need not list that origin.
-func (s *Server) offerSockets(guest seam.Guest, fromAfar bool) *seam.Sockets {
+func (s *Server) offerSockets(guest extension.Guest, fromAfar bool) *extension.Sockets {
 	if s.plugs().Fleet == nil || guest.Origin == "" || !s.config.Web.enabled() {
 		return nil
 	}
@@ -175,7 +175,7 @@ func (s *Server) offerSockets(guest seam.Guest, fromAfar bool) *seam.Sockets {
 			asked.Host = parsed.Host
 		}
 	}
-	offer := seam.Sockets(s.sockets(asked))
+	offer := extension.Sockets(s.sockets(asked))
 	offer.WebSocket = base + offer.WebSocket
 	return &offer
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/ticket"
 )

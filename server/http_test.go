@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/shots"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 func TestEmptyJoinGetsATicketForMain(t *testing.T) {

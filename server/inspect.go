@@ -3,7 +3,7 @@ package server
 import (
 	"net/http"
 
-	"github.com/retick/retick/internal/inspector"
+	"github.com/retick/retick/internal/web/inspector"
 )
 
 // routeInspector mounts the operator's page, which shows the whole map.

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (
@@ -43,7 +43,7 @@ func (j joinRequest) role() link.Role {
 	return link.Player
 }
 
-type joinAnswer = seam.Invitation
+type joinAnswer = extension.Invitation
 
 // directQuery marks a request that another server has redirected, and that must go no further.
 const directQuery = "direct"
@@ -66,7 +66,7 @@ func (s *Server) serveJoin(w http.ResponseWriter, r *http.Request) {
 	invitation, err := s.join(r, request)
 	why, _ := errors.AsType[link.Refusal](err)
 	_, serverFull := errors.AsType[noRoom](err)
-	switch owner, moved := errors.AsType[seam.Elsewhere](err); {
+	switch owner, moved := errors.AsType[extension.Elsewhere](err); {
 	case err == nil:
 		writeJSON(w, http.StatusOK, invitation)
 	case moved:
@@ -79,14 +79,14 @@ func (s *Server) serveJoin(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) join(r *http.Request, request joinRequest) (*joinAnswer, error) {
-	guest := seam.Guest{Session: request.Session, Name: request.Name, Role: request.role(), Host: requestHost(r), Origin: r.Header.Get("Origin")}
+	guest := extension.Guest{Session: request.Session, Name: request.Name, Role: request.role(), Host: requestHost(r), Origin: r.Header.Get("Origin")}
 	direct := r.URL.Query().Has(directQuery)
 	if s.routed(guest.Session) {
 		if !s.ready.Load() {
 			return nil, link.Refusal{Reason: link.Failed, Detail: "the server is starting"}
 		}
 		invitation, err := s.joinFleet(r.Context(), guest)
-		if _, moved := errors.AsType[seam.Elsewhere](err); !errors.Is(err, seam.ErrHere) && (!moved || !direct) {
+		if _, moved := errors.AsType[extension.Elsewhere](err); !errors.Is(err, extension.ErrHere) && (!moved || !direct) {
 			return invitation, err
 		}
 	}
@@ -98,7 +98,7 @@ func (s *Server) join(r *http.Request, request joinRequest) (*joinAnswer, error)
 }
 
 // invite issues a ticket for a match that runs here. From afar, the guest first asked another server.
-func (s *Server) invite(m *match, guest seam.Guest, fromAfar bool) (*joinAnswer, error) {
+func (s *Server) invite(m *match, guest extension.Guest, fromAfar bool) (*joinAnswer, error) {
 	// This spares most clients a handshake. Only the handshake takes a seat, and it asks again.
 	if why := m.core.Full(min(guest.Role, link.Spectator)); why != nil {
 		return nil, *why
@@ -146,7 +146,7 @@ func refuseOpen(w http.ResponseWriter, err error) {
 	refuse(w, status, why.Reason.String(), "%s", why.Detail)
 }
 
-func (s *Server) issue(guest seam.Guest) (link.Ticket, error) {
+func (s *Server) issue(guest extension.Guest) (link.Ticket, error) {
 	return link.Issue(s.key, link.Claims{
 		Account: "guest-" + rand.Text(), Session: guest.Session, Role: guest.Role, Data: []byte(guest.Name),
 		// By the gate's clock, which a change to the wall clock does not move.

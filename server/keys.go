@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // minOperatorKey is in bytes. Nothing limits the rate of guesses, so the length has to.

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/ticket"
 )
 

@@ -3,9 +3,9 @@ package server
 import (
 	"net/http"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/leaderboard"
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/cluster/leaderboard"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // maxPastNames bounds the names kept of guests who have left, since a session may never end.
@@ -15,7 +15,7 @@ const maxPastNames = 4096
 // need not be a name, or fit to show.
 func (m *match) noteNames() {
 	for _, change := range m.core.Turn().Changes {
-		if change.Kind == engine.Join && !m.server.keyed() && len(m.names) < maxPastNames {
+		if change.Kind == game.Join && !m.server.keyed() && len(m.names) < maxPastNames {
 			m.names[change.Account] = change.Data
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/retick/retick/internal/leaderboard"
+	"github.com/retick/retick/internal/cluster/leaderboard"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/ticket"
 )

@@ -9,12 +9,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (
-	mainSession = seam.Main
+	mainSession = extension.Main
 	// restartDelay keeps a main session that fails at once from spinning.
 	restartDelay = time.Second
 )

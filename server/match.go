@@ -7,12 +7,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/retick/retick/internal/inspector"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/relay"
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/cluster/relay"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/udp"
+	"github.com/retick/retick/internal/transport/link"
+	"github.com/retick/retick/internal/transport/udp"
+	"github.com/retick/retick/internal/web/inspector"
 )
 
 // A match is a session with the goroutine that ticks it.
@@ -153,7 +153,7 @@ func (m *match) tick() time.Duration {
 	}
 	sealed := s.now()
 	m.send()
-	plugs.Ticked(seam.Tick{
+	plugs.Ticked(extension.Tick{
 		Session: m.name, Late: began - due, Period: time.Second / time.Duration(s.config.TickRate),
 		Work: sealed - began, Send: s.now() - sealed, Batch: &m.batch,
 	})

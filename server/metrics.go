@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/retick/retick/internal/shots"
+	"github.com/retick/retick/internal/recording/shots"
 )
 
 // maxOwnShots bounds the work of one request.

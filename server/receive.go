@@ -4,7 +4,7 @@ import (
 	"net/netip"
 	"sync/atomic"
 
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // maxWaitingHellos is twice the burst that the gate will answer.

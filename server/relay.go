@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/relay"
+	"github.com/retick/retick/internal/cluster/relay"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/stream"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (

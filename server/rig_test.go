@@ -20,7 +20,7 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/netsys"
 )
 
@@ -54,7 +54,7 @@ func walkers(g *netsys.Game) {
 			if w, _ := view.Get(p.Controlled()); p.Data() == "panic" && w.Body.Position.X > 0 {
 				panic("walked off the map")
 			} else if p.Data() == "mistake" && w.Body.Position.X > 0 {
-				engine.Fail("a misuse of the engine")
+				game.Fail("a misuse of the engine")
 			}
 		}
 	})

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/session"
 )
 
 type rosterEntry struct {
-	Player    engine.PlayerID `json:"player"`
-	Account   string          `json:"account"`
-	Connected bool            `json:"connected"`
-	RTTMS     float64         `json:"rtt_ms"`
-	Loss      float64         `json:"loss"`
+	Player    game.PlayerID `json:"player"`
+	Account   string        `json:"account"`
+	Connected bool          `json:"connected"`
+	RTTMS     float64       `json:"rtt_ms"`
+	Loss      float64       `json:"loss"`
 }
 
 func serveRoster(w http.ResponseWriter, _ *http.Request, m *match) {
@@ -31,9 +31,9 @@ func serveRoster(w http.ResponseWriter, _ *http.Request, m *match) {
 
 func serveKick(w http.ResponseWriter, r *http.Request, m *match) {
 	var request struct {
-		Player  engine.PlayerID `json:"player"`
-		Account string          `json:"account"`
-		Reason  string          `json:"reason"`
+		Player  game.PlayerID `json:"player"`
+		Account string        `json:"account"`
+		Reason  string        `json:"reason"`
 	}
 	if !readBody(w, r, &request, `{"account": "user-1815", "reason": "cheating"}`) {
 		return

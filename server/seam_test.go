@@ -9,17 +9,17 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/cluster/extension"
 )
 
 func TestPublicAddressesMayBeToldAfterTheStart(t *testing.T) {
 	config := Config{Web: Web{Built: fstest.MapFS{}}}
-	var public atomic.Pointer[seam.Public]
-	public.Store(&seam.Public{})
-	seam.Of(&config).Addresses = func() seam.Public { return *public.Load() }
+	var public atomic.Pointer[extension.Public]
+	public.Store(&extension.Public{})
+	extension.Of(&config).Addresses = func() extension.Public { return *public.Load() }
 	r := newRig(t, config)
 	assert.Equal(t, r.UDPAddr().String(), fetch[joinAnswer](r, http.MethodPost, "/join", "").Addr)
-	public.Store(&seam.Public{UDP: "node.invalid:7001", WebTransport: "node.invalid:7002"})
+	public.Store(&extension.Public{UDP: "node.invalid:7001", WebTransport: "node.invalid:7002"})
 	assert.Equal(t, "node.invalid:7001", fetch[joinAnswer](r, http.MethodPost, "/join", "").Addr)
 	assert.Contains(t, fetch[socketsAnswer](r, http.MethodPost, "/retick/sockets", "").WebTransport, "https://node.invalid:7002/")
 }
@@ -27,7 +27,7 @@ func TestPublicAddressesMayBeToldAfterTheStart(t *testing.T) {
 func TestTickHookSeesWhatEachSessionSent(t *testing.T) {
 	var config Config
 	var datagrams atomic.Int64
-	seam.Of(&config).OnTick(func(tick seam.Tick) {
+	extension.Of(&config).OnTick(func(tick extension.Tick) {
 		assert.Equal(t, time.Second/60, tick.Period)
 		assert.GreaterOrEqual(t, min(tick.Late, tick.Work, tick.Send), time.Duration(0))
 		if tick.Session == "cup" {

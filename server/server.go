@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/retick/retick/internal/leaderboard"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/udp"
+	"github.com/retick/retick/internal/cluster/leaderboard"
+	"github.com/retick/retick/internal/transport/link"
+	"github.com/retick/retick/internal/transport/udp"
 )
 
 // A Server is a running host. It is safe for concurrent use.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/retick/retick/internal/seam"
+	"github.com/retick/retick/internal/cluster/extension"
 	"github.com/retick/retick/internal/session"
 )
 
@@ -31,7 +31,7 @@ func summarize(name string, status session.Status) sessionSummary {
 }
 
 func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) {
-	loads := []seam.Load{host{s}.Load(requestHost(r))}
+	loads := []extension.Load{host{s}.Load(requestHost(r))}
 	if fleet := s.plugs().Fleet; fleet == nil {
 		loads[0].Addr = ""
 	} else if s.ready.Load() {
@@ -41,7 +41,7 @@ func (s *Server) serveSessions(w http.ResponseWriter, r *http.Request) {
 }
 
 // listSessions counts the spectators at relays with the session that they watch.
-func listSessions(loads []seam.Load) []sessionSummary {
+func listSessions(loads []extension.Load) []sessionSummary {
 	list, relayed := []sessionSummary{}, map[string]int{}
 	for _, load := range loads {
 		for _, s := range load.Sessions {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/retick/retick/internal/shots"
+	"github.com/retick/retick/internal/recording/shots"
 )
 
 func serveShots(w http.ResponseWriter, _ *http.Request, m *match) {

@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/session"
 )
 
@@ -23,7 +23,7 @@ type warnings struct {
 const settleIn = time.Second
 
 // checkSteps looks only once, since a game may well have spells in which nobody moves.
-func (w *warnings) checkSteps(log *slog.Logger, now time.Duration, game *engine.Game) {
+func (w *warnings) checkSteps(log *slog.Logger, now time.Duration, game *game.Game) {
 	switch {
 	case w.looked:
 	case len(game.Players()) == 0:

@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/retick/retick/internal/hub"
-	"github.com/retick/retick/internal/page"
-	"github.com/retick/retick/internal/wasm"
+	"github.com/retick/retick/internal/transport/browser"
+	"github.com/retick/retick/internal/web/page"
+	"github.com/retick/retick/internal/web/wasm"
 )
 
 // Web is what a game needs to be played in a browser. docs/browser.md has the whole story.
@@ -43,7 +43,7 @@ func (c Config) validateWeb() error {
 	case c.HTTPS != "" && c.CertFile == "":
 		return errors.New("HTTPS needs a certificate and its key; give both files")
 	}
-	_, err := hub.NewOrigins(c.Origins)
+	_, err := browser.NewOrigins(c.Origins)
 	if err == nil && c.HTTPS != "" {
 		err = checkAddr("HTTPS", c.HTTPS)
 	}

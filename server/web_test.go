@@ -22,8 +22,8 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/examples/arena"
-	"github.com/retick/retick/internal/hub"
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/browser"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 func startWithPage(t *testing.T, config Config) *Server {
@@ -60,7 +60,7 @@ func TestWebTransportOnLoopbackIsNotOfferedThroughAProxy(t *testing.T) {
 }
 
 func TestASuppliedCertificateServesHTTPSAndNeedsNoHash(t *testing.T) {
-	made, err := (&hub.SelfSigned{}).Current(time.Now())
+	made, err := (&browser.SelfSigned{}).Current(time.Now())
 	require.NoError(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(made.PrivateKey)
 	require.NoError(t, err)

@@ -8,7 +8,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // defaultLife leaves a client time to connect, and a thief little.

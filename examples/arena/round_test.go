@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/examples/arena"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -56,8 +56,8 @@ func TestRoundsHaveAWinnerResetTheScoresAndEndWithAResult(t *testing.T) {
 
 func TestBadRoundParameterSaysWhatToGive(t *testing.T) {
 	for _, params := range []map[string]string{{"round": "5"}, {"round": "-1m"}, {"rounds": "many"}, {"rounds": "-1"}} {
-		terms := engine.Terms{Rate: history.Rate{Hz: 20, Every: 1}, MaxPlayers: 2, Params: params}
-		_, err := engine.New(engine.Config{Terms: terms}, func(g *engine.Game) { arena.Setup((*netsys.Game)(g)) })
+		terms := game.Terms{Rate: history.Rate{Hz: 20, Every: 1}, MaxPlayers: 2, Params: params}
+		_, err := game.New(game.Config{Terms: terms}, func(g *game.Game) { arena.Setup((*netsys.Game)(g)) })
 		require.ErrorContains(t, err, "; give a", "%v", params)
 	}
 }

@@ -3,10 +3,10 @@ package recording
 import (
 	"slices"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/schema"
-	"github.com/retick/retick/internal/stream"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // causes codes all of a take but its entities. What it remembers from tick to tick ends with the segment.
@@ -17,7 +17,7 @@ type causes struct {
 	inputWords int
 	tick       history.Tick
 	seats      []stream.Seat
-	lastMoves  map[engine.PlayerID]*lastMove
+	lastMoves  map[game.PlayerID]*lastMove
 	lastShot   uint64
 	inputs     []int32
 }
@@ -31,7 +31,7 @@ type lastMove struct {
 func newCauses(h *Header) causes {
 	return causes{
 		codec: codec{numbers: map[string]int{}}, schema: h.Schema, rate: h.Rate(), inputWords: h.inputWords(),
-		lastMoves: map[engine.PlayerID]*lastMove{},
+		lastMoves: map[game.PlayerID]*lastMove{},
 	}
 }
 
@@ -44,8 +44,8 @@ func (c *causes) restart() {
 func (c *causes) take(t *stream.Take) {
 	c.tick, c.inputs = t.Tick, c.inputs[:0]
 	list(&c.codec, &t.Turn.Changes, c.change)
-	var player engine.PlayerID
-	list(&c.codec, &t.Turn.Moves, func(m *engine.Move) {
+	var player game.PlayerID
+	list(&c.codec, &t.Turn.Moves, func(m *game.Move) {
 		number(&c.codec, &m.Player, player)
 		player = m.Player
 		c.move(m)
@@ -69,7 +69,7 @@ func (c *causes) take(t *stream.Take) {
 	list(&c.codec, &t.Links, c.link)
 }
 
-func (c *causes) change(ch *engine.Change) {
+func (c *causes) change(ch *game.Change) {
 	number(&c.codec, &ch.Kind, 0)
 	number(&c.codec, &ch.Player, 0)
 	text(&c.codec, &ch.Account)
@@ -77,7 +77,7 @@ func (c *causes) change(ch *engine.Change) {
 	c.flag(&ch.Kicked)
 }
 
-func (c *causes) move(m *engine.Move) {
+func (c *causes) move(m *game.Move) {
 	last := c.lastMoves[m.Player]
 	if last == nil {
 		c.refuse(len(c.lastMoves) < maxItems)

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/bitio"
+	"github.com/retick/retick/internal/base/bitio"
 )
 
 // A codec either writes or reads, and every method does whichever it is. Each type is so laid out in one

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/retick/retick/internal/history"
 	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // firstSegment is where the match's header ends.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 
-	"github.com/retick/retick/internal/history"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // Version is the format that this release writes, and the newest that it reads.

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/examples/arena"
-	"github.com/retick/retick/internal/bench"
+	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/replay"
+	"github.com/retick/retick/internal/recording/replay"
 )
 
 // use does all that the commands do with a file.
@@ -25,7 +25,7 @@ func use(t *testing.T, file []byte) {
 		require.NotEmpty(t, stage.Report(record).Reason)
 		require.NoError(t, stage.SVG(io.Discard, record))
 	}
-	verdict, _ := replay.Verify(t.Context(), r, bench.WithProps(arena.Setup, 0), arena.Version)
+	verdict, _ := replay.Verify(t.Context(), r, benchmark.WithProps(arena.Setup, 0), arena.Version)
 	require.LessOrEqual(t, verdict.Ticks, info.Ticks)
 }
 

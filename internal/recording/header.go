@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/shots"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // A Header says what was recorded. It is stored as JSON, so a later version can add to it.
@@ -81,9 +81,9 @@ func vector(v []float32) geom.Vec3 { return geom.Vec3{X: v[0], Y: v[1], Z: v[2]}
 func (h *Header) Rate() history.Rate { return history.Rate{Hz: h.TickRate, Every: h.SnapshotEvery} }
 
 // Config sets a game up as the session's was.
-func (h *Header) Config() engine.Config {
-	return engine.Config{
-		Terms:  engine.Terms{Rate: h.Rate(), MaxPlayers: h.MaxPlayers, Seed: h.Seed, Params: h.Params},
+func (h *Header) Config() game.Config {
+	return game.Config{
+		Terms:  game.Terms{Rate: h.Rate(), MaxPlayers: h.MaxPlayers, Seed: h.Seed, Params: h.Params},
 		Secret: h.Secret, Start: h.Start,
 	}
 }
@@ -130,7 +130,7 @@ func (h *Header) check() error {
 	if err := h.Schema.Seal(); err != nil {
 		return err
 	}
-	if h.inputWords() > engine.MaxInputWords {
+	if h.inputWords() > game.MaxInputWords {
 		return errors.New("its inputs are too large")
 	}
 	return nil

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/examples/arena"
-	"github.com/retick/retick/internal/bench"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/netsim"
+	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/transport/netsim"
 )
 
 // matchTicks is the length of the match: five whole segments, and one of a single tick.
@@ -23,8 +23,8 @@ const matchTicks = 101
 // match is a recording of four bots in the arena. Copy it before changing it.
 var match = sync.OnceValue(func() []byte {
 	var file bytes.Buffer
-	if _, err := bench.Net(context.Background(), bench.NetConfig{
-		Workload: bench.Workload{Setup: arena.Setup, Version: arena.Version, Bot: arena.Bot, Players: 4, Seed: 1},
+	if _, err := benchmark.Net(context.Background(), benchmark.NetConfig{
+		Workload: benchmark.Workload{Setup: arena.Setup, Version: arena.Version, Bot: arena.Bot, Players: 4, Seed: 1},
 		Link:     netsim.Config{RTT: 80 * time.Millisecond, Loss: 0.05}, Duration: 5 * time.Second, Record: &file,
 	}); err != nil {
 		panic(err)

@@ -6,10 +6,10 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/stream"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // Detail is how much of each tick is decoded.

@@ -10,7 +10,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/retick/retick/internal/history"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // A Reader reads what is intact of a recording. One goroutine uses it at a time.

@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/examples/arena"
-	"github.com/retick/retick/internal/bench"
-	"github.com/retick/retick/internal/history"
+	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/sim"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/testkit/sim"
 )
 
 // A disk takes a number of writes, and then does what its trouble says.
@@ -46,7 +46,7 @@ const patience = time.Minute
 
 func record(t *testing.T, d *disk) (*sim.Sim, *recording.Recorder) {
 	t.Helper()
-	s, err := sim.New(sim.Config{Session: session.Config{Setup: bench.WithProps(arena.Setup, 20)}})
+	s, err := sim.New(sim.Config{Session: session.Config{Setup: benchmark.WithProps(arena.Setup, 20)}})
 	require.NoError(t, err)
 	recorder := recording.NewRecorder(d, recording.HeaderOf("cup", s.Session))
 	s.Session.Record(recorder)

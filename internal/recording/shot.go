@@ -3,8 +3,8 @@ package recording
 import (
 	"time"
 
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/shots"
+	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/state/rewind"
 )
 
 func (c *causes) shot(r *shots.Record) {

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/shots"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // fill gives every field a value of its own, so that one which the format leaves out is noticed.

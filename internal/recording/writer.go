@@ -7,10 +7,10 @@ import (
 	"io"
 	"math"
 
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/stream"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // A Writer codes takes into a file, and waits for it. After an error it writes nothing more.

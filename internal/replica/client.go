@@ -6,18 +6,18 @@ import (
 	"io"
 	"time"
 
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/reliable"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/reliable"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // Config describes a client.
 type Config struct {
-	Setup   func(*engine.Game)
+	Setup   func(*game.Game)
 	Version string
 	Ticket  link.Ticket
 	// Rand makes keys. It is crypto/rand.Reader outside tests.
@@ -62,7 +62,7 @@ type Client struct {
 	connection
 
 	// These exist from the welcome on.
-	game    *engine.Game
+	game    *game.Game
 	rate    history.Rate
 	channel *reliable.Channel
 	decoder *snapshot.Decoder
@@ -77,7 +77,7 @@ type Client struct {
 	predict  prediction
 	standIns []standIn
 	sender   sender
-	follows  engine.PlayerID
+	follows  game.PlayerID
 	// introduced is set once a frame has told the program of the world; see introduce.
 	introduced bool
 	bits       bitio.Writer
@@ -146,7 +146,7 @@ func (c *Client) introduce() {
 const maxFrame = 60 * time.Millisecond
 
 // Game is the client's world and declarations. It is nil before the server's welcome.
-func (c *Client) Game() *engine.Game { return c.game }
+func (c *Client) Game() *game.Game { return c.game }
 
 // Port is what drives the client.
 func (c *Client) Port() Port { return c.config.Port }
@@ -155,7 +155,7 @@ func (c *Client) Port() Port { return c.config.Port }
 func (c *Client) Switches() *Switches { return &c.config.Switches }
 
 // Player is the id that the server gave.
-func (c *Client) Player() engine.PlayerID { return c.player }
+func (c *Client) Player() game.PlayerID { return c.player }
 
 // FrameTime is the length of the last frame.
 func (c *Client) FrameTime() time.Duration { return c.dt }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/reliable"
-	"github.com/retick/retick/internal/schema"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/reliable"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // ErrBusy is the error of a command that would be fine a little later.
@@ -27,7 +27,7 @@ func (c *Client) SendCommand(index int, value schema.Value) error {
 		return err
 	}
 	c.commands.words = slices.Grow(c.commands.words[:0], len(t.Words))[:len(t.Words)]
-	if err := engine.Pack(t, value, c.commands.words); err != nil {
+	if err := game.Pack(t, value, c.commands.words); err != nil {
 		return err
 	}
 	return c.queueCommand(index, c.commands.words)
@@ -39,7 +39,7 @@ func (c *Client) SendCommandWords(index int, words []int32) error {
 	if err != nil {
 		return err
 	}
-	if err := engine.CheckRange(t, words); err != nil {
+	if err := game.CheckRange(t, words); err != nil {
 		return err
 	}
 	return c.queueCommand(index, words)

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/reliable"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/reliable"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // Status is the state of a client's connection.
@@ -196,7 +196,7 @@ func (c *Client) welcomed(payload []byte) error {
 	case c.game != nil:
 		return nil
 	}
-	game, err := engine.New(engine.Config{Terms: welcome.Terms, Client: true}, c.config.Setup)
+	game, err := game.New(game.Config{Terms: welcome.Terms, Client: true}, c.config.Setup)
 	if err != nil {
 		return err
 	}

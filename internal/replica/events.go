@@ -3,8 +3,8 @@ package replica
 import (
 	"slices"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // maxWaitingEvents bounds the events that wait for the view. More stay in the channel, and then with
@@ -36,7 +36,7 @@ func (c *Client) queueEvents(newest history.Tick) {
 			return
 		}
 		event := Event{start: len(q.words)}
-		if event.Type, event.Tick, q.words, ok = engine.ReadEvent(c.game.Schema(), message, newest, q.words); !ok {
+		if event.Type, event.Tick, q.words, ok = game.ReadEvent(c.game.Schema(), message, newest, q.words); !ok {
 			c.stats.DroppedPackets++
 			continue
 		}

@@ -4,10 +4,10 @@ import (
 	"time"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/prefetch"
-	"github.com/retick/retick/internal/schema"
-	"github.com/retick/retick/internal/snapshot"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 )
 

@@ -2,10 +2,10 @@ package replica
 
 import (
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/schema"
-	"github.com/retick/retick/internal/snapshot"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 )
 
@@ -32,8 +32,8 @@ type drawn struct {
 	life       int32
 	// written is the tick of the state that the entity holds, and newest that of its last update.
 	written, newest uint32
-	owner           engine.PlayerID
-	team            engine.Team
+	owner           game.PlayerID
+	team            game.Team
 	layout          uint16
 	flags           flags
 }
@@ -62,12 +62,12 @@ type Replacement struct{ StandIn, Entity ecs.Entity }
 
 func entity(e store.Entity) ecs.Entity { return ecs.Entity(e) }
 
-func (m *mirror) init(g *engine.Game) {
+func (m *mirror) init(g *game.Game) {
 	m.world, m.ids, m.sampler, m.nudges = g.Store(), g.ComponentIDs(), g.Sampler(), map[uint32]nudge{}
 }
 
 func (m *mirror) wake(index uint32) {
-	if index < engine.LocalIndexes {
+	if index < game.LocalIndexes {
 		return // those are the stand-ins', whatever a server says
 	}
 	if missing := int(index) + 1 - len(m.drawn); missing > 0 {
@@ -131,8 +131,8 @@ func (c *Client) place(index uint32, sample *history.Sample) bool {
 	case d.life != sample.From.Life():
 		m.stopNudge(index)
 	}
-	d.layout, d.life, d.owner = uint16(sample.Layout.ID), sample.From.Life(), engine.PlayerID(sample.From.Words()[schema.OwnerWord])
-	d.team = engine.Team(sample.From.Words()[schema.TeamWord])
+	d.layout, d.life, d.owner = uint16(sample.Layout.ID), sample.From.Life(), game.PlayerID(sample.From.Words()[schema.OwnerWord])
+	d.team = game.Team(sample.From.Words()[schema.TeamWord])
 	return true
 }
 
@@ -190,8 +190,8 @@ func (c *Client) Vanished() []ecs.Entity { return c.mirror.vanished }
 func (c *Client) Replaced() []Replacement { return c.mirror.replaced }
 
 // Owner is the player who owns an entity, or zero.
-func (c *Client) Owner(e ecs.Entity) engine.PlayerID {
-	if e.Index() < engine.LocalIndexes && c.mirror.world.Alive(store.Entity(e)) {
+func (c *Client) Owner(e ecs.Entity) game.PlayerID {
+	if e.Index() < game.LocalIndexes && c.mirror.world.Alive(store.Entity(e)) {
 		return c.player
 	}
 	return c.shown(e).owner

@@ -3,8 +3,8 @@ package replica
 import (
 	"time"
 
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // pace is the clock that makes inputs. It is steered so that each reaches the server just before its

@@ -5,9 +5,9 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/store"
-	"github.com/retick/retick/internal/wire"
 )
 
 // prediction is the inputs that the server has yet to confirm, and where each left the player.
@@ -20,8 +20,8 @@ type prediction struct {
 	// error is what is left to blend of the corrections.
 	error nudge
 	// confirmed is the header of the last exact state that the server sent.
-	confirmed [engine.ExactHeader]int32
-	move      engine.Move
+	confirmed [game.ExactHeader]int32
+	move      game.Move
 }
 
 type predicted struct {
@@ -39,7 +39,7 @@ const (
 	minInputTime = 2 * time.Second
 )
 
-func (p *prediction) init(g *engine.Game, first int64) {
+func (p *prediction) init(g *game.Game, first int64) {
 	p.ring = make([]predicted, max(minInputs, int(g.Terms().Rate.Ticks(minInputTime))))
 	exact, input := g.ExactWords(), len(g.Inputs().Words)
 	words := make([]int32, len(p.ring)*(exact+input))
@@ -62,7 +62,7 @@ func (c *Client) Controlled() ecs.Entity {
 	if !c.hasSnapshot || c.Spectating() {
 		return 0
 	}
-	if e := engine.ExactEntity(c.exact); e.Index() >= engine.LocalIndexes {
+	if e := game.ExactEntity(c.exact); e.Index() >= game.LocalIndexes {
 		return e
 	}
 	return 0
@@ -104,7 +104,7 @@ func (c *Client) apply(number int64, replay bool) {
 	entry.unsure = true
 	if c.mirror.world.Alive(store.Entity(e)) {
 		in := &entry.input
-		p.move = engine.Move{Player: c.player, Number: number, Input: in.Words, Aim: engine.Aim{View: in.View, Origin: in.Origin, Placed: in.Placed}}
+		p.move = game.Move{Player: c.player, Number: number, Input: in.Words, Aim: game.Aim{View: in.View, Origin: in.Origin, Placed: in.Placed}}
 		entry.unsure = c.game.Apply(&p.move, e, replay)
 	}
 	c.keep(entry)

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // received is what the newest accepted update said.
@@ -16,7 +16,7 @@ type received struct {
 	hasSnapshot bool
 	ack         snapshot.Ack
 	arrived     time.Duration
-	player      engine.PlayerID
+	player      game.PlayerID
 	head        wire.UpdateHead
 	lossUp      uint8
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 )
 
 const (
@@ -23,13 +23,13 @@ func (c *Client) reconcile() {
 		return
 	}
 	c.unreconciled = false
-	p, header := &c.predict, [engine.ExactHeader]int32(c.exact)
+	p, header := &c.predict, [game.ExactHeader]int32(c.exact)
 	unsure := c.confirm()
-	jumped := engine.ExactEntity(header[:]) != engine.ExactEntity(p.confirmed[:]) || header[engine.ExactJumps] != p.confirmed[engine.ExactJumps]
+	jumped := game.ExactEntity(header[:]) != game.ExactEntity(p.confirmed[:]) || header[game.ExactJumps] != p.confirmed[game.ExactJumps]
 	explained := unsure || header != p.confirmed
 	p.confirmed = header
 	entry := p.at(p.applied)
-	if !jumped && slices.Equal(entry.exact[engine.ExactHeader:], c.exact[engine.ExactHeader:]) {
+	if !jumped && slices.Equal(entry.exact[game.ExactHeader:], c.exact[game.ExactHeader:]) {
 		return
 	}
 	drawn, predicted := p.drawn(), entry.position
@@ -76,7 +76,7 @@ func (c *Client) replay(jumped bool) {
 	entry, before := p.at(p.applied), p.at(p.applied-1)
 	c.keep(entry)
 	// An entity that has not come yet cannot hold the state, so the next update must try again.
-	entry.unsure = !slices.Equal(entry.exact[engine.ExactHeader:], c.exact[engine.ExactHeader:])
+	entry.unsure = !slices.Equal(entry.exact[game.ExactHeader:], c.exact[game.ExactHeader:])
 	if jumped || p.applied == p.newest {
 		copy(before.exact, entry.exact)
 		before.position = entry.position

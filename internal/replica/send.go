@@ -3,7 +3,7 @@ package replica
 import (
 	"time"
 
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/protocol/wire"
 )
 
 // sender decides when an input packet goes out.

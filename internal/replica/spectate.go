@@ -4,21 +4,21 @@ import (
 	"time"
 
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 )
 
 // Spectating reports whether the token is a spectator's. That is known from the welcome on.
 func (c *Client) Spectating() bool { return c.welcome.Spectator }
 
 // Follow asks for the surroundings of a player, or with zero for everything.
-func (c *Client) Follow(player engine.PlayerID) { c.follows = player }
+func (c *Client) Follow(player game.PlayerID) { c.follows = player }
 
 // Followed is the entity that the followed player looks from, or zero.
 func (c *Client) Followed() ecs.Entity {
 	if !c.hasSnapshot || !c.Spectating() {
 		return 0
 	}
-	return engine.ExactEntity(c.exact)
+	return game.ExactEntity(c.exact)
 }
 
 // ViewTime is the session's time that the frame shows.

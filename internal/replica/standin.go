@@ -5,18 +5,18 @@ import (
 	"time"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
-	"github.com/retick/retick/internal/wire"
 )
 
 // A standIn is an entity that a predicted step spawned. It flies on this client alone until the
 // server's own entity comes into view and takes over, from the very place where the stand-in is.
 // A correction never replays it, so its path has no break.
 type standIn struct {
-	engine.Launch
+	game.Launch
 	// from and to are its poses before and after the newest input.
 	from, to schema.Pose
 	// spent is set once it has met its end here.
@@ -32,7 +32,7 @@ type standIn struct {
 const maxHandover = 2 * time.Second
 
 // stepStandIns follows one input: it adds what that spawned, and moves them all by a tick.
-func (c *Client) stepStandIns(launches []engine.Launch) {
+func (c *Client) stepStandIns(launches []game.Launch) {
 	for _, launch := range launches {
 		pose, _ := c.game.Pose(launch.Entity)
 		c.standIns = append(c.standIns, standIn{Launch: launch, to: pose, sent: c.now})
@@ -107,7 +107,7 @@ func (c *Client) stopAtLevel(e store.Entity, sample *history.Sample) {
 func (c *Client) takeOver(e store.Entity, sample *history.Sample) bool {
 	words := sample.From.Words()
 	i := slices.IndexFunc(c.standIns, func(s standIn) bool { return s.Key == words[schema.LaunchWord] })
-	if i < 0 || engine.PlayerID(words[schema.OwnerWord]) != c.player {
+	if i < 0 || game.PlayerID(words[schema.OwnerWord]) != c.player {
 		return true
 	}
 	s := c.standIns[i]

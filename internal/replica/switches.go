@@ -1,6 +1,6 @@
 package replica
 
-import "github.com/retick/retick/internal/wire"
+import "github.com/retick/retick/internal/protocol/wire"
 
 // drawConfirmed draws the player's entity where the server last put it, as a client without prediction
 // would. The prediction goes on unseen, so it can be switched back on at any moment.

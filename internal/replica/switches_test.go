@@ -10,16 +10,16 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/examples/arena"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/netsim"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/sim"
+	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
 )
 
 func joinArenaWithLag(t *testing.T) (*sim.Sim, *sim.Client) {
 	t.Helper()
-	s, err := sim.New(sim.Config{Seed: 1, Session: session.Config{Setup: func(g *engine.Game) { arena.Setup((*netsys.Game)(g)) }}})
+	s, err := sim.New(sim.Config{Seed: 1, Session: session.Config{Setup: func(g *game.Game) { arena.Setup((*netsys.Game)(g)) }}})
 	require.NoError(t, err)
 	c, err := s.Join(sim.ClientConfig{Account: "ada", Link: netsim.Config{RTT: 200 * time.Millisecond}})
 	require.NoError(t, err)

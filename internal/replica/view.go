@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // viewClock is the time that other entities are drawn at. It runs behind the snapshots' expected

@@ -1,8 +1,8 @@
 package session
 
 import (
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 )
 
 // nextCommand is the first of a client's commands that has not entered a tick. The others stay in the
@@ -19,7 +19,7 @@ func (s *Session) gatherCommands() {
 		for s.fetchCommand(st) && st.commandDue() {
 			start := len(s.commandWords)
 			s.commandWords = append(s.commandWords, st.command.Words...)
-			s.turn.Commands = append(s.turn.Commands, engine.Message{Player: st.id, Type: st.command.Type, Words: s.commandWords[start:]})
+			s.turn.Commands = append(s.turn.Commands, game.Message{Player: st.id, Type: st.command.Type, Words: s.commandWords[start:]})
 			st.command.waiting = false
 			s.stats.Commands++
 		}

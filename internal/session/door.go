@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // door is the little of a session that handshakes and HTTP handlers may see.

@@ -3,7 +3,7 @@ package session
 import (
 	"time"
 
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // Holds reports whether a hello's account has a seat already. It may be called from any goroutine.

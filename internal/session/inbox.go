@@ -4,8 +4,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/prefetch"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // packetsPerTick is the most that one connection can have waiting. An honest client sends three.

@@ -3,13 +3,13 @@ package session
 import (
 	"time"
 
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/prefetch"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
 )
 
 // readPacket takes in an input packet, and reports whether it was well formed.
@@ -107,9 +107,9 @@ func (s *Session) apply(st *seat, in *queued) {
 		copy(in.Words, q.last)
 		q.plan.Release(in.Words)
 	}
-	s.turn.Moves = append(s.turn.Moves, engine.Move{
+	s.turn.Moves = append(s.turn.Moves, game.Move{
 		Player: st.id, Number: in.number, Input: in.Words, Unforeseen: !valid || !q.proven || in.number != q.applied+1,
-		Aim: engine.Aim{
+		Aim: game.Aim{
 			View: view, Requested: in.View.At, Clamp: clamp, Origin: in.Origin, Placed: in.Placed,
 			Arrival: s.config.Rate.Time(s.game.Now()+1) - (s.due - in.arrival), RTT: st.rtt, Loss: float32(st.loss.Share()),
 		},
@@ -150,8 +150,8 @@ func (s *Session) fillIn(st *seat) {
 	}
 	q.credit--
 	now := s.game.Now()
-	s.turn.Moves = append(s.turn.Moves, engine.Move{
+	s.turn.Moves = append(s.turn.Moves, game.Move{
 		Player: st.id, Number: q.applied, Input: q.last, Unforeseen: true, MadeUp: true,
-		Aim: engine.Aim{View: history.ViewAt(now.Instant(), now), Requested: now.Instant(), Arrival: s.config.Rate.Time(now + 1)},
+		Aim: game.Aim{View: history.ViewAt(now.Instant(), now), Requested: now.Instant(), Arrival: s.config.Rate.Time(now + 1)},
 	})
 }

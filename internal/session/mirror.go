@@ -3,8 +3,8 @@ package session
 import (
 	"time"
 
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/stream"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // A Mirror is a session that simulates nothing. It seats spectators and shows them another server's frames.

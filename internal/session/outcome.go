@@ -3,7 +3,7 @@ package session
 import (
 	"time"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 )
 
 const (
@@ -15,10 +15,10 @@ const (
 
 // Outcome returns the game's result once it has ended, and every connected client has the last tick with
 // its events or has had its time. The caller then closes the session.
-func (s *Session) Outcome() (engine.Result, bool) {
+func (s *Session) Outcome() (game.Result, bool) {
 	result, last, ended := s.game.Ended()
 	if !ended {
-		return engine.Result{}, false
+		return game.Result{}, false
 	}
 	for _, st := range s.seats {
 		patience := endGrace
@@ -27,7 +27,7 @@ func (s *Session) Outcome() (engine.Result, bool) {
 		}
 		behind := st.peer != nil && (st.ack.Tick < last || st.channel.Backlog() > 0)
 		if behind && s.game.Now()-last < s.config.Rate.Ticks(patience) {
-			return engine.Result{}, false
+			return game.Result{}, false
 		}
 	}
 	return result, true

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 )
 
 // maxPosted bounds the messages that wait for one tick.
@@ -21,20 +21,20 @@ var (
 // postbox holds messages from outside until the next tick.
 type postbox struct {
 	mu       sync.Mutex
-	messages []engine.Message
+	messages []game.Message
 }
 
 // Post hands the next tick a value of a type that the game declared as a message. Any goroutine may call it.
 func (s *Session) Post(value any) error {
 	types := s.game.Schema().Messages
-	index := engine.Find(types, reflect.TypeOf(value))
+	index := game.Find(types, reflect.TypeOf(value))
 	if index < 0 {
 		return fmt.Errorf("%T is not a message of this game; declare it with netsys.NewMessage, and post it by value", value)
 	}
 	addressable := reflect.New(types[index].Go)
 	addressable.Elem().Set(reflect.ValueOf(value))
 	words := make([]int32, len(types[index].Words))
-	if err := engine.Pack(types[index], addressable.UnsafePointer(), words); err != nil {
+	if err := game.Pack(types[index], addressable.UnsafePointer(), words); err != nil {
 		return err
 	}
 	if s.hasEnded() {
@@ -45,7 +45,7 @@ func (s *Session) Post(value any) error {
 	if len(s.postbox.messages) == maxPosted {
 		return ErrBusy
 	}
-	s.postbox.messages = append(s.postbox.messages, engine.Message{Type: index, Words: words})
+	s.postbox.messages = append(s.postbox.messages, game.Message{Type: index, Words: words})
 	return nil
 }
 

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 )
 
 // A Seat is a player as of the last tick.
 type Seat struct {
-	Player  engine.PlayerID
+	Player  game.PlayerID
 	Account string
 	// Connected is false while the player is frozen.
 	Connected bool

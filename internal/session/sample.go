@@ -1,10 +1,10 @@
 package session
 
 import (
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/stream"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // A Sample is one update, with each of its bits accounted for.
@@ -25,7 +25,7 @@ type Sample struct {
 // A Sampler has one update of each snapshot itemized.
 type Sampler struct {
 	// Player is whose updates those are. With zero the players take turns.
-	Player engine.PlayerID
+	Player game.PlayerID
 	// Keep is called during the tick, and must not wait.
 	Keep func(Sample)
 

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/reliable"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/reliable"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // A holder is whom a seat belongs to. One account can play and watch at once.
@@ -25,8 +25,8 @@ func (h holder) spectator() bool { return h.role == link.Spectator }
 type seat struct {
 	holder
 	// id is a player's own, and follows is the player that a spectator follows.
-	id, follows engine.PlayerID
-	player      *engine.Player // nil until its first tick
+	id, follows game.PlayerID
+	player      *game.Player // nil until its first tick
 	// peer is nil while the player is frozen.
 	peer *link.Peer
 	// heard is the tick of the last packet or, while frozen, of the disconnect. Silence is counted in
@@ -91,7 +91,7 @@ func (s *Session) connect(peer *link.Peer) {
 	case st == nil:
 		st = s.seat(who, greeting.Instance, hello.Data)
 	case st.peer == nil:
-		s.note(engine.Reconnect, st)
+		s.note(game.Reconnect, st)
 	case st.instance != greeting.Instance:
 		s.release(st, link.Refusal{Reason: link.Replaced, Detail: "the same account has connected from elsewhere"})
 	default:
@@ -117,14 +117,14 @@ func (s *Session) seat(who holder, instance uint64, data []byte) *seat {
 	}
 	s.lastID++
 	st.id = s.lastID
-	s.turn.Changes = append(s.turn.Changes, engine.Change{Kind: engine.Join, Player: st.id, Account: st.account, Data: string(data)})
+	s.turn.Changes = append(s.turn.Changes, game.Change{Kind: game.Join, Player: st.id, Account: st.account, Data: string(data)})
 	return st
 }
 
 // note tells the game of a change to a player. It never hears of spectators.
-func (s *Session) note(kind engine.ChangeKind, st *seat) {
+func (s *Session) note(kind game.ChangeKind, st *seat) {
 	if !st.spectator() {
-		s.turn.Changes = append(s.turn.Changes, engine.Change{Kind: kind, Player: st.id})
+		s.turn.Changes = append(s.turn.Changes, game.Change{Kind: kind, Player: st.id})
 	}
 }
 
@@ -154,7 +154,7 @@ func (s *Session) unseat(st *seat) {
 	delete(s.byHolder, st.holder)
 	s.spectators -= int(count(st.spectator()))
 	s.seats = slices.DeleteFunc(s.seats, func(other *seat) bool { return other == st })
-	s.note(engine.Leave, st)
+	s.note(game.Leave, st)
 	s.door.mu.Lock()
 	defer s.door.mu.Unlock()
 	delete(s.door.seated, st.holder)
@@ -172,7 +172,7 @@ func (s *Session) expire() {
 			s.unseat(st)
 		case st.peer != nil && now-st.heard >= silence:
 			s.release(st, link.Refusal{Reason: link.TimedOut, Detail: "the server heard nothing for " + rate.Silence().String()})
-			s.note(engine.Disconnect, st)
+			s.note(game.Disconnect, st)
 			st.heard = now
 		case st.peer == nil && now-st.heard >= freeze:
 			s.unseat(st)

@@ -3,13 +3,13 @@ package session
 import (
 	"slices"
 
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/crew"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/prefetch"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/base/workers"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (
@@ -39,7 +39,7 @@ func (s *Session) serialize() {
 	for len(s.helpers) < s.crew.Hands(len(s.line))-1 {
 		s.helpers = append(s.helpers, &packer{session: s, encoder: s.encoder.Fork()})
 	}
-	for len(s.helpers) > 0 && len(s.shares)*crew.ShareSize < len(s.line) {
+	for len(s.helpers) > 0 && len(s.shares)*workers.ShareSize < len(s.line) {
 		s.shares = append(s.shares, link.Batch{})
 	}
 	s.sortEvents()

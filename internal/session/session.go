@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/retick/retick/internal/crew"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/shots"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/base/workers"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // Config describes a session. Zero fields mean the defaults below.
 type Config struct {
-	engine.Config
-	Setup func(*engine.Game)
+	game.Config
+	Setup func(*game.Game)
 	// Version is the game's. A client with another is refused.
 	Version string
 	Rewind  rewind.Limits
@@ -94,7 +94,7 @@ func (c Config) Validate() error {
 type Session struct {
 	config  Config
 	gate    *link.Gate
-	game    *engine.Game
+	game    *game.Game
 	shots   *shots.Log
 	door    door
 	inbox   inbox
@@ -114,14 +114,14 @@ type Session struct {
 	seats    []*seat // in order of joining
 	byPeer   map[*link.Peer]*seat
 	byHolder map[holder]*seat
-	lastID   engine.PlayerID
+	lastID   game.PlayerID
 	// spectators is how many of the seats are theirs.
 	spectators int
 	audience   audience
 	tape       Tape
 
-	turn     engine.Turn
-	watch    engine.Stopwatch
+	turn     game.Turn
+	watch    game.Stopwatch
 	stats    Stats
 	incoming []wire.Input
 	senders  []*seat
@@ -133,10 +133,10 @@ type Session struct {
 	helpers []*packer
 	shares  []link.Batch // what each share of the line was sent, when several cores serve it
 	line    []*seat      // the players, in the order in which they are served
-	crew    crew.Crew
+	crew    workers.Crew
 	events  sortedEvents
 	// These are pack and prefetchUpdate, bound once.
-	packJob     crew.Job
+	packJob     workers.Job
 	prefetchJob func(*seat)
 
 	sampler *Sampler
@@ -149,16 +149,16 @@ func New(config Config, gate *link.Gate, start time.Duration) (*Session, error) 
 		return nil, err
 	}
 	config = config.WithDefaults()
-	game, err := engine.New(config.Config, config.Setup)
+	game, err := game.New(config.Config, config.Setup)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{
 		config: config, gate: gate, game: game, epoch: start,
-		crew: crew.Crew{Cores: config.Cores}, shots: shots.NewLog(config.KeptShots),
+		crew: workers.Crew{Cores: config.Cores}, shots: shots.NewLog(config.KeptShots),
 		began:  make([]time.Duration, config.Rate.Baselines()),
 		byPeer: map[*link.Peer]*seat{}, byHolder: map[holder]*seat{},
-		watch:    engine.Stopwatch{Clock: config.Clock},
+		watch:    game.Stopwatch{Clock: config.Clock},
 		incoming: make([]wire.Input, config.Rate.Redundancy()+1),
 	}
 	s.packer, s.packJob, s.prefetchJob = packer{session: s, encoder: snapshot.NewEncoder(game.History())}, s.pack, s.prefetchUpdate
@@ -190,7 +190,7 @@ func (s *Session) Tick(now time.Duration, out *link.Batch) {
 	s.record()
 	s.checkBudget()
 	s.publish()
-	s.watch.Lap(engine.SerializeLap)
+	s.watch.Lap(game.SerializeLap)
 }
 
 // catchUp is how late a tick can be and still be made up for by running the next ones early.
@@ -219,13 +219,13 @@ func (s *Session) beganSlot(tick history.Tick) int { return int(uint64(tick) % u
 func (s *Session) Config() Config { return s.config }
 
 // Game is the simulation.
-func (s *Session) Game() *engine.Game { return s.game }
+func (s *Session) Game() *game.Game { return s.game }
 
 // Turn is what entered the last tick.
-func (s *Session) Turn() *engine.Turn { return &s.turn }
+func (s *Session) Turn() *game.Turn { return &s.turn }
 
 // Laps is how long each system of the last tick took.
-func (s *Session) Laps() []engine.Lap { return s.watch.Laps }
+func (s *Session) Laps() []game.Lap { return s.watch.Laps }
 
 // Shots returns the latest shot records, and what explains them.
 func (s *Session) Shots() ([]shots.Record, shots.Stage) { return s.shots.All(), s.game.Stage() }

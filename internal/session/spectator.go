@@ -3,11 +3,11 @@ package session
 import (
 	"time"
 
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/stream"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // audience is what a session keeps for its spectators. It costs nothing until the first comes, who then
@@ -68,7 +68,7 @@ func (s *Session) serveSpectator(st *seat, frame *stream.Frame) {
 	}
 	if a := &s.audience; st.peer != nil && frame.Tick%history.Tick(s.config.Rate.Every) == 0 {
 		interest, followed := a.gallery.Interest(st.follows)
-		engine.SetExactEntity(a.exact, followed)
+		game.SetExactEntity(a.exact, followed)
 		s.sendUpdate(st, a.gallery.Encoder, a.exact, interest)
 	}
 }

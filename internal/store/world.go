@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/retick/retick/internal/prefetch"
+	"github.com/retick/retick/internal/base/prefetch"
 )
 
 // World holds entities and their components. Make one with [NewWorld].

@@ -4,11 +4,11 @@ import (
 	"time"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/netsim"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
-	"github.com/retick/retick/internal/sim"
+	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/transport/link"
+	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
 )
 
@@ -86,7 +86,7 @@ func (s *Server) connect(config ClientConfig, adjust func(*sim.ClientConfig)) *C
 		settings.Role = link.Spectator
 	}
 	if config.Setup != nil {
-		settings.Setup = func(g *engine.Game) { config.Setup((*netsys.Game)(g)) }
+		settings.Setup = func(g *game.Game) { config.Setup((*netsys.Game)(g)) }
 	}
 	if config.Bot != nil {
 		settings.Bot = func(c *replica.Client, seed uint64) func() { return config.Bot((*client.Client)(c), seed) }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"runtime/debug"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 )
 
 // guard makes a mistake in the use of the engine fail this test, where its panic would end all the tests.
@@ -19,7 +19,7 @@ func mistakeIn(run func()) (err error) {
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case engine.Mistake:
+		case game.Mistake:
 			err = cause
 		default:
 			panic(cause)

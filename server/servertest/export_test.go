@@ -3,7 +3,7 @@ package servertest
 import (
 	"testing"
 
-	"github.com/retick/retick/internal/sim"
+	"github.com/retick/retick/internal/testkit/sim"
 )
 
 // NewAdjusted is New with access to the settings that only the engine's own tests need.

@@ -11,13 +11,13 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/reliable"
-	"github.com/retick/retick/internal/sim"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/reliable"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 	"github.com/retick/retick/systems"
@@ -44,7 +44,7 @@ type wiretap struct{ payloads [][]byte }
 
 // decode reads every bit as a cheat would, with none of the client's drawing. It lists all that each
 // packet says, and the entities and events apart.
-func (w *wiretap) decode(t *testing.T, g *engine.Game) (said []string, entities map[uint32]bool, events int) {
+func (w *wiretap) decode(t *testing.T, g *game.Game) (said []string, entities map[uint32]bool, events int) {
 	schema, rate := g.Schema().Clone(), g.Terms().Rate
 	channel, decoder := reliable.New(reliable.Config{}), snapshot.NewDecoder(schema, rate)
 	exacts, exact := wire.NewExactRing(rate, g.ExactWords()), make([]int32, g.ExactWords())

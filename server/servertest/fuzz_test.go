@@ -16,14 +16,14 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/link"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 )
 
@@ -85,7 +85,7 @@ func (b *switchboard) flush() {
 	b.now += fuzzTick
 }
 
-func fuzzSetup(g *engine.Game) { declareMeadow((*netsys.Game)(g), nil) }
+func fuzzSetup(g *game.Game) { declareMeadow((*netsys.Game)(g), nil) }
 
 // player connects a production client. Its frame function takes what has come and draws.
 func (b *switchboard) player() (c *replica.Client, frame func()) {
@@ -275,7 +275,7 @@ func FuzzClientClocks(f *testing.F) {
 		for range 200 {
 			tick += 1 + history.Tick(max(wild(), 0))
 			head := wire.UpdateHead{
-				Tick: tick, Skew: time.Duration(wild()) * ms, Player: engine.PlayerID(uint16(wild())), Started: wild() > 0, Applied: wild(),
+				Tick: tick, Skew: time.Duration(wild()) * ms, Player: game.PlayerID(uint16(wild())), Started: wild() > 0, Applied: wild(),
 				Echo: wire.Echo{Valid: true, Stamp: wire.Stamp(wild()), Held: time.Duration(wild()) * ms, Slack: time.Duration(wild()) * ms, Input: wild()},
 			}
 			exact[random.IntN(len(exact))] = int32(wild())

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/snapshot"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
 )
 
 // liarViews changes the view of each input, or only of those that fire.

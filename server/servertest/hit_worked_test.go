@@ -8,10 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/rewind"
-	"github.com/retick/retick/internal/schema"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/netsys"
 )
 
@@ -19,13 +19,13 @@ import (
 func TestShotAtAPose130MillisecondsOldHitsOnlyWithRewind(t *testing.T) {
 	const oneWay, viewDelay, speed = 40 * time.Millisecond, 50 * time.Millisecond, 6
 	rate, r := history.Rate{Hz: 20, Every: 1}, &rangeRig{t: t, config: rangeConfig{Rules: netsys.WeaponRules{Name: "rifle", Range: 100}}}
-	g, err := engine.New(engine.Config{Terms: engine.Terms{Rate: rate}}, func(g *engine.Game) { r.setup((*netsys.Game)(g)) })
+	g, err := game.New(game.Config{Terms: game.Terms{Rate: rate}}, func(g *game.Game) { r.setup((*netsys.Game)(g)) })
 	require.NoError(t, err)
 	e, target := r.targets.Spawn()
 	target.Body.Position, target.Velocity.Linear, *target.Hitboxes = rangeAt(-6, 0, -10), geom.Vec3{X: speed}, r.standing
-	g.Advance(&engine.Turn{Changes: []engine.Change{{Kind: engine.Join, Player: 1}}}, &engine.Stopwatch{})
+	g.Advance(&game.Turn{Changes: []game.Change{{Kind: game.Join, Player: 1}}}, &game.Stopwatch{})
 	for g.Now() < 19 {
-		g.Advance(&engine.Turn{}, &engine.Stopwatch{})
+		g.Advance(&game.Turn{}, &game.Stopwatch{})
 	}
 
 	// The input arrives just as its tick begins. It left one way earlier, from a frame that showed the
@@ -37,8 +37,8 @@ func TestShotAtAPose130MillisecondsOldHitsOnlyWithRewind(t *testing.T) {
 	view, clamp := new(rewind.Clock).Judge(rate, rewind.Claim{View: claim, Inputs: 1, Now: g.Now() + 1, Reach: rewind.Limits{}.Reach(rate, 2*oneWay)})
 	words := make([]int32, len(g.Inputs().Words))
 	g.Schema().Inputs[0].Quantize(schema.ValueOf(&rangeInput{Fire: 1, Aim: drawn.Normalize()}), words)
-	move := engine.Move{Player: 1, Input: words, Aim: engine.Aim{View: view, Requested: claim.At, Clamp: clamp}}
-	g.Advance(&engine.Turn{Moves: []engine.Move{move}}, &engine.Stopwatch{})
+	move := game.Move{Player: 1, Input: words, Aim: game.Aim{View: view, Requested: claim.At, Clamp: clamp}}
+	g.Advance(&game.Turn{Moves: []game.Move{move}}, &game.Stopwatch{})
 
 	require.Len(t, g.Records(), 1)
 	shot := g.Records()[0]

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/bitio"
-	"github.com/retick/retick/internal/sim"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )

@@ -11,9 +11,9 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/replay"
+	"github.com/retick/retick/internal/recording/replay"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -217,7 +217,7 @@ func TestRecordingWithCommandsMessagesAndKicksVerifies(t *testing.T) {
 	verify := func(setup func(*netsys.Game)) (replay.Verdict, error) {
 		r, err := recording.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
 		require.NoError(t, err)
-		return replay.Verify(t.Context(), r, func(g *engine.Game) { setup((*netsys.Game)(g)) }, "")
+		return replay.Verify(t.Context(), r, func(g *game.Game) { setup((*netsys.Game)(g)) }, "")
 	}
 	verdict, err := verify(declareBank)
 	require.NoError(t, err)
@@ -234,7 +234,7 @@ func TestAuditNoticesAViewThatDependsOnHiddenState(t *testing.T) {
 	m := newMeadow(t, servertest.Config{Setup: func(g *netsys.Game) {
 		g.OnJoin(func(p *netsys.Player) { hidden++; p.SetViewpoint(hidden) })
 	}})
-	m.core().SetAudit(&engine.Audit{Found: func(err error) { found = err }})
+	m.core().SetAudit(&game.Audit{Found: func(err error) { found = err }})
 	m.enter(servertest.Link{})
 	require.ErrorContains(t, found, "a player's team or view")
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/netsim"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/sim"
+	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -163,7 +163,7 @@ func (m *meadow) launch(from, velocity geom.Vec3) ecs.Entity {
 
 func (m *meadow) counts() session.Status { return m.Sim().Session.Status() }
 
-func (m *meadow) core() *engine.Game { return m.Sim().Session.Game() }
+func (m *meadow) core() *game.Game { return m.Sim().Session.Game() }
 
 // countSteps is how many of a player's steps had such an input.
 func (m *meadow) countSteps(c *servertest.Client, match func(taken) bool) (n int) {
@@ -204,7 +204,7 @@ func (m *meadow) intercept(c *servertest.Client, system func(netsys.Tick)) (data
 func (m *meadow) requireSameWorld(c *servertest.Client) {
 	m.t.Helper()
 	require.Equal(m.t, client.Playing, c.Status(), "%v", c.Err())
-	player, seen := (*engine.Player)(m.Player(c)), 0
+	player, seen := (*game.Player)(m.Player(c)), 0
 	require.Equal(m.t, player.Controlled(), c.Controlled())
 	for _, table := range m.core().Store().Tables() {
 		for _, id := range table.Entities() {

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/rewind"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/sim"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/netsys"
 )
 
@@ -59,12 +59,12 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 	}
 	s := &Server{t: t}
 	settings := sim.Config{Seed: cmp.Or(config.Seed, 1), Session: session.Config{
-		Config: engine.Config{Terms: engine.Terms{
+		Config: game.Config{Terms: game.Terms{
 			Rate: history.Rate{Hz: config.TickRate, Every: config.SnapshotEvery}, MaxPlayers: config.MaxPlayers, Params: config.Params,
 		}},
 		MaxSpectators: config.MaxSpectators, SpectatorDelay: config.SpectatorDelay,
 		Version: config.Version, Rewind: rewind.Limits{Cap: config.RewindCap, Strict: config.RewindStrict},
-		Setup: func(g *engine.Game) {
+		Setup: func(g *game.Game) {
 			config.Setup((*netsys.Game)(g))
 			(*netsys.Game)(g).AddSystem(netsys.Gameplay, ownSystem, s.runPending)
 		},
@@ -75,7 +75,7 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 		t.Fatalf("servertest: %v", err)
 	}
 	if config.CheckDeterminism {
-		s.sim.Session.Game().SetAudit(&engine.Audit{Exempt: ownSystem, Found: func(err error) { t.Errorf("servertest: %v", err) }})
+		s.sim.Session.Game().SetAudit(&game.Audit{Exempt: ownSystem, Found: func(err error) { t.Errorf("servertest: %v", err) }})
 	}
 	t.Cleanup(func() {
 		for _, c := range s.sim.Clients {
@@ -140,7 +140,7 @@ func (s *Server) World() *ecs.World { return s.Game().World() }
 
 // Player is a client's player on the server, or nil if it has no seat.
 func (s *Server) Player(c *Client) *netsys.Player {
-	return (*netsys.Player)(s.sim.Session.Game().Player(engine.PlayerID(c.Player())))
+	return (*netsys.Player)(s.sim.Session.Game().Player(game.PlayerID(c.Player())))
 }
 
 // A Shot is the record of one shot.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/sim"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -26,7 +26,7 @@ func TestSystemsRunInOrderAndAreTimedApart(t *testing.T) {
 	}}, func(c *sim.Config) { c.Session.Clock = func() time.Duration { return clock } })
 	m.RunTicks(2)
 
-	assert.Equal(t, []engine.Lap{
+	assert.Equal(t, []game.Lap{
 		{Name: "input"}, {Name: "movement"}, {Name: "drift"}, {Name: "bumps", Spent: 2 * ms}, {Name: "rules", Spent: 3 * ms},
 		{Name: "servertest"}, {Name: "relevance"}, {Name: "history record"}, {Name: "delta serialize"},
 	}, m.Sim().Session.Laps())

@@ -12,11 +12,11 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/measure"
-	"github.com/retick/retick/internal/schema"
-	"github.com/retick/retick/internal/sim"
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )

@@ -11,9 +11,9 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/history"
-	"github.com/retick/retick/internal/link"
-	"github.com/retick/retick/internal/measure"
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/server/servertest"
 )
 

@@ -1,0 +1,2 @@
+// Package workers spreads one step of a tick over several cores.
+package workers

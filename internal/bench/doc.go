@@ -1,3 +1,0 @@
-// Package bench holds the workloads behind the bench commands. Each drives the production cores; none has
-// a copy of them. docs/benchmarks.md defines the figures.
-package bench

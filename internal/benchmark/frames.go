@@ -1,0 +1,173 @@
+package benchmark
+
+import (
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/store"
+)
+
+// truth is where the server's entities really were, not quantized. It follows those that have ever moved
+// or been controlled; counting the rest would only thin the shares out.
+type truth struct {
+	paths   []*path
+	byIndex map[uint32]*path
+	now     history.Tick
+	changed bitset.Set
+	speeds  measure.Series
+}
+
+type path struct {
+	entity ecs.Entity
+	number int // in truth.paths
+	// controlled is the last tick at which a player controlled the entity.
+	controlled history.Tick
+	points     []point // a ring, by tick
+}
+
+type point struct {
+	position geom.Vec3
+	// life changes at a teleport, and is negative while the entity does not exist.
+	life int32
+}
+
+func (p *path) at(tick history.Tick) *point { return &p.points[uint64(tick)%uint64(len(p.points))] }
+
+func (t *truth) record(g *game.Game, measuring bool) {
+	h := g.History()
+	t.now = h.Now()
+	t.changed.Reset(len(h.Alive()))
+	h.AddChanged(t.changed, t.now-1, t.now)
+	for index := range t.changed.All() {
+		now, before := h.Track(index).Newest(), h.Track(index).At(t.now-1)
+		if before.Continues(now) && position(h, before) != position(h, now) {
+			t.follow(h, ecs.Entity(store.MakeEntity(index, now.Generation())))
+		}
+	}
+	for _, p := range g.Players() {
+		if _, placed := g.Pose(p.Controlled()); placed {
+			t.follow(h, p.Controlled()).controlled = t.now
+		}
+	}
+	for _, p := range t.paths {
+		pose, placed := g.Pose(p.entity)
+		now, before := p.at(t.now), p.at(t.now-1)
+		if *now = (point{life: -1}); placed {
+			*now = point{pose.Position, int32(uint16(h.Track(p.entity.Index()).Newest().Life()))}
+		}
+		if step := now.position.Sub(before.position); measuring && p.controlled == t.now && now.life == before.life {
+			t.speeds.Add(float64(geom.Vec2{X: step.X, Y: step.Z}.Length()) * float64(h.Rate.Hz))
+		}
+	}
+}
+
+func position(h *history.History, s history.State) geom.Vec3 {
+	return h.Schema.Layout(s.LayoutID()).Position.Vector(s.Words())
+}
+
+// follow starts a path, whose past is the history's since the entity was at rest.
+func (t *truth) follow(h *history.History, e ecs.Entity) *path {
+	p := t.byIndex[e.Index()]
+	if p == nil {
+		if t.byIndex == nil {
+			t.byIndex = map[uint32]*path{}
+		}
+		p = &path{number: len(t.paths), points: make([]point, h.Now()-h.Oldest())}
+		t.paths, t.byIndex[e.Index()] = append(t.paths, p), p
+	}
+	if p.entity == e {
+		return p
+	}
+	p.entity, p.controlled = e, 0
+	for tick := h.Oldest() + 1; tick < h.Now(); tick++ {
+		*p.at(tick) = point{life: -1}
+		if s := h.Track(e.Index()).At(tick); s.Exists() && s.Generation() == e.Generation() {
+			*p.at(tick) = point{position(h, s), int32(uint16(s.Life()))}
+		}
+	}
+	return p
+}
+
+// position is the truth at a view's time. It fails where a teleport or an end lies within what the view
+// draws from.
+func (t *truth) position(p *path, v *history.View) (point, bool) {
+	oldest, tick := t.now-history.Tick(len(p.points))+1, v.At.Tick()
+	if tick < oldest || tick >= t.now {
+		return point{}, false
+	}
+	a, b := p.at(tick), p.at(tick+1)
+	if a.life < 0 || a.life != b.life || a.life != p.at(max(v.From, oldest)).life || a.life != p.at(max(v.To, oldest)).life {
+		return point{}, false
+	}
+	return point{a.position.Lerp(b.position, float32(v.At-tick.Instant())/float32(history.PerTick)), a.life}, true
+}
+
+// sightings is what one client's last frame showed of each path.
+type sightings struct {
+	frame int
+	last  []sighting
+}
+
+type sighting struct {
+	frame  int
+	entity ecs.Entity
+	drawn  geom.Vec3
+	truth  point
+}
+
+type frameMeter struct {
+	errors, delays               measure.Series
+	pairs, artifacts, reckonings int
+}
+
+const (
+	// jerk is the difference between a drawn and a true step that counts as an artifact.
+	jerk = 0.1
+	// stirring is the true step at which standing still counts as one: the precision of a position.
+	stirring = 0.01
+)
+
+// measure compares a client's world, as it would be drawn, with the truth.
+func (m *frameMeter) measure(w *watcher, t *truth) {
+	if w.Status() == replica.Connecting {
+		return
+	}
+	s, view, g := &w.sighted, w.View(), w.Game()
+	s.frame++
+	s.last = append(s.last, make([]sighting, len(t.paths)-len(s.last))...)
+	m.delays.Add(milliseconds(w.ViewDelay()))
+	for _, p := range t.paths {
+		pose, shown := g.Pose(p.entity)
+		if !shown || w.Owner(p.entity) == w.Player() {
+			continue
+		}
+		actual, ok := t.position(p, &view)
+		if !ok {
+			continue
+		}
+		last := &s.last[p.number]
+		follows := last.frame == s.frame-1 && last.entity == p.entity && last.truth.life == actual.life
+		drawnStep, trueStep := pose.Position.Sub(last.drawn), actual.position.Sub(last.truth.position)
+		*last = sighting{s.frame, p.entity, pose.Position, actual}
+		if p.controlled != t.now && (!follows || trueStep == geom.Vec3{}) {
+			continue
+		}
+		m.pairs++
+		m.errors.Add(float64(pose.Position.Distance(actual.position)))
+		if w.Reckoned(p.entity) {
+			m.reckonings++
+		}
+		if follows && (drawnStep.Distance(trueStep) > jerk || drawnStep == geom.Vec3{} && trueStep.Length() > stirring) {
+			m.artifacts++
+		}
+	}
+}
+
+func (m *frameMeter) report(r *NetReport) {
+	r.RemoteError, r.ViewDelayMS = m.errors.Summary(), m.delays.Summary()
+	r.ArtifactShare, r.ExtrapolatedShare = measure.Share(m.artifacts, m.pairs), measure.Share(m.reckonings, m.pairs)
+}

@@ -1,0 +1,122 @@
+package benchmark
+
+import (
+	"slices"
+
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
+)
+
+// scenes keeps the hitboxes of the last few frames in which a client aimed. They are read from its world,
+// which is what it would draw, and owe nothing to the server's history.
+type scenes struct {
+	ring [4]scene
+	next int
+}
+
+type scene struct {
+	view   history.View
+	bodies []rewind.Body
+}
+
+func (s *scenes) capture(c *replica.Client) {
+	if c.Status() != replica.Playing || !c.Aiming() {
+		return
+	}
+	into := &s.ring[s.next]
+	s.next = (s.next + 1) % len(s.ring)
+	into.view, into.bodies = c.View(), c.Game().AppendBodies(into.bodies[:0], c.Controlled())
+}
+
+type shotKey struct {
+	player uint32
+	input  int64
+	weapon string
+}
+
+// A verdict is what a ray met.
+type verdict struct {
+	met bool
+	hit rewind.Hit
+}
+
+func (v verdict) same(other verdict) bool {
+	return v.met == other.met && v.hit.Entity == other.hit.Entity && v.hit.Part == other.hit.Part
+}
+
+type hitMeter struct {
+	// expected holds what the shots on their way met in their shooters' frames.
+	expected map[shotKey][]verdict
+
+	shots, clamped, agreed int
+	// hits counts the shots that hit a player in the drawn frame.
+	hits, confirmed, confirmedLive int
+}
+
+// predict follows this frame's shots through the frames that they were aimed in. A projectile has no
+// verdict at its launch, and is left out.
+func (m *hitMeter) predict(w *watcher) {
+	for _, fired := range w.Game().Fired() {
+		i := slices.IndexFunc(w.scenes.ring[:], func(s scene) bool { return s.view == fired.View })
+		if i < 0 || fired.Weapon.Speed > 0 {
+			continue
+		}
+		if m.expected == nil {
+			m.expected = map[shotKey][]verdict{}
+		}
+		hit, met := w.Game().Cast(fired.Path, w.scenes.ring[i].bodies)
+		key := shotKey{uint32(w.Player()), fired.Input, fired.Weapon.Name}
+		m.expected[key] = append(m.expected[key], verdict{met, hit})
+	}
+}
+
+// judge compares the server's verdicts of this tick with those. A shot that the game's rules refuse, as of
+// a player who was already dead, has no ray.
+func (m *hitMeter) judge(g *game.Game) {
+	records := g.Records()
+	for i := range records {
+		r := &records[i]
+		key := shotKey{r.Player, r.Input, r.Weapon}
+		pending := m.expected[key]
+		if len(pending) == 0 || r.Launch != 0 {
+			continue
+		}
+		if m.expected[key] = pending[1:]; len(pending) == 1 {
+			delete(m.expected, key)
+		}
+		if r.Outcome != shots.RefusedByGame {
+			m.compare(g, r, pending[0])
+		}
+	}
+}
+
+func (m *hitMeter) compare(g *game.Game, r *shots.Record, drawn verdict) {
+	m.shots++
+	if r.Clamp != rewind.NotClamped {
+		m.clamped++
+	}
+	if drawn.same(verdict{r.Met, r.Hit}) {
+		m.agreed++
+	}
+	if owner := g.Owner(drawn.hit.Entity); owner == nil || owner.Controlled() != drawn.hit.Entity {
+		return
+	}
+	m.hits++
+	if r.Hit.Entity == drawn.hit.Entity {
+		m.confirmed++
+	}
+	if shooter := g.Player(game.PlayerID(r.Player)); shooter != nil {
+		if live, _ := g.CastLive(r.Path, shooter.Controlled()); live.Entity == drawn.hit.Entity {
+			m.confirmedLive++
+		}
+	}
+}
+
+func (m *hitMeter) report(r *NetReport) {
+	r.Shots, r.ShotsClamped, r.HitAgreement = m.shots, m.clamped, measure.Share(m.agreed, m.shots)
+	r.HitsConfirmed, r.HitsConfirmedWithoutRewind = measure.Share(m.confirmed, m.hits), measure.Share(m.confirmedLive, m.hits)
+}

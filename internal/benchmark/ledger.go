@@ -1,0 +1,142 @@
+package benchmark
+
+import (
+	"encoding/binary"
+
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/state/history"
+)
+
+// An inputLedger counts how often each of a client's inputs entered the simulation.
+type inputLedger struct {
+	applied []uint8 // by number
+	newest  int64
+	// The measured inputs are those after the one number, up to the other.
+	after, until int64
+	// tick is the last one that applied any.
+	tick history.Tick
+}
+
+func (l *inputLedger) report(r *NetReport) {
+	r.InputsSent += int(l.until - l.after)
+	for number := l.after + 1; number <= l.until; number++ {
+		if number >= int64(len(l.applied)) || l.applied[number] == 0 {
+			r.InputsLost++
+		}
+	}
+	for _, times := range l.applied {
+		if times > 1 {
+			r.InputsAppliedTwice++
+		}
+	}
+}
+
+type inputMeter struct {
+	queue       measure.Series
+	pairs, held int
+}
+
+func (im *inputMeter) measure(m *netMeter) {
+	now := m.game.Now()
+	for _, move := range m.sim.Session.Turn().Moves {
+		if move.MadeUp {
+			continue
+		}
+		l := &m.byPlayer[move.Player].inputs
+		l.applied = append(l.applied, make([]uint8, max(int(move.Number)+1-len(l.applied), 0))...)
+		l.applied[move.Number] = min(l.applied[move.Number]+1, 2)
+		l.newest, l.tick = move.Number, now
+		if m.on {
+			im.queue.Add(milliseconds(m.game.Terms().Rate.Time(now) - move.Aim.Arrival))
+		}
+	}
+	for _, w := range m.watchers {
+		if m.on && w.inputs.tick != 0 {
+			if im.pairs++; w.inputs.tick != now {
+				im.held++
+			}
+		}
+	}
+}
+
+// An eventLedger matches the events that a client's frames deliver with those that the game sent it.
+type eventLedger struct {
+	// waiting holds the events not yet delivered, by their contents, which need not be unique.
+	waiting map[string][]sentEvent
+	serial  int
+	// latest is the highest serial delivered.
+	latest int
+	// sent and missing count those of the measured time.
+	sent, missing, duplicated, outOfOrder int
+}
+
+type sentEvent struct {
+	serial   int
+	measured bool
+}
+
+func eventKey(kind int, tick history.Tick, words []int32) string {
+	key := binary.AppendVarint(binary.AppendVarint(nil, int64(kind)), int64(tick))
+	for _, word := range words {
+		key = binary.AppendVarint(key, int64(word))
+	}
+	return string(key)
+}
+
+func (m *netMeter) noteEvents() {
+	for _, event := range m.game.Events() {
+		kind, tick, words, _ := game.ReadEvent(m.game.Schema(), m.game.Message(event), m.game.Now(), m.words[:0])
+		key := eventKey(kind, tick, words)
+		m.words = words
+		for _, p := range m.game.Players() {
+			if m.game.Reaches(event, p.ID()) {
+				m.byPlayer[p.ID()].events.send(key, m.on)
+			}
+		}
+	}
+}
+
+func (l *eventLedger) send(key string, measured bool) {
+	if l.waiting == nil {
+		l.waiting = map[string][]sentEvent{}
+	}
+	l.serial++
+	l.waiting[key] = append(l.waiting[key], sentEvent{l.serial, measured})
+	if measured {
+		l.sent++
+		l.missing++
+	}
+}
+
+func (l *eventLedger) receive(c *replica.Client) {
+	for _, event := range c.Events() {
+		l.deliver(eventKey(event.Type, event.Tick, c.EventWords(event)))
+	}
+}
+
+func (l *eventLedger) deliver(key string) {
+	queue := l.waiting[key]
+	if len(queue) == 0 {
+		l.duplicated++
+		return
+	}
+	if l.waiting[key] = queue[1:]; len(queue) == 1 {
+		delete(l.waiting, key)
+	}
+	if queue[0].measured {
+		l.missing--
+	}
+	if queue[0].serial < l.latest {
+		l.outOfOrder++
+	}
+	l.latest = max(l.latest, queue[0].serial)
+}
+
+func (l *eventLedger) report(r *NetReport) {
+	r.EventsSent += l.sent
+	r.EventsLost += l.missing
+	r.EventsDuplicated += l.duplicated
+	r.EventsOutOfOrder += l.outOfOrder
+}

@@ -1,0 +1,255 @@
+package benchmark
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/transport/netsim"
+)
+
+// NetConfig describes a run of Net.
+type NetConfig struct {
+	Workload
+	// Session may set the rate and the rewind limits.
+	Session session.Config
+	Link    netsim.Config
+	// Duration includes the warm-up.
+	Duration time.Duration
+	FPS      int
+	Switches replica.Switches
+	// Record, if set, gets a recording of the run, without the drain at its end.
+	Record io.Writer
+}
+
+// NetReport is the result of Net.
+type NetReport struct {
+	Players           int             `json:"players"`
+	DownBytesPerS     float64         `json:"down_bytes_per_s"`
+	UpBytesPerS       float64         `json:"up_bytes_per_s"`
+	DatagramBytes     measure.Summary `json:"datagram_bytes"`
+	DeferredShare     float64         `json:"deferred_share"`
+	RelevantPerClient float64         `json:"relevant_per_client"`
+	MeanSpeed         float64         `json:"mean_speed_mps"`
+
+	InputsSent         int             `json:"inputs_sent"`
+	InputsLost         int             `json:"inputs_lost"`
+	InputsAppliedTwice int             `json:"inputs_applied_twice"`
+	HeldShare          float64         `json:"held_share"`
+	InputQueueMS       measure.Summary `json:"input_queue_ms"`
+	ViewDelayMS        measure.Summary `json:"view_delay_ms"`
+
+	Corrections            uint64          `json:"corrections"`
+	CorrectionsUnexplained uint64          `json:"corrections_unexplained"`
+	RemoteError            measure.Summary `json:"remote_error_m"`
+	ArtifactShare          float64         `json:"artifact_share"`
+	ExtrapolatedShare      float64         `json:"extrapolated_share"`
+
+	EventsSent       int `json:"events_sent"`
+	EventsLost       int `json:"events_lost"`
+	EventsDuplicated int `json:"events_duplicated"`
+	EventsOutOfOrder int `json:"events_out_of_order"`
+
+	ChecksumMismatches uint64 `json:"checksum_mismatches"`
+	FullSnapshots      uint64 `json:"full_snapshots"`
+	Reconnects         uint64 `json:"reconnects"`
+	ConnectedAtEnd     int    `json:"connected_at_end"`
+
+	Shots                      int     `json:"shots"`
+	ShotsClamped               int     `json:"shots_clamped"`
+	HitAgreement               float64 `json:"hit_agreement"`
+	HitsConfirmed              float64 `json:"hits_confirmed"`
+	HitsConfirmedWithoutRewind float64 `json:"hits_confirmed_without_rewind"`
+}
+
+const (
+	// NetWarmUp is the start of a run that is not measured. The handshakes are in it.
+	NetWarmUp = 2 * time.Second
+	// After the measured time the run goes on until what was sent has arrived, within these bounds.
+	minDrain = time.Second
+	maxDrain = 20 * time.Second
+)
+
+// netMeter watches a run from outside: the server's turns and true positions, and the clients' frames.
+type netMeter struct {
+	sim  *sim.Sim
+	game *game.Game
+	// on is set during the measured time.
+	on        bool
+	watchers  []*watcher
+	byPlayer  map[game.PlayerID]*watcher
+	byAccount map[string]*watcher
+
+	truth  truth
+	frames frameMeter
+	inputs inputMeter
+	hits   hitMeter
+
+	bytes, relevance measure.Series
+	before           session.Stats
+	words            []int32
+}
+
+// A watcher is the meter's notes on one client.
+type watcher struct {
+	*sim.Client
+	before  replica.Stats
+	inputs  inputLedger
+	events  eventLedger
+	sighted sightings
+	scenes  scenes
+}
+
+// Net plays a match on a virtual clock and measures what its players would see. The same settings give
+// the same report.
+func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
+	s, err := config.start(config.Session)
+	if err != nil {
+		return nil, err
+	}
+	tape, err := config.record(s)
+	if err != nil {
+		return nil, err
+	}
+	m := &netMeter{sim: s, game: s.Session.Game(), byPlayer: map[game.PlayerID]*watcher{}, byAccount: map[string]*watcher{}}
+	for range config.Players {
+		c, err := config.join(s, sim.ClientConfig{Config: replica.Config{Switches: config.Switches}, Link: config.Link, FPS: config.FPS})
+		if err != nil {
+			return nil, err
+		}
+		m.watch(c)
+	}
+	s.AroundTick, s.OnSend = m.aroundTick, m.onSend
+
+	s.Run(NetWarmUp)
+	m.begin()
+	for s.Now() < config.Duration {
+		s.Run(min(config.Duration-s.Now(), 250*time.Millisecond))
+		if err := config.advance(ctx, float64(s.Now())/float64(config.Duration)); err != nil {
+			return nil, err
+		}
+	}
+	r := m.end(config.Duration - NetWarmUp)
+	if s.Session.Record(nil); tape != nil {
+		if err := tape.Close(); err != nil {
+			return nil, fmt.Errorf("recording: %w", err)
+		}
+	}
+	for s.Run(minDrain); !m.drained() && s.Now() < config.Duration+maxDrain; {
+		s.Run(minDrain / 4)
+	}
+	m.settle(r)
+	return r, nil
+}
+
+// record starts the recording, or returns nil if none is wanted.
+func (c *NetConfig) record(s *sim.Sim) (*recording.Writer, error) {
+	if c.Record == nil {
+		return nil, nil
+	}
+	header := recording.HeaderOf("bench", s.Session)
+	header.Props = c.Props
+	tape, err := recording.NewWriter(c.Record, header)
+	if err != nil {
+		return nil, fmt.Errorf("recording: %w", err)
+	}
+	s.Session.Record(tape)
+	return tape, nil
+}
+
+func (m *netMeter) watch(c *sim.Client) {
+	w := &watcher{Client: c}
+	m.watchers, m.byAccount[c.Account] = append(m.watchers, w), w
+	c.BeforeFrame = func() { w.scenes.capture(c.Client) }
+	c.AfterFrame = func() {
+		if c.Player() == 0 {
+			return
+		}
+		w.events.receive(c.Client)
+		if m.on {
+			m.frames.measure(w, &m.truth)
+			m.hits.predict(w)
+		}
+	}
+}
+
+func (m *netMeter) aroundTick(tick func()) {
+	tick()
+	for _, change := range m.sim.Session.Turn().Changes {
+		if change.Kind == game.Join {
+			m.byPlayer[change.Player] = m.byAccount[change.Account]
+		}
+	}
+	m.truth.record(m.game, m.on)
+	m.inputs.measure(m)
+	m.noteEvents()
+	m.hits.judge(m.game)
+	if m.on {
+		m.relevance.Add(relevant(m.game))
+	}
+}
+
+func (m *netMeter) onSend(_ *sim.Client, datagram []byte) {
+	if m.on {
+		m.bytes.Add(float64(len(datagram)))
+	}
+}
+
+func (m *netMeter) begin() {
+	m.on, m.before = true, m.sim.Session.Status().Stats
+	for _, w := range m.watchers {
+		w.before, w.inputs.after = w.Stats(), w.Inputs()
+	}
+}
+
+// end closes the measured time, and reports what needs no draining.
+func (m *netMeter) end(measured time.Duration) *NetReport {
+	m.on = false
+	after, perPlayerSecond := m.sim.Session.Status().Stats, 1/(measured.Seconds()*float64(len(m.watchers)))
+	r := &NetReport{
+		Players:       len(m.watchers),
+		DownBytesPerS: (m.bytes.Sum() + float64(m.bytes.Count()*session.HeaderBytes)) * perPlayerSecond,
+		DatagramBytes: m.bytes.Summary(), DeferredShare: measure.Share(after.Deferred-m.before.Deferred, after.Due-m.before.Due),
+		RelevantPerClient: m.relevance.Summary().Mean, MeanSpeed: m.truth.speeds.Summary().Mean,
+	}
+	for _, w := range m.watchers {
+		now := w.Stats()
+		w.inputs.until = w.Inputs()
+		r.UpBytesPerS += float64(now.BytesUp-w.before.BytesUp+(now.PacketsUp-w.before.PacketsUp)*session.HeaderBytes) * perPlayerSecond
+		r.Corrections += now.Corrections - w.before.Corrections
+		r.FullSnapshots += now.FullSnapshots - w.before.FullSnapshots
+	}
+	m.frames.report(r)
+	return r
+}
+
+func (m *netMeter) drained() bool {
+	for _, w := range m.watchers {
+		if w.Status() != replica.Closed && (w.Status() != replica.Playing || w.events.missing > 0 || w.inputs.newest < w.inputs.until) {
+			return false
+		}
+	}
+	return true
+}
+
+// settle reports the rest. Faults count over the whole run, the warm-up too.
+func (m *netMeter) settle(r *NetReport) {
+	for _, w := range m.watchers {
+		stats := w.Stats()
+		r.ChecksumMismatches += stats.ChecksumMismatches
+		r.CorrectionsUnexplained += stats.UnexplainedCorrections
+		r.Reconnects += stats.Reconnects
+		w.inputs.report(r)
+		w.events.report(r)
+	}
+	r.HeldShare, r.InputQueueMS = measure.Share(m.inputs.held, m.inputs.pairs), m.inputs.queue.Summary()
+	r.ConnectedAtEnd = playing(m.sim)
+	m.hits.report(r)
+}

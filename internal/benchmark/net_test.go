@@ -1,0 +1,103 @@
+package benchmark
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/examples/arena"
+	"github.com/retick/retick/examples/blobs/game"
+	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/transport/netsim"
+	"github.com/retick/retick/netsys"
+)
+
+func smallMatch(seed uint64) Workload {
+	return Workload{Setup: arena.Setup, Bot: arena.Bot, Players: 8, Seed: seed}
+}
+
+func play(t *testing.T, seed uint64, switches replica.Switches) *NetReport {
+	t.Helper()
+	r, err := Net(t.Context(), NetConfig{
+		Workload: smallMatch(seed), Duration: 20 * time.Second, Switches: switches,
+		Link: netsim.Config{RTT: 100 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05},
+	})
+	require.NoError(t, err)
+	return r
+}
+
+func TestEachMeasureWorsensWithoutItsRemedy(t *testing.T) {
+	whole := play(t, 1, replica.Switches{})
+	assert.Zero(t, whole.InputsLost+whole.InputsAppliedTwice+whole.EventsLost+whole.EventsDuplicated+whole.EventsOutOfOrder)
+	assert.Zero(t, whole.CorrectionsUnexplained+whole.ChecksumMismatches)
+	assert.Positive(t, whole.EventsSent)
+	assert.Less(t, whole.ArtifactShare, 0.005)
+	assert.Less(t, whole.DownBytesPerS, 10_000.0)
+
+	r := play(t, 1, replica.Switches{NoRedundancy: true})
+	assert.InDelta(t, 0.05, measure.Share(r.InputsLost, r.InputsSent), 0.025)
+	assert.Greater(t, r.HeldShare, 5*whole.HeldShare)
+
+	r = play(t, 1, replica.Switches{NoInterpolation: true})
+	assert.Greater(t, r.ArtifactShare, 0.5)
+	assert.Greater(t, r.RemoteError.Mean, 5*whole.RemoteError.Mean)
+
+	r = play(t, 1, replica.Switches{NoReconciliation: true})
+	assert.Greater(t, r.Corrections, 3*whole.Corrections)
+	assert.Positive(t, r.CorrectionsUnexplained)
+}
+
+func TestTheMeasuresSeeAGameWithItsOwnPosition(t *testing.T) {
+	blobs := func(setup func(*netsys.Game), switches replica.Switches) *NetReport {
+		r, err := Net(t.Context(), NetConfig{
+			Workload: Workload{Setup: setup, Bot: game.Bot, Players: 24, Seed: 1}, Duration: 6 * time.Second, Switches: switches,
+			Link: netsim.Config{RTT: 100 * time.Millisecond, Loss: 0.05},
+		})
+		require.NoError(t, err)
+		return r
+	}
+	whole := blobs(game.Setup, replica.Switches{})
+	assert.Greater(t, whole.MeanSpeed, 4.0)
+	assert.Positive(t, whole.RemoteError.Mean)
+	assert.Less(t, whole.RemoteError.P99, 0.1)
+	assert.Less(t, whole.ArtifactShare, 0.002)
+	assert.Zero(t, whole.CorrectionsUnexplained+whole.ChecksumMismatches)
+
+	assert.Greater(t, blobs(game.Setup, replica.Switches{NoInterpolation: true}).ArtifactShare, 0.5)
+
+	// Each world counts steps on its own, so the server's and a client's disagree.
+	drifting := func(g *netsys.Game) {
+		game.Setup(g)
+		steps := 0
+		netsys.Predict(g, func(_ netsys.Step, _ game.Input, e struct{ Place *game.Place }) {
+			steps++
+			e.Place.At.X += float32(steps%7) / 100
+		})
+	}
+	assert.Positive(t, blobs(drifting, replica.Switches{}).CorrectionsUnexplained)
+}
+
+func TestAnEventAboutAnEntityIsOwedOnlyToThoseWhoSeeIt(t *testing.T) {
+	type hummed struct{}
+	r, err := Net(t.Context(), NetConfig{Duration: 3 * time.Second, Workload: Workload{Players: 4, Seed: 1, Setup: func(g *netsys.Game) {
+		game.Setup(g)
+		event := netsys.NewEvent[hummed](g)
+		g.AddSystem(netsys.Gameplay, "hum", func(netsys.Tick) {
+			for p := range g.Players() {
+				event.SendAbout(p.Controlled(), hummed{})
+			}
+		})
+	}}})
+	require.NoError(t, err)
+	assert.Positive(t, r.EventsSent)
+	assert.Zero(t, r.EventsLost+r.EventsDuplicated)
+}
+
+func TestSameSeedGivesTheSameReport(t *testing.T) {
+	first := play(t, 5, replica.Switches{})
+	assert.Equal(t, first, play(t, 5, replica.Switches{}))
+	assert.NotEqual(t, first, play(t, 6, replica.Switches{}))
+}

@@ -1,0 +1,118 @@
+package relay
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/transport/link"
+)
+
+// ErrMalformed is a message that no host writes, or one that has been played already.
+var ErrMalformed = errors.New("the relayed message is malformed")
+
+// These bound the memory that messages can ask for: maxWords from one key frame to the next.
+const (
+	maxWords  = 1 << 25
+	maxEvents = 1 << 16
+	maxTick   = 1 << 40
+)
+
+// A Decoder turns one outlet's messages back into frames.
+type Decoder struct {
+	// Skew is the host's, as of the last frame.
+	Skew time.Duration
+	// Gaps counts the times that messages went missing.
+	Gaps int
+
+	schema *schema.Schema
+	rate   history.Rate
+	// world is nil while a key frame is awaited.
+	world   *snapshot.Decoder
+	last    history.Tick
+	seats   []stream.Seat
+	frame   stream.Frame
+	indexes []uint32
+}
+
+// NewDecoder returns one that awaits a key frame.
+func NewDecoder(s *schema.Schema, rate history.Rate) *Decoder {
+	return &Decoder{schema: s, rate: everyTick(rate)}
+}
+
+// Read returns a message's frame, which lasts until the next call, or nil if it needs one that was missed. The
+// error is a link.Refusal at the session's end. After ErrMalformed the stream goes on as if nothing had come.
+func (d *Decoder) Read(message []byte) (*stream.Frame, error) {
+	switch kind, body, ok := unseal(message); {
+	case ok && (kind == keyFrame || kind == deltaFrame):
+		return d.readFrame(&cursor{rest: body}, kind == keyFrame)
+	case ok && kind == ending && len(body) > 0 && len(body) <= 1+link.MaxDetail:
+		return nil, link.Refusal{Reason: link.Reason(body[0]), Detail: string(body[1:])}
+	}
+	return nil, ErrMalformed
+}
+
+func (d *Decoder) readFrame(c *cursor, key bool) (*stream.Frame, error) {
+	tick, skew := history.Tick(c.number(maxTick)), time.Duration(c.number(math.MaxInt32))*time.Millisecond
+	d.frame.Reset(tick, key)
+	d.readEvents(c)
+	if d.readSeats(c); c.failed || tick <= d.last {
+		return nil, ErrMalformed
+	}
+	if d.world != nil && tick != d.last+1 {
+		d.world = nil
+		d.Gaps++
+	}
+	world, age := d.world, history.Tick(1)
+	if key {
+		world, age = snapshot.NewDecoder(d.schema, d.rate), 0
+		world.Limit(maxWords)
+	} else if world == nil {
+		return nil, nil
+	}
+	bits := bitio.NewReader(c.rest)
+	if _, err := world.Read(&bits, tick, age); err != nil {
+		return nil, ErrMalformed
+	}
+	d.world, d.last, d.Skew, d.seats = world, tick, skew, append(d.seats[:0], d.frame.Seats...)
+	d.addEntities(world.Commit(tick))
+	return &d.frame, nil
+}
+
+func (d *Decoder) readEvents(c *cursor) {
+	for c.number(1) == 1 {
+		d.frame.AddEvent(stream.Event{About: ecs.Entity(c.number(math.MaxUint64)), Message: c.bytes()})
+		c.failed = c.failed || len(d.frame.Events) > maxEvents
+	}
+}
+
+func (d *Decoder) readSeats(c *cursor) {
+	n := c.number(wire.MaxPlayers + 1)
+	if n == 0 {
+		d.frame.Seats = append(d.frame.Seats, d.seats...)
+	}
+	for ; n > 1 && !c.failed; n-- {
+		player := game.PlayerID(c.number(math.MaxUint32))
+		d.frame.Seats = append(d.frame.Seats, stream.Seat{Player: player, Entity: ecs.Entity(c.number(math.MaxUint64))})
+	}
+}
+
+func (d *Decoder) addEntities(updates []snapshot.Update) {
+	d.indexes = d.indexes[:0]
+	for _, u := range updates {
+		d.indexes = append(d.indexes, u.Index)
+	}
+	slices.Sort(d.indexes)
+	for _, index := range slices.Compact(d.indexes) {
+		d.frame.AddState(d.schema, index, d.world.Tracks[index].Newest())
+	}
+}

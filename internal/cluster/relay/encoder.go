@@ -1,0 +1,84 @@
+package relay
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// An encoder turns frames into messages, as if for one spectator who acknowledges each at once.
+type encoder struct {
+	history *history.History
+	coder   *snapshot.Encoder
+	public  bitset.Set
+	feed    snapshot.Feed
+	// keyed and last are the ticks of the latest key frame and the latest message.
+	keyed, last history.Tick
+	seats       []stream.Seat
+	bits        bitio.Writer
+}
+
+// everyTick is the stream's own rate. A relay needs each tick's events, however few snapshots it sends.
+func everyTick(rate history.Rate) history.Rate { return history.Rate{Hz: rate.Hz, Every: 1} }
+
+func newEncoder(s *schema.Schema, rate history.Rate) *encoder {
+	h := history.New(s, everyTick(rate), 0)
+	return &encoder{history: h, coder: snapshot.NewEncoder(h)}
+}
+
+// follow takes every frame, whether or not it is then coded.
+func (e *encoder) follow(f *stream.Frame) {
+	f.Apply(e.history)
+	f.MarkPublic(e.history, &e.public)
+}
+
+// encode codes the frame that was last followed.
+func (e *encoder) encode(f *stream.Frame, skew time.Duration) []byte {
+	kind := deltaFrame
+	if e.last == 0 || f.Tick != e.last+1 || f.Tick-e.keyed >= history.Tick(e.history.Rate.Hz) {
+		// To a new feed every entity is new, and that is a key frame.
+		kind, e.keyed, e.feed = keyFrame, f.Tick, snapshot.Feed{}
+	}
+	e.last = f.Tick
+	e.bits.Reset()
+	e.coder.Begin()
+	e.feed.Write(&e.bits, e.coder, snapshot.Interest{Relevant: e.public}, math.MaxInt32)
+	e.feed.Ack(e.coder, snapshot.Ack{Tick: f.Tick})
+
+	message := binary.AppendUvarint([]byte{kind}, uint64(f.Tick))
+	message = binary.AppendUvarint(message, uint64(skew.Milliseconds()))
+	message = e.appendSeats(appendEvents(message, f.Events), f.Seats, kind == keyFrame)
+	return seal(append(message, e.bits.Bytes()...))
+}
+
+// appendEvents puts a one before each event for all, and a zero after the last.
+func appendEvents(message []byte, events []stream.Event) []byte {
+	for _, event := range events {
+		if event.To == 0 {
+			message = binary.AppendUvarint(append(message, 1), uint64(event.About))
+			message = append(binary.AppendUvarint(message, uint64(len(event.Message))), event.Message...)
+		}
+	}
+	return append(message, 0)
+}
+
+// appendSeats writes zero if they are as before, and else one more than their number.
+func (e *encoder) appendSeats(message []byte, seats []stream.Seat, key bool) []byte {
+	if !key && slices.Equal(seats, e.seats) {
+		return append(message, 0)
+	}
+	e.seats = append(e.seats[:0], seats...)
+	message = binary.AppendUvarint(message, uint64(len(seats)+1))
+	for _, seat := range seats {
+		message = binary.AppendUvarint(binary.AppendUvarint(message, uint64(seat.Player)), uint64(seat.Entity))
+	}
+	return message
+}

@@ -1,2 +1,0 @@
-// Package crew spreads one step of a tick over several cores.
-package crew

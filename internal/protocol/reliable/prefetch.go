@@ -1,0 +1,11 @@
+package reliable
+
+import "github.com/retick/retick/internal/base/prefetch"
+
+// PrefetchSend asks for the memory that sending needs, and taking an acknowledgement.
+func (c *Channel) PrefetchSend() {
+	if s := &c.out; cap(s.buffer) > 0 {
+		prefetch.Tail(s.buffer, 128)
+		prefetch.Slice(s.flights[:min(len(s.flights)+1, cap(s.flights))])
+	}
+}

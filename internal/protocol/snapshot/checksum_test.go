@@ -1,0 +1,82 @@
+package snapshot
+
+import (
+	"encoding/hex"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/state/history"
+)
+
+func TestCorruptedStateIsCaughtAndRepaired(t *testing.T) {
+	for word := range yaw + 1 {
+		v := newWorld(t).join(1, 0)
+		v.spawn(1, body)
+		v.spawn(2, unit)
+		v.step()
+		v.newest(1).Words()[word]++
+		damaged := v.held()
+
+		v.wander(1, 20)
+		v.set(2, health, 9)
+		require.ErrorIs(t, v.take(v.send()), ErrChecksum, "word %d", word)
+		assert.Equal(t, damaged, v.held(), "a refused packet changes nothing")
+
+		v.feed.Resync()
+		assert.Zero(t, v.step().age)
+		v.requireCurrent()
+		v.wander(1, 20)
+		assert.EqualValues(t, 1, v.step().age)
+		v.requireCurrent()
+	}
+}
+
+func TestMissingBaselineIsReportedAndRepaired(t *testing.T) {
+	v := newWorld(t).join(1, 0)
+	v.spawn(1, body)
+	v.step()
+	v.decoder.Tracks[1].Clear()
+	v.wander(1, 20)
+	require.ErrorIs(t, v.take(v.send()), ErrBaseline)
+
+	v.feed.Resync()
+	v.step()
+	v.requireCurrent()
+}
+
+func TestTruncatedPacketIsRefused(t *testing.T) {
+	v := newWorld(t).join(1, 0)
+	v.spawn(1, body)
+	v.step()
+	v.wander(1, 20)
+	v.spawn(2, unit)
+	whole := v.send()
+	for size := range whole.bytes {
+		cut := whole
+		cut.bytes = whole.bytes[:size]
+		require.Error(t, v.take(cut), size)
+	}
+	v.receive(whole)
+	v.requireCurrent()
+}
+
+func TestAgeOutsideTheWindowIsMalformed(t *testing.T) {
+	v := newWorld(t).join(1, 0)
+	d := v.send()
+	for _, d.age = range []history.Tick{-1, v.history.Rate.Baselines() + 1} {
+		assert.ErrorIs(t, v.take(d), ErrMalformed)
+	}
+}
+
+// The example in docs/protocol.md.
+func TestPacketsKeepTheirBits(t *testing.T) {
+	v := newWorld(t).join(1, 0)
+	v.spawn(1, body)
+	v.set(1, posX, 100)
+	v.set(1, velX, 600)
+	assert.Equal(t, "095401600cf0ffefff6f820500c022f8", hex.EncodeToString(v.step().bytes))
+	v.set(1, posX, 131)
+	assert.Equal(t, "29d0034e2301", hex.EncodeToString(v.step().bytes))
+}

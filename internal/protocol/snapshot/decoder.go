@@ -1,0 +1,286 @@
+package snapshot
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// Why a packet is refused. After the last two, only a full snapshot helps.
+var (
+	ErrMalformed = errors.New("the snapshot is malformed")
+	ErrBaseline  = errors.New("the snapshot builds on a baseline that is not held")
+	ErrChecksum  = errors.New("the snapshot's checksum does not match the rebuilt state")
+)
+
+// A Decoder rebuilds the tracks of the entities that one client is sent. It takes snapshots in
+// ascending order of tick; one that comes late is superseded, and the caller drops it.
+type Decoder struct {
+	// Tracks holds the states by entity index.
+	Tracks []history.Track
+
+	schema *schema.Schema
+	rate   history.Rate
+	models models
+	books  [bookClasses][]datedBook
+	empty  codebook
+	spare  []history.Track
+	// allowance is what is left of the Limit.
+	allowance int
+
+	// The snapshot that was read and is not yet committed.
+	tick, age history.Tick
+	// deltaBook and wholeBook are the ones that it uses.
+	deltaBook, wholeBook *codebook
+	hot                  []hotWord
+	updates              []Update
+	words                []int32
+	residuals            []int32
+	zeros                []int32
+}
+
+type datedBook struct {
+	since history.Tick
+	*codebook
+}
+
+// An Update is one record of the last snapshot read.
+type Update struct {
+	Index      uint32
+	kind       kind
+	withheld   bool
+	generation uint32
+	layout     *schema.Layout
+	base       history.Tick // the oldest tick that later records can build on
+	start      int          // of its words
+}
+
+// NewDecoder returns a decoder that holds nothing.
+func NewDecoder(s *schema.Schema, rate history.Rate) *Decoder {
+	return &Decoder{
+		schema: s, rate: rate, models: models{rate: rate}, allowance: math.MaxInt,
+		residuals: make([]int32, s.Words()), zeros: make([]int32, s.Words()),
+	}
+}
+
+// Limit bounds the words of all the entities that are read from now on, after which everything is malformed.
+// A packet's own size does that for a client, but a file is large, and its schema is not to be trusted.
+func (d *Decoder) Limit(words int) { d.allowance = words }
+
+// Read decodes and checks the snapshot of a tick whose baseline is age ticks older, or which has none
+// if age is zero. Nothing changes until Commit, so a bad packet leaves no trace.
+func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error) {
+	if age < 0 || age > d.rate.Baselines() {
+		return 0, ErrMalformed
+	}
+	d.prefetch(tick - age)
+	d.tick, d.age, d.updates, d.words = tick, age, d.updates[:0], d.words[:0]
+	coverage := Complete
+	if !r.Bool() {
+		coverage = Coverage(r.Read(1))
+	}
+	if age > 0 {
+		d.deltaBook = d.readBook(r, ageClass(age))
+	}
+	d.wholeBook = d.readBook(r, wholeClass)
+	for _, special := range []bool{true, false} {
+		if err := d.readList(r, special); err != nil {
+			return 0, err
+		}
+	}
+	var sum uint32
+	for _, u := range d.updates {
+		if u.kind != removed {
+			sum += hash(u.Index, u.generation, u.layout, d.words[u.start:])
+		}
+	}
+	if claimed := r.Read(checksumBits); r.Failed() {
+		return 0, ErrMalformed
+	} else if claimed != fold(sum) {
+		return 0, ErrChecksum
+	}
+	return coverage, nil
+}
+
+// prefetch expects the entities of the last snapshot again. It matters where one process runs many clients.
+func (d *Decoder) prefetch(base history.Tick) {
+	for i := range d.updates {
+		if index := int(d.updates[i].Index); index < len(d.Tracks) {
+			prefetch.Shared(d.Tracks[index : index+1])
+		}
+	}
+	for i := range d.updates {
+		if index := int(d.updates[i].Index); index < len(d.Tracks) {
+			d.Tracks[index].PrefetchFrom(base)
+		}
+	}
+}
+
+// readBook returns the book that the packet carries, or else the one in force at its baseline.
+func (d *Decoder) readBook(r *bitio.Reader, class int) *codebook {
+	books, book := d.books[class], &d.empty
+	if !r.Bool() {
+		for _, b := range books {
+			if d.age > 0 && b.since <= d.tick-d.age {
+				book = b.codebook
+			}
+		}
+		return book
+	}
+	// A book is repeated until it is acknowledged.
+	d.hot = readHotWords(r, d.hot[:0])
+	if len(books) > 0 && slices.Equal(books[len(books)-1].hot, d.hot) {
+		return books[len(books)-1].codebook
+	}
+	book = &codebook{}
+	book.adopt(d.hot)
+	return book
+}
+
+func (d *Decoder) readList(r *bitio.Reader, special bool) error {
+	count := r.Count(listOrder)
+	if count == 0 {
+		return nil
+	}
+	order, next := uint(r.Read(gapOrderBits)), uint64(0)
+	for range count {
+		index := next + uint64(r.Count(order))
+		if index >= schema.MaxEntities || r.Failed() || len(d.words) > d.allowance {
+			return ErrMalformed
+		}
+		next = index + 1
+		u := Update{Index: uint32(index), kind: changed, start: len(d.words)}
+		if special {
+			u.kind = kind(r.Read(kindBits))
+		}
+		if err := d.readRecord(r, &u); err != nil {
+			return err
+		}
+		d.updates = append(d.updates, u)
+	}
+	return nil
+}
+
+func (d *Decoder) readRecord(r *bitio.Reader, u *Update) error {
+	u.base = d.tick - d.rate.Baselines()
+	switch u.kind {
+	case removed:
+		u.withheld = r.Bool()
+		return nil
+	case older:
+		return d.readDelta(r, u, d.age+history.Tick(r.Count(ageOrder)))
+	case changed:
+		return d.readDelta(r, u, d.age)
+	default:
+		u.generation = r.Count(generationOrder) + 1
+		layout, ok := d.schema.LayoutOf(readMask(r, d.schema))
+		if !ok || u.generation == 0 {
+			return ErrMalformed
+		}
+		u.layout = layout
+		if r.Bool() {
+			d.addDelta(r, d.wholeBook, layout, d.zeros, 0)
+		} else {
+			schema.ReadWhole(r, layout.Words, d.stage(layout))
+		}
+		return nil
+	}
+}
+
+func (d *Decoder) readDelta(r *bitio.Reader, u *Update, age history.Tick) error {
+	if d.age == 0 || age > d.rate.Baselines() {
+		return ErrMalformed
+	}
+	u.base = d.tick - age
+	var base history.State
+	if int(u.Index) < len(d.Tracks) {
+		base = d.Tracks[u.Index].At(u.base)
+	}
+	if !base.Exists() {
+		return ErrBaseline
+	}
+	u.generation, u.layout = base.Generation(), d.schema.Layout(base.LayoutID())
+	d.addDelta(r, d.deltaBook, u.layout, base.Words(), age)
+	return nil
+}
+
+func (d *Decoder) addDelta(r *bitio.Reader, book *codebook, l *schema.Layout, base []int32, age history.Tick) {
+	m, residuals := d.models.of(l), d.residuals[:len(l.Words)]
+	plan := book.plan(m)
+	readDelta(r, plan, base, residuals)
+	plan.drift(residuals, base, age)
+	m.add(d.stage(l), base, residuals, age)
+}
+
+func (d *Decoder) stage(l *schema.Layout) []int32 {
+	start := len(d.words)
+	d.words = slices.Grow(d.words, len(l.Words))[:start+len(l.Words)]
+	return d.words[start:]
+}
+
+// Commit adds the snapshot that Read accepted to the tracks, and returns its records, which last
+// until the next Read. States that are in force from keep onward stay, as far as the window allows.
+func (d *Decoder) Commit(keep history.Tick) []Update {
+	if d.age > 0 {
+		d.commitBook(d.deltaBook, ageClass(d.age))
+	}
+	d.commitBook(d.wholeBook, wholeClass)
+	if d.allowance != math.MaxInt {
+		d.allowance -= len(d.words)
+	}
+	keep = max(keep, d.tick-2*d.rate.Baselines())
+	for _, u := range d.updates {
+		if int(u.Index) >= len(d.Tracks) {
+			d.Tracks = append(d.Tracks, make([]history.Track, int(u.Index)+1-len(d.Tracks))...)
+		}
+		track := &d.Tracks[u.Index]
+		last := track.Newest()
+		if last != nil && last.Tick() >= d.tick {
+			continue // named in both lists, which no honest server does
+		}
+		if u.kind == removed {
+			track.Remove(d.tick, u.withheld)
+			continue
+		}
+		cut := u.kind == entered && d.returns(track)
+		if n := len(d.spare) - 1; last == nil && n >= 0 {
+			*track, d.spare = d.spare[n], d.spare[:n]
+		}
+		track.Forget(min(keep, u.base))
+		track.Push(d.tick, u.generation, u.layout, d.words[u.start:u.start+len(u.layout.Words)], cut)
+	}
+	return d.updates
+}
+
+// returns tells an entity that left and came back, with its removal lost, from an arrival that is
+// repeated until acknowledged: the server would not repeat what the baseline already held.
+func (d *Decoder) returns(track *history.Track) bool {
+	last := track.Newest()
+	if d.age == 0 {
+		return last != nil && (d.tick-last.Tick()).Instant() > d.rate.Reckoning()
+	}
+	return track.At(d.tick - d.age).Continues(last)
+}
+
+func (d *Decoder) commitBook(book *codebook, class int) {
+	books := &d.books[class]
+	if book != &d.empty && !slices.ContainsFunc(*books, func(b datedBook) bool { return b.codebook == book }) {
+		*books = append(*books, datedBook{d.tick, book})
+	}
+	for len(*books) > 1 && (*books)[1].since <= d.tick-d.rate.Baselines() {
+		*books = slices.Delete(*books, 0, 1)
+	}
+}
+
+// Release frees the track of an index whose newest state is a removal, for the next entity to use.
+func (d *Decoder) Release(index uint32) {
+	if track := &d.Tracks[index]; track.Newest() != nil {
+		track.Clear()
+		d.spare, *track = append(d.spare, *track), history.Track{}
+	}
+}

@@ -1,0 +1,129 @@
+package snapshot
+
+import (
+	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// A page caches this tick's records against one baseline, or whole ones, for one audience.
+type page struct {
+	age      history.Tick // zero for whole entities
+	audience schema.Audience
+	coded    bitset.Set
+	entries  []entry // by index; valid for those that are coded
+
+	// stale is what the audience has seen change since the baseline, and secrets what only others have.
+	stale   bitset.Set
+	secrets []secret
+}
+
+type entry struct {
+	pick pick
+	hash uint32
+	// reader is zero unless an owner or a team may need another record than everyone else.
+	reader reader
+}
+
+// suits reports whether the entry is a plain delta, and the one for a reader with no zero in it.
+func (e *entry) suits(r reader) bool {
+	return e.pick.kind() == changed && e.reader.player != r.player && e.reader.team != r.team
+}
+
+// A reader is a player and a team. It keeps entries small with only the low bits of the player, so a match
+// there has to be confirmed.
+type reader struct{ player, team uint16 }
+
+func readerOf(player, team int32) reader { return reader{uint16(player), uint16(team)} }
+
+// A secret is an entity that is due for its owner alone or, if team is not zero, for its team too.
+type secret struct {
+	index       uint32
+	owner, team int32
+}
+
+// A pick names a coded record. It is one word with the index on top, so that lists sort fast.
+type pick uint64
+
+func makePick(index uint32, k kind, start, size int) pick {
+	return pick(index)<<44 | pick(k)<<41 | pick(size)<<28 | pick(start)
+}
+
+func (p pick) index() uint32  { return uint32(p >> 44) }
+func (p pick) kind() kind     { return kind(p >> 41 & 7) }
+func (p pick) size() int      { return int(p >> 28 & (1<<13 - 1)) }
+func (p pick) start() int     { return int(p & (1<<28 - 1)) }
+func (p pick) as(k kind) pick { return p&^(7<<41) | pick(k)<<41 }
+
+func (e *Encoder) page(age history.Tick, audience schema.Audience) *page {
+	for _, p := range e.pages[:e.open] {
+		if p.age == age && p.audience == audience {
+			return p
+		}
+	}
+	if e.open == len(e.pages) {
+		e.pages = append(e.pages, &page{})
+	}
+	p, h := e.pages[e.open], e.history
+	e.open++
+	p.age, p.audience, p.secrets = age, audience, p.secrets[:0]
+	p.coded.Reset(e.words())
+	if missing := h.Len() - len(p.entries); missing > 0 {
+		p.entries = append(p.entries, make([]entry, missing)...)
+	}
+	p.stale.Reset(e.words())
+	for seen := range audience + 1 {
+		h.AddChangedFor(seen, p.stale, h.Now()-age, h.Now())
+	}
+	if audience == schema.Everyone {
+		e.findSecrets(p, schema.Team)
+		e.findSecrets(p, schema.Owner)
+	}
+	return p
+}
+
+func (e *Encoder) findSecrets(p *page, audience schema.Audience) {
+	h, found := e.history, &e.scratch
+	found.Reset(e.words())
+	h.AddChangedFor(audience, *found, h.Now()-p.age, h.Now())
+	found.Subtract(p.stale)
+	for index := range found.All() {
+		words := h.Track(index).Newest().Words()
+		s := secret{index: index, owner: words[schema.OwnerWord]}
+		if audience == schema.Team {
+			s.team = words[schema.TeamWord]
+		}
+		p.secrets = append(p.secrets, s)
+	}
+}
+
+// cached returns the page's record of an entity, and codes it if this tick has not yet.
+func (e *Encoder) cached(p *page, index uint32) *entry {
+	switch {
+	case p.coded.Has(index):
+	case p.age == 0 && p.audience == schema.Everyone:
+		p.entries[index] = e.publicWhole(index)
+	default:
+		p.entries[index] = e.code(index, p.age, p.age, p.audience)
+	}
+	p.coded.Add(index)
+	return &p.entries[index]
+}
+
+// fetch asks for the states that entities are about to be coded from, with a baseline of some age.
+func (e *Encoder) fetch(indexes []uint32, age history.Tick) {
+	h := e.history
+	for _, index := range indexes {
+		if e.shelf.has.Has(index) {
+			prefetch.Slice(e.shelf.slots[index : index+1])
+		} else {
+			h.Prefetch(index)
+		}
+	}
+	for _, index := range indexes {
+		if !e.shelf.has.Has(index) {
+			h.Track(index).Prefetch(h.Now() - age)
+		}
+	}
+}

@@ -1,0 +1,221 @@
+package snapshot
+
+import (
+	"math"
+	"slices"
+
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// A tuner fits one age class's codebook to a sample of the deltas that the match really produces.
+type tuner struct {
+	hot     []hotWord
+	version uint32
+
+	tallies []tally // by global word
+	samples int     // deltas in the tallies
+	refitAt int
+	// calm is how many fits in a row have found nothing better. Each halves the sampling.
+	calm uint
+	// drifted is set while the sample assumes other drifts than the book.
+	drifted bool
+
+	fits []fit
+}
+
+// A tally counts one word's residuals. Those of a word that is never sampled stay out of the cache.
+type tally struct {
+	counts *[contexts][lengths]uint16
+	// nonZero is how many of the total a cold word would have paid for.
+	total, nonZero int
+	// drift is the one that the counts assume.
+	drift  int32
+	ballot ballot
+}
+
+type fit struct {
+	hotWord
+	saving int // bits, against leaving the word cold
+}
+
+const (
+	// Fits come quickly at first, and then each time half the sample has been renewed.
+	firstRefit = 32
+	fullSample = 4096
+	// These bound the samples that a page gives in a tick, until and once there is a fair first book.
+	eagerSamples, steadySamples = 64, 16
+	fairSample                  = 512
+	maxCalm                     = 3
+	// coldCost is about what a cold word pays beyond its digits when it changes.
+	coldCost = 11
+	// A new book is sent to every client, so it must save this many bits, and a bit in every
+	// few deltas, on the sample.
+	minSaving    = 200
+	deltasPerBit = 3
+)
+
+// tune samples what was coded in the last tick. Which records it takes does not depend on the order in which
+// they were coded, nor on the fork that did it.
+func (e *Encoder) tune() {
+	for _, p := range e.pages[:e.open] {
+		// Every client gets the books, and a word's drift or usual size would tell it another team's secret.
+		if p.audience != schema.Team && e.tick-p.age >= e.history.Oldest() {
+			e.sample(p)
+		}
+	}
+	// One fit a tick at most keeps their cost from adding up to a spike.
+	for class := range e.tuners {
+		if t := &e.tuners[class]; t.samples >= max(t.refitAt, firstRefit) {
+			t.refit()
+			break
+		}
+	}
+}
+
+func (e *Encoder) sample(p *page) {
+	h, t := e.history, &e.tuners[ageClass(p.age)]
+	skip := uint32(1)<<t.calm - 1 // a mask: one record in skip+1 is taken
+	most := eagerSamples
+	if t.samples >= fairSample {
+		most = steadySamples
+	}
+	for coded := p.coded.Len(); coded > most; coded /= 2 {
+		skip = skip<<1 | 1
+	}
+	taken := e.packet.plain[:0]
+	for index := range p.coded.All() {
+		if (index+uint32(e.tick)<<12)*0x9E3779B1>>12&skip == 0 {
+			taken = append(taken, index)
+		}
+	}
+	e.packet.plain = taken
+	e.fetch(taken, h.Now()-e.tick+p.age)
+	for _, index := range taken {
+		state, base := h.Track(index).At(e.tick), e.zeros
+		if p.age > 0 {
+			old := h.Track(index).At(e.tick - p.age)
+			if !e.alike(old, state, p.audience) {
+				continue
+			}
+			base = old.Words()
+		}
+		m := e.models.of(h.Schema.Layout(state.LayoutID()).Visible[p.audience])
+		m.subtract(e.residuals, base, state.Words(), p.age)
+		t.count(m, base, e.residuals, p.age)
+	}
+}
+
+func (t *tuner) count(m *model, base, residuals []int32, age history.Tick) {
+	if t.samples == math.MaxUint16 {
+		return
+	}
+	t.samples++
+	for _, s := range m.steps {
+		global := m.layout.Global[s.word]
+		if missing := global + 1 - len(t.tallies); missing > 0 {
+			t.tallies = append(t.tallies, make([]tally, missing)...)
+		}
+		word := &t.tallies[global]
+		if word.counts == nil {
+			word.counts = new([contexts][lengths]uint16)
+		}
+		context := 0 // a whole entity's book makes no use of them
+		if age > 0 {
+			context = s.context(base, residuals)
+		}
+		if word.total++; residuals[s.word] != 0 {
+			word.nonZero++
+		}
+		if base[s.word] != 0 {
+			word.ballot.vote(residuals[s.word], age, word.drift)
+			residuals[s.word] -= word.drift * int32(age)
+		}
+		_, length := bitio.Digits(residuals[s.word])
+		word.counts[context][length]++
+	}
+}
+
+// refit replaces the book if a better one is worth sending.
+func (t *tuner) refit() {
+	if t.electDrifts() {
+		return
+	}
+	t.fits = t.fits[:0]
+	gain := 0
+	for _, word := range t.hot {
+		gain -= coldCost*t.tallies[word.global].nonZero - word.cost(t.tallies[word.global].counts)
+	}
+	for global, tally := range t.tallies {
+		// A hot word costs every delta a bit at least, so a rare change never pays for that.
+		cold := coldCost * tally.nonZero
+		if cold <= tally.total {
+			continue
+		}
+		if word, cost := fitWord(global, tally.counts); cost < cold {
+			word.drift = tally.drift
+			t.fits = append(t.fits, fit{word, cold - cost})
+		}
+	}
+	slices.SortStableFunc(t.fits, func(a, b fit) int { return b.saving - a.saving })
+	t.fits = t.fits[:min(len(t.fits), maxHot)]
+	for _, f := range t.fits {
+		gain += f.saving
+	}
+	if t.drifted || gain >= max(minSaving, t.samples/deltasPerBit) {
+		t.hot = t.hot[:0]
+		for _, f := range t.fits {
+			t.hot = append(t.hot, f.hotWord)
+		}
+		slices.SortFunc(t.hot, func(a, b hotWord) int { return a.global - b.global })
+		t.version, t.calm, t.drifted = t.version+1, 0, false
+	} else if t.samples >= 2*fairSample {
+		t.calm = min(t.calm+1, maxCalm)
+	}
+	t.age()
+}
+
+// electDrifts reports whether one has changed. The sample is then of no use, and begins again.
+func (t *tuner) electDrifts() (changed bool) {
+	if t.drifted {
+		return false
+	}
+	for i := range t.tallies {
+		word := &t.tallies[i]
+		drift := word.ballot.elect(word.drift)
+		word.drift, changed = drift, changed || drift != word.drift
+	}
+	if !changed {
+		return false
+	}
+	for i := range t.tallies {
+		if word := &t.tallies[i]; word.counts != nil {
+			*word.counts, word.total, word.nonZero = [contexts][lengths]uint16{}, 0, 0
+		}
+	}
+	t.drifted, t.samples, t.calm = true, 0, 0
+	return true
+}
+
+// age halves a full sample, so that the book follows a match that changes.
+func (t *tuner) age() {
+	for ; t.samples >= fullSample; t.samples /= 2 {
+		for i := range t.tallies {
+			t.tallies[i].halve()
+		}
+	}
+	t.refitAt = min(2*t.samples, fullSample)
+}
+
+func (t *tally) halve() {
+	if t.counts == nil {
+		return
+	}
+	t.total, t.nonZero = t.total/2, t.nonZero/2
+	for context := range t.counts {
+		for length := range lengths {
+			t.counts[context][length] /= 2
+		}
+	}
+}

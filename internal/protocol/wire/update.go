@@ -1,0 +1,137 @@
+package wire
+
+import (
+	"time"
+
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/history"
+)
+
+// An update is the reliable section, then an UpdateHead, then the controlled entity's exact state,
+// then the entities (package snapshot).
+
+// An UpdateHead is the fixed part of an update.
+type UpdateHead struct {
+	Tick history.Tick
+	// Skew is how much later than its number says the tick was due. It grows when the server stalls.
+	Skew time.Duration
+	// Age is how many ticks older the baseline is, or zero in a full snapshot.
+	Age history.Tick
+	// Player is sent in a full snapshot only.
+	Player game.PlayerID
+	// Applied is the last input applied, if Started.
+	Started bool
+	Applied int64
+	// LossPercent is how many of the client's packets go missing, rounded up.
+	LossPercent uint8
+	Echo        Echo
+}
+
+// An Echo is the server's answer to the timing of the last input packet.
+type Echo struct {
+	Valid bool
+	Stamp Stamp
+	// Held is how long the server had the packet before this update.
+	Held time.Duration
+	// Slack is how early the packet came for its newest input, Input. It is negative if it was late.
+	Slack time.Duration
+	Input int64
+}
+
+const (
+	ageOrder    = 2
+	playerOrder = 6
+	lossOrder   = 0
+	maxSlack    = time.Minute
+)
+
+// Write appends the head.
+func (h *UpdateHead) Write(w *bitio.Writer) {
+	w.Write(uint64(uint32(h.Tick)), 32)
+	w.Int(int32(h.Skew.Milliseconds()))
+	if w.Count(uint32(h.Age), ageOrder); h.Age == 0 {
+		w.Count(uint32(h.Player), playerOrder)
+	}
+	w.Count(uint32(h.LossPercent), lossOrder)
+	if w.Bool(h.Started) {
+		w.Write(uint64(uint16(h.Applied)), 16)
+	}
+	if w.Bool(h.Echo.Valid) {
+		w.Write(uint64(h.Echo.Stamp), 16)
+		writeHeld(w, h.Echo.Held)
+		w.Int(int32(min(max(h.Echo.Slack, -maxSlack), maxSlack).Round(time.Millisecond).Milliseconds()))
+		w.Int(int32(h.Echo.Input - h.Applied))
+	}
+}
+
+// ReadUpdateHead reads a head, and expands its numbers around ones that are known to be close.
+func ReadUpdateHead(r *bitio.Reader, tick history.Tick, input int64) UpdateHead {
+	h := UpdateHead{Tick: history.Expand(uint32(r.Read(32)), tick), Skew: time.Duration(r.Int()) * time.Millisecond}
+	if h.Age = history.Tick(r.Count(ageOrder)); h.Age == 0 {
+		h.Player = game.PlayerID(r.Count(playerOrder))
+	}
+	h.LossPercent = uint8(min(r.Count(lossOrder), 100))
+	if h.Started = r.Bool(); h.Started {
+		h.Applied = input + int64(int16(uint16(r.Read(16))-uint16(input)))
+	}
+	if r.Bool() {
+		h.Echo = Echo{Valid: true, Stamp: Stamp(r.Read(16)), Held: readHeld(r)}
+		h.Echo.Slack, h.Echo.Input = time.Duration(r.Int())*time.Millisecond, h.Applied+int64(r.Int())
+	}
+	return h
+}
+
+// ExactRing holds a player's exact states by tick, as baselines for later ones.
+type ExactRing struct {
+	words int
+	ticks []history.Tick
+	all   []int32 // the last state is always zero: the baseline of a full snapshot
+}
+
+// NewExactRing returns a ring for states of that many words.
+func NewExactRing(rate history.Rate, words int) ExactRing {
+	size := int(rate.Baselines()) + 1
+	return ExactRing{words: words, ticks: make([]history.Tick, size), all: make([]int32, (size+1)*words)}
+}
+
+func (x *ExactRing) state(i int) []int32 { return x.all[i*x.words : (i+1)*x.words] }
+
+func (x *ExactRing) slot(tick history.Tick) int { return int(uint64(tick) % uint64(len(x.ticks))) }
+
+// Keep stores the state of a tick.
+func (x *ExactRing) Keep(tick history.Tick, exact []int32) {
+	i := x.slot(tick)
+	x.ticks[i] = tick
+	copy(x.state(i), exact)
+}
+
+func (x *ExactRing) baseline(h *UpdateHead) ([]int32, bool) {
+	if h.Age == 0 {
+		return x.state(len(x.ticks)), true
+	}
+	i := x.slot(h.Tick - h.Age)
+	return x.state(i), x.ticks[i] == h.Tick-h.Age
+}
+
+// Write appends a state, coded against that of the update's baseline, and keeps it.
+func (x *ExactRing) Write(w *bitio.Writer, h *UpdateHead, exact []int32) {
+	base, _ := x.baseline(h)
+	buf, at := w.Open(len(exact) * bitio.MaxIntLen)
+	for i, word := range exact {
+		value, size := bitio.SpellInt(word - base[i])
+		at = at.Put(buf, value, size)
+	}
+	w.Close(at)
+	x.Keep(h.Tick, exact)
+}
+
+// Read reads a state, and reports whether its baseline was held. The caller keeps it once the whole
+// update has proved sound.
+func (x *ExactRing) Read(r *bitio.Reader, h *UpdateHead, exact []int32) bool {
+	base, held := x.baseline(h)
+	for i := range exact {
+		exact[i] = base[i] + r.Int()
+	}
+	return held
+}

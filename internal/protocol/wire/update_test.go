@@ -1,0 +1,101 @@
+package wire_test
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+)
+
+var heads = []wire.UpdateHead{
+	{Tick: wrap - 1, Player: math.MaxUint32},
+	{Tick: wrap, Age: 1, Started: true, Applied: wrap - 30000, Skew: -time.Second},
+	{
+		Tick: wrap + 1, Age: 1024, Skew: time.Hour, Started: true, Applied: wrap + 2, LossPercent: 100,
+		Echo: wire.Echo{Valid: true, Stamp: 65535, Held: 49 * time.Millisecond, Slack: -12 * time.Millisecond, Input: wrap - 1},
+	},
+}
+
+func headBytes(h wire.UpdateHead) []byte {
+	var w bitio.Writer
+	h.Write(&w)
+	return w.Bytes()
+}
+
+func readHead(payload []byte) (wire.UpdateHead, bool) {
+	r := bitio.NewReader(payload)
+	h := wire.ReadUpdateHead(&r, wrap-5, wrap+5)
+	return h, !r.Failed()
+}
+
+func TestUpdateHeadRoundTripsAcrossTheWrap(t *testing.T) {
+	for _, sent := range heads {
+		payload := headBytes(sent)
+		got, ok := readHead(payload)
+		assert.True(t, ok)
+		assert.Equal(t, sent, got)
+		_, ok = readHead(payload[:len(payload)-1])
+		assert.False(t, ok)
+	}
+}
+
+func TestAbsurdTimesAreClampedAndNeverWrap(t *testing.T) {
+	sent := heads[2]
+	sent.Echo.Held, sent.Echo.Slack = 1000*time.Hour, -1000*time.Hour
+	got, _ := readHead(headBytes(sent))
+	assert.Equal(t, 65535*time.Millisecond, got.Echo.Held)
+	assert.Equal(t, -time.Minute, got.Echo.Slack)
+}
+
+func TestExactStateIsCodedAgainstItsBaseline(t *testing.T) {
+	rate := history.Rate{Hz: 20, Every: 1}
+	server, client := wire.NewExactRing(rate, 3), wire.NewExactRing(rate, 3)
+	send := func(tick, age history.Tick, exact ...int32) (bits int, held bool) {
+		var w bitio.Writer
+		head := wire.UpdateHead{Tick: tick, Age: age}
+		server.Write(&w, &head, exact)
+		r, got := bitio.NewReader(w.Bytes()), make([]int32, 3)
+		if held = client.Read(&r, &head, got); held {
+			require.Equal(t, exact, got)
+			client.Keep(tick, got)
+		}
+		return w.Len(), held
+	}
+	_, held := send(wrap-1, 0, math.MinInt32, math.MaxInt32, 7)
+	assert.True(t, held)
+	for age := history.Tick(1); age < rate.Baselines(); age++ {
+		_, held = send(wrap-1+age, age, math.MaxInt32, math.MinInt32, int32(age))
+		require.True(t, held)
+	}
+	bits, held := send(wrap-1+rate.Baselines(), rate.Baselines(), math.MinInt32, math.MaxInt32, 7)
+	assert.True(t, held)
+	assert.Equal(t, 3, bits, "an unchanged word is one bit")
+
+	_, held = send(wrap+100, 1, 0, 0, 0)
+	assert.False(t, held, "that snapshot never came")
+}
+
+func FuzzUpdateHead(f *testing.F) {
+	for _, h := range heads {
+		f.Add(append(headBytes(h), 0))
+	}
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		r := bitio.NewReader(payload)
+		h := wire.ReadUpdateHead(&r, wrap-5, wrap+5)
+		ring := wire.NewExactRing(history.Rate{Hz: 20, Every: 1}, 3)
+		ring.Read(&r, &h, make([]int32, 3))
+		require.GreaterOrEqual(t, h.Age, history.Tick(0))
+		require.LessOrEqual(t, h.LossPercent, uint8(100))
+
+		again, ok := readHead(headBytes(h))
+		require.True(t, ok)
+		again.Echo.Held, again.Echo.Slack = h.Echo.Held, h.Echo.Slack // Write clamps these
+		require.Equal(t, h, again)
+	})
+}

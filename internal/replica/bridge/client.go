@@ -1,0 +1,132 @@
+package bridge
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/transport/link"
+	"github.com/retick/retick/internal/transport/netsim"
+)
+
+// A Game is what the browser's main package knows.
+type Game struct {
+	Setup   func(*game.Game)
+	Version string
+}
+
+// A Client is one connection, behind a simulated link that starts out perfect.
+type Client struct {
+	core *replica.Client
+	link *netsim.Link
+	send func(datagram []byte)
+	now  time.Duration
+
+	// told is set once JavaScript has had the whole world.
+	told     bool
+	restless []ecs.Entity
+	values   values
+	out      numbers
+}
+
+func newClient(game Game, ticket link.Ticket, now time.Duration, send func([]byte)) (c *Client, err error) {
+	c = &Client{link: netsim.NewLink(netsim.Config{}, uint64(now)), send: send, now: now}
+	c.core, err = replica.New(replica.Config{
+		Setup: game.Setup, Version: game.Version, Ticket: ticket, Rand: rand.Reader,
+		Send: func(datagram []byte) { c.link.Up.Send(c.now, datagram) },
+	}, now)
+	return c, err
+}
+
+// Receive takes a datagram from the socket.
+func (c *Client) Receive(arrival time.Duration, datagram []byte) { c.link.Down.Send(arrival, datagram) }
+
+// Flush sends what has come through the simulated link, and says when to call it again.
+func (c *Client) Flush(now time.Duration) (next time.Duration, waiting bool) {
+	for {
+		datagram, _, due := c.link.Up.Receive(now)
+		if !due {
+			return c.link.Up.Next()
+		}
+		c.send(datagram)
+	}
+}
+
+// Frame runs one, and returns what changed in it. That is empty until play has begun.
+func (c *Client) Frame(now time.Duration) numbers {
+	c.now, c.out = now, c.out[:0]
+	for {
+		datagram, at, due := c.link.Down.Receive(now)
+		if !due {
+			break
+		}
+		c.core.Receive(at, datagram)
+	}
+	// The core holds its news back until the frame after the one in which play begins.
+	begun := c.told || c.core.Status() == replica.Playing
+	c.restless = c.core.AppendRestless(c.restless[:0])
+	if c.core.Frame(now); begun {
+		c.writeFrame()
+	}
+	return c.out
+}
+
+// SetInput takes a value of one of the schema's inputs.
+func (c *Client) SetInput(index int, in numbers) error {
+	value, err := c.values.read(c.core.Game().Schema().Inputs, index, in)
+	if err == nil {
+		c.core.SetInput(index, value)
+	}
+	return err
+}
+
+// SendCommand queues a value of one of the schema's commands.
+func (c *Client) SendCommand(index int, in numbers) error {
+	value, err := c.values.read(c.core.Game().Schema().Commands, index, in)
+	if err != nil {
+		return err
+	}
+	return c.core.SendCommand(index, value)
+}
+
+// Impair changes the simulated link.
+func (c *Client) Impair(config netsim.Config) error {
+	if err := config.Validate(); err != nil {
+		return err
+	}
+	c.link.Set(config)
+	return nil
+}
+
+// Close says goodbye.
+func (c *Client) Close() {
+	c.core.Close()
+	c.Flush(1<<63 - 1) // a page that is closing cannot wait for the simulated link
+}
+
+// Failure is a reason in a word and a sentence for people, or nil while all is well.
+func (c *Client) Failure() any {
+	err := c.core.Err()
+	if refusal, ok := errors.AsType[link.Refusal](err); ok {
+		return object{"reason": refusal.Reason.String(), "detail": refusal.Detail}
+	}
+	switch {
+	case errors.Is(err, replica.ErrNoAnswer):
+		return object{"reason": "unreachable", "detail": err.Error()}
+	case err != nil:
+		return object{"reason": link.Failed.String(), "detail": err.Error()}
+	}
+	return nil
+}
+
+func pick(types []*schema.Type, index int) (*schema.Type, error) {
+	if index < 0 || index >= len(types) {
+		return nil, fmt.Errorf("the game has no type number %d of that kind", index)
+	}
+	return types[index], nil
+}

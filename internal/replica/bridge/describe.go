@@ -1,0 +1,92 @@
+package bridge
+
+import (
+	"reflect"
+
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// An object is what js.ValueOf makes a JavaScript object of.
+type object = map[string]any
+
+// Describe is all that stays the same during a session.
+func (c *Client) Describe() object {
+	game := c.core.Game()
+	types, terms, stage := game.Schema(), game.Terms(), game.Stage()
+	params := object{}
+	for key, value := range terms.Params {
+		params[key] = value
+	}
+	var boxes []any
+	if stage.Cover != nil {
+		for box := range stage.Cover.All() {
+			boxes = append(boxes, object{"Min": vector(box.Min), "Max": vector(box.Max)})
+		}
+	}
+	return object{
+		"schema": object{
+			"components": each(types.Components, describeType), "inputs": each(types.Inputs, describeType),
+			"events": each(types.Events, describeType), "commands": each(types.Commands, describeType),
+		},
+		"level": boxes, "params": params, "tickRate": terms.Rate.Hz, "maxPlayers": terms.MaxPlayers, "spectating": c.core.Spectating(),
+		"maxEntities":  schema.MaxEntities,
+		"unreplicated": each(game.Unreplicated(), func(t reflect.Type) any { return t.Name() }),
+		"hitboxes":     each(stage.Shapes.Sets, func(set []rewind.Part) any { return each(set, describePart) }),
+	}
+}
+
+func each[T any](items []T, describe func(T) any) []any {
+	list := make([]any, len(items))
+	for i, item := range items {
+		list[i] = describe(item)
+	}
+	return list
+}
+
+func describeType(t *schema.Type) any {
+	return object{"name": t.Name, "fields": each(t.Fields, func(f schema.Field) any {
+		return object{"name": f.Name, "kind": string(f.Kind), "max": f.Max}
+	})}
+}
+
+func vector(v geom.Vec3) object { return object{"X": v.X, "Y": v.Y, "Z": v.Z} }
+
+// describePart gives the form that a part has in the report of a shot, so that one function draws both.
+func describePart(part rewind.Part) any {
+	s, q := part.Shape, part.Shape.Rotation
+	if q == (geom.Quat{}) {
+		q.W = 1
+	}
+	return object{
+		"name":   part.Name,
+		"shape":  map[geom.ShapeKind]string{geom.SphereShape: "sphere", geom.CapsuleShape: "capsule", geom.BoxShape: "box"}[s.Kind],
+		"center": []any{s.Center.X, s.Center.Y, s.Center.Z}, "half": []any{s.Half.X, s.Half.Y, s.Half.Z},
+		"radius": s.Radius, "rotation": []any{q.X, q.Y, q.Z, q.W},
+	}
+}
+
+// Stats is client.Stats, with times in milliseconds.
+func (c *Client) Stats() object {
+	s := c.core.Stats()
+	return object{
+		"rtt": millis(s.RTT), "jitter": millis(s.Jitter), "lossDown": s.LossDown, "lossUp": s.LossUp,
+		"bytesDown": s.BytesDown, "bytesUp": s.BytesUp, "packetsDown": s.PacketsDown, "packetsUp": s.PacketsUp,
+		"snapshots": s.Snapshots, "fullSnapshots": s.FullSnapshots,
+		"checksumMismatches": s.ChecksumMismatches, "droppedPackets": s.DroppedPackets,
+		"reconnects": s.Reconnects, "resyncs": s.Resyncs,
+		"corrections": s.Corrections, "unexplainedCorrections": s.UnexplainedCorrections,
+		"viewDelay": millis(s.ViewDelay), "bufferDepth": s.BufferDepth, "bufferSpan": millis(s.BufferSpan),
+		"inputSlack": millis(s.InputSlack), "pendingInputs": s.PendingInputs,
+	}
+}
+
+// Ray is the first thing in this frame on a path, or nil.
+func (c *Client) Ray(from, move geom.Vec3) any {
+	hit, met := c.core.Game().CastLive(rewind.Path{From: from, Move: move}, c.core.Controlled())
+	if !met {
+		return nil
+	}
+	return object{"entity": id(hit.Entity), "part": hit.Part, "point": vector(hit.Point), "normal": vector(hit.Normal), "distance": hit.Distance}
+}

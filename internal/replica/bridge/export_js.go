@@ -1,0 +1,136 @@
+package bridge
+
+import (
+	"slices"
+	"syscall/js"
+	"time"
+
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/transport/link"
+	"github.com/retick/retick/internal/transport/netsim"
+)
+
+// Export hands retick.js the function that opens a client, and never returns. runtime.js puts the
+// receiver in place just before it starts the module.
+func Export(game Game) {
+	receiver := js.Global().Get("retickStarted")
+	if receiver.IsUndefined() {
+		panic("this module is loaded by retick.js; import connect from /retick/retick.js")
+	}
+	receiver.Invoke(js.FuncOf(func(_ js.Value, args []js.Value) any { return open(game, args[0], args[1], args[2], args[3]) }))
+	select {}
+}
+
+// A binding is a client with the memory through which it talks to JavaScript.
+type binding struct {
+	*Client
+	in []byte
+	// shared is the Uint8Array that holds the last frame.
+	shared     js.Value
+	sharedSize int
+	functions  []js.Func
+}
+
+func open(game Game, token, secret, now, send js.Value) any {
+	b, bytes := &binding{}, js.Global().Get("Uint8Array")
+	ticket := link.Ticket{Token: slices.Clone(b.bytes(token))}
+	copy(ticket.Secret[:], b.bytes(secret))
+	var err error
+	b.Client, err = newClient(game, ticket, duration(now), func(datagram []byte) {
+		array := bytes.New(len(datagram))
+		js.CopyBytesToJS(array, datagram)
+		send.Invoke(array)
+	})
+	if err != nil {
+		return err.Error()
+	}
+	exported := object{}
+	for name, method := range b.methods() {
+		f := js.FuncOf(func(_ js.Value, args []js.Value) any { return method(args) })
+		exported[name], b.functions = f, append(b.functions, f)
+	}
+	return exported
+}
+
+// methods are called by game.js alone, which checks the arguments. One that fails returns a sentence.
+func (b *binding) methods() map[string]func([]js.Value) any {
+	return map[string]func([]js.Value) any{
+		"receive":  does(func(a []js.Value) { b.Receive(duration(a[0]), b.bytes(a[1])) }),
+		"flush":    func(a []js.Value) any { return b.flushAt(duration(a[0])) },
+		"frame":    func(a []js.Value) any { return b.share(b.Frame(duration(a[0]))) },
+		"setInput": func(a []js.Value) any { return sentence(b.SetInput(a[0].Int(), b.bytes(a[1]))) },
+		"send":     func(a []js.Value) any { return sentence(b.SendCommand(a[0].Int(), b.bytes(a[1]))) },
+		"release":  does(func([]js.Value) { b.core.Release() }),
+		"follow":   does(func(a []js.Value) { b.core.Follow(game.PlayerID(a[0].Int())) }),
+		"describe": func([]js.Value) any { return b.Describe() },
+		"stats":    func([]js.Value) any { return b.Stats() },
+		"failure":  func([]js.Value) any { return b.Failure() },
+		"ray":      func(a []js.Value) any { return b.Ray(vectorOf(a), vectorOf(a[3:])) },
+		"impair": func(a []js.Value) any {
+			return sentence(b.Impair(netsim.Config{RTT: duration(a[0]), Jitter: duration(a[1]), Loss: a[2].Float()}))
+		},
+		"setSwitches": does(func(a []js.Value) {
+			s := b.core.Switches()
+			s.NoPrediction, s.NoInterpolation, s.NoLagCompensation = !a[0].Truthy(), !a[1].Truthy(), !a[2].Truthy()
+		}),
+		"close": does(func([]js.Value) { b.free() }),
+	}
+}
+
+func does(act func([]js.Value)) func([]js.Value) any {
+	return func(args []js.Value) any {
+		act(args)
+		return nil
+	}
+}
+
+func sentence(err error) any {
+	if err != nil {
+		return err.Error()
+	}
+	return nil
+}
+
+func duration(ms js.Value) time.Duration {
+	return time.Duration(ms.Float() * float64(time.Millisecond))
+}
+
+func vectorOf(a []js.Value) geom.Vec3 {
+	return geom.Vec3{X: float32(a[0].Float()), Y: float32(a[1].Float()), Z: float32(a[2].Float())}
+}
+
+// bytes copies a Uint8Array. The copy lasts until the next call.
+func (b *binding) bytes(array js.Value) []byte {
+	size := array.Length()
+	b.in = slices.Grow(b.in[:0], size)[:size]
+	js.CopyBytesToGo(b.in, array)
+	return b.in
+}
+
+func (b *binding) share(frame numbers) any {
+	if len(frame) == 0 {
+		return nil
+	}
+	if len(frame) > b.sharedSize {
+		b.sharedSize = 2 * len(frame)
+		b.shared = js.Global().Get("Uint8Array").New(b.sharedSize)
+	}
+	js.CopyBytesToJS(b.shared, frame)
+	return b.shared
+}
+
+// flushAt returns the milliseconds until the next datagram is due, or nil.
+func (b *binding) flushAt(now time.Duration) any {
+	if next, waiting := b.Flush(now); waiting {
+		return millis(next - now)
+	}
+	return nil
+}
+
+func (b *binding) free() {
+	b.Close()
+	for _, f := range b.functions {
+		f.Release()
+	}
+}

@@ -1,0 +1,210 @@
+package sim
+
+import (
+	"container/heap"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/transport/link"
+)
+
+// Config describes a run.
+type Config struct {
+	Session session.Config
+	// Seed drives the game's random sources, the links and the frames' phases.
+	Seed uint64
+	// MaxDatagram is the link's limit. Zero means its default.
+	MaxDatagram int
+}
+
+// A Sim is one session and its clients.
+type Sim struct {
+	Session *session.Session
+	Gate    *link.Gate
+	Clients []*Client
+
+	// AroundTick, if set, must call tick, which does all the server's work from opening the first packet
+	// to sealing the last.
+	AroundTick func(tick func())
+	// OnSend sees each datagram that the session sends, before the link does.
+	OnSend func(to *Client, datagram []byte)
+
+	config  Config
+	now     time.Duration
+	stalled time.Duration // until then, the server does nothing
+	random  *rand.Rand
+	keys    *rand.ChaCha8
+	key     link.Key
+	frames  frames
+	byAddr  map[link.Addr]*Client
+	addrs   uint32
+
+	arrived  link.Batch
+	arrivals []time.Duration
+	out      link.Batch
+	scratch  []byte
+	tick     func() // s.serve, bound once
+}
+
+// New starts a session with no clients.
+func New(config Config) (*Sim, error) {
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], config.Seed)
+	s := &Sim{
+		random: rand.New(rand.NewPCG(config.Seed, 1)), keys: rand.NewChaCha8(seed),
+		byAddr: map[link.Addr]*Client{}, scratch: make([]byte, 0, link.MaxDatagram),
+	}
+	config.Session.Seed, config.Session.Secret = s.random.Uint64(), s.random.Uint64()
+	s.config, s.tick = config, s.serve
+	_, _ = s.keys.Read(s.key.Secret[:]) // it never fails
+	var err error
+	s.Gate, err = link.NewGate(link.GateConfig{
+		Keys: []link.Key{s.key}, Rand: s.keys, Epoch: epoch(), MaxDatagram: config.MaxDatagram,
+		Admit: func(hello link.Hello) ([]byte, uint64, *link.Refusal) {
+			welcome, refusal := s.Session.Admit(hello)
+			return welcome, 0, refusal
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.Session, err = session.New(config.Session, s.Gate, 0); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// epoch is the wall time at which every run begins.
+func epoch() time.Time { return time.Unix(1_800_000_000, 0) }
+
+// Now is the virtual time since the start.
+func (s *Sim) Now() time.Duration { return s.now }
+
+// Run lets virtual time pass.
+func (s *Sim) Run(d time.Duration) {
+	end := s.now + d
+	for s.step(end) {
+	}
+	s.now = end
+}
+
+// RunTicks runs until just after that many more ticks.
+func (s *Sim) RunTicks(n int) {
+	for range n {
+		s.Run(max(s.nextTick()-s.now, 0))
+	}
+}
+
+// RunUntil runs until a condition holds, which it checks after each frame and tick. It reports false if
+// that takes longer than limit.
+func (s *Sim) RunUntil(limit time.Duration, done func() bool) bool {
+	end := s.now + limit
+	for !done() {
+		if !s.step(end) {
+			s.now = end
+			return false
+		}
+	}
+	return true
+}
+
+// Stall stops the server for a while, as a paused process would be.
+func (s *Sim) Stall(d time.Duration) { s.stalled = s.now + d }
+
+func (s *Sim) nextTick() time.Duration { return max(s.Session.Deadline(), s.stalled, s.now) }
+
+// step runs the next frame or tick, unless that is after end.
+func (s *Sim) step(end time.Duration) bool {
+	tick := s.nextTick()
+	if len(s.frames) > 0 && s.frames[0].next < tick {
+		c := s.frames[0]
+		if c.next > end {
+			return false
+		}
+		s.now = max(c.next, s.now)
+		c.schedule()
+		heap.Fix(&s.frames, 0)
+		c.frame()
+		return true
+	}
+	if tick > end {
+		return false
+	}
+	s.now = tick
+	s.runTick()
+	return true
+}
+
+func (s *Sim) runTick() {
+	for _, c := range s.Clients {
+		s.collect(c)
+	}
+	if s.AroundTick != nil {
+		s.AroundTick(s.tick)
+	} else {
+		s.serve()
+	}
+	for i := range s.out.Len() {
+		addr, datagram := s.out.At(i)
+		if c := s.byAddr[addr]; c != nil {
+			if s.OnSend != nil {
+				s.OnSend(c, datagram)
+			}
+			c.Link.Down.Send(s.now, datagram)
+		}
+	}
+	s.out.Reset()
+}
+
+func (s *Sim) serve() {
+	s.open()
+	s.Session.Tick(s.now, &s.out)
+}
+
+// collect takes what has reached the server's socket from a client.
+func (s *Sim) collect(c *Client) {
+	for {
+		datagram, at, ok := c.Link.Up.Receive(s.now)
+		if !ok {
+			return
+		}
+		s.arrived.Add(c.addr, datagram)
+		s.arrivals = append(s.arrivals, max(at, s.stalled))
+	}
+}
+
+// open is the server's receive loop.
+func (s *Sim) open() {
+	for i, at := range s.arrivals {
+		from, datagram := s.arrived.At(i)
+		event := s.Gate.Receive(at, from, datagram, s.scratch)
+		s.Session.Deliver(at, &event)
+		if event.Reply == nil {
+			continue
+		}
+		if c := s.byAddr[event.ReplyTo]; c != nil {
+			c.Link.Down.Send(at, event.Reply)
+		}
+	}
+	s.arrived.Reset()
+	s.arrivals = s.arrivals[:0]
+}
+
+// frames is a heap of clients, by the time of their next frame.
+type frames []*Client
+
+func (f frames) Len() int { return len(f) }
+func (f frames) Less(i, j int) bool {
+	return f[i].next < f[j].next || f[i].next == f[j].next && f[i].number < f[j].number
+}
+func (f frames) Swap(i, j int) { f[i], f[j] = f[j], f[i] }
+func (f *frames) Push(c any)   { *f = append(*f, c.(*Client)) }
+func (f *frames) Pop() any {
+	n := len(*f) - 1
+	last := (*f)[n]
+	*f = slices.Delete(*f, n, n+1)
+	return last
+}

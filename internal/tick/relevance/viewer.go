@@ -1,0 +1,180 @@
+package relevance
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// An Eye is where a player looks from. The zero value is nowhere, and sees everything.
+type Eye struct {
+	Placed   bool
+	Position geom.Vec3
+	// Forward is the level direction of view, or zero for one who sees only the radius.
+	Forward geom.Vec3
+}
+
+// EyeOf is the eye of an entity with a layout, in a pose.
+func EyeOf(l *schema.Layout, pose schema.Pose) Eye {
+	eye := Eye{Placed: l.Position.Len > 0, Position: pose.Position}
+	switch {
+	case l.Rotation.Len > 0:
+		forward := pose.Rotation.Rotate(geom.Vec3{Z: -1})
+		eye.Forward = geom.Vec3{X: forward.X, Z: forward.Z}.Normalize()
+	case l.Yaw.Len > 0:
+		eye.Forward = geom.Direction(pose.Yaw, 0)
+	}
+	return eye
+}
+
+// A Veto can hide an entity that distance alone would show.
+type Veto interface {
+	Visible(index uint32) bool
+}
+
+// A Viewer is one player's relevant entities.
+type Viewer struct {
+	Relevant bitset.Set
+	// Near is those within the radius, with the same leeway.
+	Near bitset.Set
+
+	judged bool
+	eye    Eye        // at the last evaluation
+	shown  bitset.Set // Relevant as of the last tick
+	flips  []flip
+}
+
+// A flip is a shootable entity's entering or leaving relevance.
+type flip struct {
+	tick  uint32 // the low bits
+	index uint32
+}
+
+func (f flip) after(tick history.Tick) bool { return history.Expand(f.tick, tick) > tick }
+
+const (
+	// sharpTurn is the cosine of a turn that does not wait for the next evaluation: 20°.
+	sharpTurn = 0.94
+	// manyFresh is where testing new entities one by one stops being cheaper than evaluating all.
+	manyFresh = 256
+	// usualFlips is room for a player who spins in a crowd, so that the list need not grow during play.
+	usualFlips = 1024
+)
+
+// Prefetch asks for the memory that Update and Settle will need.
+func (v *Viewer) Prefetch() {
+	// The processor finds its own way along a long array.
+	words := min(len(v.shown), 128)
+	prefetch.Slice(v.Relevant[:words])
+	prefetch.Slice(v.Near[:words])
+	prefetch.Slice(v.shown[:words])
+	prefetch.Tail(v.flips, 12)
+}
+
+// Update brings the viewer up to the scene. It evaluates every entity if that is due or the eye has
+// changed much, and otherwise only the fresh ones. The veto may be nil.
+func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
+	if words := len(s.Alive); len(v.shown) < words {
+		v.grow(words)
+	}
+	if v.flips == nil {
+		v.flips = make([]flip, 0, usualFlips)
+	}
+	turned := eye.Forward != v.eye.Forward && eye.Forward.Dot(v.eye.Forward) < sharpTurn
+	if due || turned || !v.judged || len(s.fresh) > manyFresh || v.moved(s, eye) {
+		v.evaluate(s, eye, veto)
+		return
+	}
+	if s.anyPrivate {
+		v.Relevant.Subtract(s.Private)
+	}
+	g := s.gazeOf(eye)
+	for _, p := range s.fresh {
+		near, in := g.test(p.Position.X, p.Position.Y, p.Position.Z, 0)
+		if in |= bit(!eye.Placed); veto != nil && in != 0 {
+			in = bit(veto.Visible(p.ID))
+		}
+		w, place := p.ID>>6, p.ID&63
+		v.Near[w] = v.Near[w]&^(1<<place) | near<<place
+		v.Relevant[w] = v.Relevant[w]&^(1<<place) | in<<place
+	}
+}
+
+// grow keeps the sets in one piece of memory, with some room for the world to grow further.
+func (v *Viewer) grow(words int) {
+	sets := [...]*bitset.Set{&v.Relevant, &v.shown, &v.Near}
+	if room := words + words/8 + 1; cap(v.shown) < words {
+		all := make(bitset.Set, len(sets)*room)
+		for i, set := range sets {
+			*set = append(all[i*room:i*room:(i+1)*room], *set...)
+		}
+	}
+	for _, set := range sets {
+		set.Grow(words)
+	}
+}
+
+// Include makes an entity relevant and near, between Update and Settle.
+func (v *Viewer) Include(index uint32) {
+	v.Relevant.Add(index)
+	v.Near.Add(index)
+}
+
+// LastEye is where the viewer was at its last evaluation.
+func (v *Viewer) LastEye() Eye { return v.eye }
+
+func (v *Viewer) moved(s *Scene, eye Eye) bool {
+	const slack = (stayFactor - 1) * (stayFactor - 1)
+	return eye.Placed != v.eye.Placed || eye.Position.Sub(v.eye.Position).LengthSquared() > s.byState[0].radius*slack
+}
+
+func (v *Viewer) evaluate(s *Scene, eye Eye, veto Veto) {
+	v.judged, v.eye = true, eye
+	if eye.Placed {
+		s.gather(eye, v.shown, v.Relevant, v.Near)
+	} else {
+		copy(v.Relevant, s.placed)
+		clear(v.Near)
+	}
+	if veto == nil {
+		return
+	}
+	for index := range v.Relevant.All() {
+		if !veto.Visible(index) {
+			v.Relevant.Remove(index)
+		}
+	}
+}
+
+// Settle ends a tick, after the caller has added what the player is always sent. It remembers the
+// changes from oldest onward.
+func (v *Viewer) Settle(s *Scene, tick, oldest history.Tick) {
+	// Old flips are dropped in batches, in time to leave room for this tick's.
+	if 4*len(v.flips) > 3*cap(v.flips) && !v.flips[len(v.flips)/8].after(oldest-1) {
+		kept, _ := slices.BinarySearchFunc(v.flips, oldest, func(f flip, oldest history.Tick) int { return int(int32(f.tick - uint32(oldest))) })
+		v.flips = v.flips[:copy(v.flips, v.flips[kept:])]
+	}
+	words := len(s.Alive)
+	relevant, shown, everywhere, shootable := v.Relevant[:words], v.shown[:words], s.Everywhere[:words], s.everShootable[:words]
+	for w, alive := range s.Alive {
+		now := relevant[w]&alive | everywhere[w]
+		for flipped := (now ^ shown[w]) & shootable[w]; flipped != 0; flipped &= flipped - 1 {
+			v.flips = append(v.flips, flip{uint32(tick), uint32(w<<6 + bits.TrailingZeros64(flipped))})
+		}
+		relevant[w], shown[w] = now, now
+	}
+}
+
+// Saw reports whether a shootable entity was relevant at a recent tick.
+func (v *Viewer) Saw(index uint32, tick history.Tick) bool {
+	saw := v.shown.Has(index)
+	for i := len(v.flips) - 1; i >= 0 && v.flips[i].after(tick); i-- {
+		saw = saw != (v.flips[i].index == index)
+	}
+	return saw
+}

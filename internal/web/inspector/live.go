@@ -1,0 +1,65 @@
+package inspector
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/recording/shots"
+)
+
+func (t *Tap) overview() *overview {
+	game := t.core.Game()
+	o := newOverview(t.schema, game.Terms().Rate, game.Stage())
+	o.GameVersion = t.core.Config().Version
+	return o
+}
+
+func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
+	var l *look
+	select {
+	case l = <-t.turn:
+	case <-ctx.Done():
+		return nil, busy()
+	}
+	if l == nil {
+		l = &look{world: world{schema: t.schema.Clone()}}
+	}
+	defer func() { t.turn <- l }()
+	for l.whole = false; !l.whole; l.world.apply(&l.frame) {
+		if err := t.ask(ctx, l, q.player); err != nil {
+			return nil, err
+		}
+	}
+
+	game := t.core.Game()
+	p := &picture{Tick: l.frame.Tick, Timing: l.meters.timing(), Traffic: l.meters.traffic(t.schema, game.Terms().Rate)}
+	var seen *sight
+	if l.sees {
+		seen = &l.sight
+		p.View = newView(seen, game.Relevance())
+	}
+	p.addPlayers(&l.world, l.frame.Seats, l.links, func(seat int) person { return l.people[seat] })
+	p.addEntities(&l.world, seen, q.entity)
+	return p, nil
+}
+
+// ask has the session fill the look after its next tick.
+func (t *Tap) ask(ctx context.Context, l *look, player game.PlayerID) error {
+	l.player, l.filled = player, make(chan struct{})
+	select {
+	case t.asks <- l:
+		<-l.filled
+		return nil
+	case <-t.ended:
+		return refusef(http.StatusNotFound, "the session has ended")
+	case <-ctx.Done():
+		return refusef(http.StatusServiceUnavailable, "the session has not answered in time; it may be stalled, or its world very large")
+	}
+}
+
+func (t *Tap) shots(_ context.Context, q query) ([]shots.Record, shots.Stage, error) {
+	records, stage := t.core.Shots()
+	return slices.DeleteFunc(records, func(r shots.Record) bool { return !q.takes(&r) }), stage, nil
+}

@@ -1,0 +1,225 @@
+package inspector
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/relevance"
+)
+
+// The bounds of a picture.
+const (
+	maxDots    = 200_000
+	maxSolids  = 4096
+	maxPlayers = 1024
+	maxName    = 64
+)
+
+// A picture is one moment. Entities are too many for JSON, so it is sent as
+//
+//	picture = length of the JSON (4) | JSON | dots
+//	dot     = x (float32) | z (float32) | index (4) | kind (2) | mark (2)
+//
+// in little-endian bytes. A kind is an index into Kinds.
+type picture struct {
+	Tick    history.Tick `json:"tick"`
+	Players []player     `json:"players"`
+	// Seated and Entities count all, where the lists are bounded. Placeless entities have no position.
+	Seated    int     `json:"seated"`
+	Entities  int     `json:"entities"`
+	Placeless int     `json:"placeless"`
+	Kinds     []kind  `json:"kinds"`
+	Solids    []solid `json:"solids"`
+	Entity    *detail `json:"entity"`
+
+	// Only a running session has these.
+	View    *view    `json:"view"`
+	Timing  *timing  `json:"timing"`
+	Traffic *traffic `json:"traffic"`
+	// Tape is a recording's condition.
+	Tape *condition `json:"tape"`
+
+	dots []byte
+}
+
+// A mark is what an entity is to the chosen player.
+type mark uint16
+
+const (
+	unsent mark = iota
+	sentFar
+	sentNear
+)
+
+// A kind is the entities that have the same components.
+type kind struct {
+	// Components indexes the overview's.
+	Components []int `json:"components"`
+	Count      int   `json:"count"`
+	// First is the index of one of them, and the only way to reach one that is not on the map.
+	First  uint32 `json:"first"`
+	Placed bool   `json:"placed"`
+}
+
+type solid struct {
+	// Dot counts from the first dot.
+	Dot   int     `json:"dot"`
+	HalfX float32 `json:"half_x"`
+	HalfZ float32 `json:"half_z"`
+}
+
+type person struct{ account, data string }
+
+type player struct {
+	ID      game.PlayerID `json:"id"`
+	Name    string        `json:"name"`
+	Account string        `json:"account"`
+	Body    *body         `json:"body"`
+	Link    *link         `json:"link"`
+}
+
+// A body is where a player looks from. Forward is zero if it has no direction.
+type body struct {
+	Index   uint32     `json:"index"`
+	At      [2]float32 `json:"at"`
+	Forward [2]float32 `json:"forward"`
+}
+
+type link struct {
+	Connected      bool    `json:"connected"`
+	RTTMS          float64 `json:"rtt_ms"`
+	Loss           float32 `json:"loss"`
+	BytesPerSecond int     `json:"bytes_per_second"`
+}
+
+// A view is the chosen player's relevance. Eye is nil for one who has no place, and so is sent everything.
+type view struct {
+	Eye         *body   `json:"eye"`
+	Radius      float32 `json:"radius"`
+	Far         float32 `json:"far"`
+	FieldOfView float32 `json:"field_of_view"`
+	Relevant    int     `json:"relevant"`
+}
+
+func newView(s *sight, rules relevance.Rules) *view {
+	return &view{
+		Eye: newBody(0, s.eye), Relevant: s.relevant.Len(),
+		Radius: finite(rules.Radius), Far: finite(rules.Far), FieldOfView: finite(rules.FieldOfView),
+	}
+}
+
+func newBody(index uint32, eye relevance.Eye) *body {
+	if !eye.Placed {
+		return nil
+	}
+	return &body{index, fromAbove(eye.Position), fromAbove(eye.Forward)}
+}
+
+func fromAbove(v geom.Vec3) [2]float32 { return [2]float32{finite(v.X), finite(v.Z)} }
+
+// horizon stands for anything farther, an endless floor included, since JSON has no infinity.
+const horizon = 1e9
+
+func finite(v float32) float32 {
+	if math.IsNaN(float64(v)) {
+		return 0
+	}
+	return min(max(v, -horizon), horizon)
+}
+
+// clip shortens text to that many characters.
+func clip(text string, most int) string {
+	for at := range text {
+		if most--; most < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}
+
+func (p *picture) addPlayers(w *world, seats []stream.Seat, links []stream.Link, who func(seat int) person) {
+	byPlayer := map[game.PlayerID]*link{}
+	for _, l := range links {
+		byPlayer[l.Player] = &link{l.Connected, millis(l.RTT), finite(l.Loss), l.BytesPerSecond}
+	}
+	p.Seated, p.Players = len(seats), []player{}
+	for i, seat := range seats[:min(len(seats), maxPlayers)] {
+		person := who(i)
+		row := player{
+			ID: seat.Player, Name: clip(cmp.Or(person.data, person.account), maxName), Account: clip(person.account, maxName),
+			Link: byPlayer[seat.Player],
+		}
+		if e := w.find(seat.Entity); e != nil {
+			row.Body = newBody(seat.Entity.Index(), relevance.EyeOf(e.layout, e.layout.Pose(e.words)))
+		}
+		p.Players = append(p.Players, row)
+	}
+}
+
+const dotBytes = 16
+
+// addEntities marks them by a sight, if there is one, and spells out the chosen one.
+func (p *picture) addEntities(w *world, seen *sight, chosen *uint32) {
+	p.Kinds, p.Solids, p.dots = []kind{}, []solid{}, make([]byte, 0, dotBytes*min(len(w.entities), maxDots))
+	kinds := map[*schema.Layout]int{}
+	for i := range w.entities {
+		e, index := &w.entities[i], uint32(i)
+		if e.layout == nil {
+			continue
+		}
+		k, known := kinds[e.layout]
+		if !known {
+			k, kinds[e.layout], p.Kinds = len(p.Kinds), len(p.Kinds), append(p.Kinds, newKind(e.layout, index))
+		}
+		p.Entities++
+		if p.Kinds[k].Count++; !p.Kinds[k].Placed {
+			p.Placeless++
+		} else if len(p.dots) < maxDots*dotBytes {
+			p.addDot(e, index, k, seen.mark(index))
+		}
+	}
+	if chosen != nil {
+		p.Entity = w.detail(*chosen)
+	}
+}
+
+func newKind(l *schema.Layout, first uint32) kind {
+	k := kind{Components: []int{}, First: first, Placed: l.Position.Len > 0}
+	for _, part := range l.Parts {
+		k.Components = append(k.Components, part.Component)
+	}
+	return k
+}
+
+func (s *sight) mark(index uint32) mark {
+	switch {
+	case s == nil || !s.relevant.Has(index):
+		return unsent
+	case s.near.Has(index):
+		return sentNear
+	}
+	return sentFar
+}
+
+func (p *picture) addDot(e *entity, index uint32, kind int, m mark) {
+	if half, ok := e.solidHalf(); ok && len(p.Solids) < maxSolids {
+		p.Solids = append(p.Solids, solid{len(p.dots) / dotBytes, finite(half.X), finite(half.Z)})
+	}
+	at := fromAbove(e.layout.Position.Vector(e.words))
+	for _, word := range [...]uint32{math.Float32bits(at[0]), math.Float32bits(at[1]), index, uint32(kind) | uint32(m)<<16} {
+		p.dots = binary.LittleEndian.AppendUint32(p.dots, word)
+	}
+}
+
+func (p *picture) encode() ([]byte, error) {
+	text, err := json.Marshal(p)
+	out := make([]byte, 0, 4+len(text)+len(p.dots))
+	return append(append(binary.LittleEndian.AppendUint32(out, uint32(len(text))), text...), p.dots...), err
+}

@@ -1,0 +1,49 @@
+package inspector
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/client"
+	"github.com/retick/retick/examples/arena"
+	"github.com/retick/retick/internal/benchmark"
+	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/transport/netsim"
+)
+
+// The props overflow the packets and the link loses some, so that every kind of record is met.
+func TestEveryBitOfASampledPacketIsAccountedFor(t *testing.T) {
+	r := newRig(t, benchmark.WithProps(arena.Setup, 8000))
+	for range 4 {
+		_, err := r.Join(sim.ClientConfig{
+			Link: netsim.Config{RTT: 150 * time.Millisecond, Loss: 0.1}, FPS: 20,
+			Bot: func(c *replica.Client, seed uint64) func() { return arena.Bot((*client.Client)(c), seed) },
+		})
+		require.NoError(t, err)
+	}
+	var sizes []int
+	var samples []session.Sample
+	r.Session.Sample(&session.Sampler{Keep: func(s session.Sample) { samples = append(samples, s) }})
+	r.OnSend = func(_ *sim.Client, datagram []byte) { sizes = append(sizes, 8*(len(datagram)+session.HeaderBytes)) }
+	sampled := 0
+	for range 200 {
+		samples, sizes = samples[:0], sizes[:0]
+		r.RunTicks(1)
+		for _, s := range samples {
+			total := s.Identity + s.Lists + s.Head + s.Reliable + s.Envelope
+			for _, bits := range s.Components {
+				total += bits
+			}
+			require.Zero(t, s.Unread)
+			require.GreaterOrEqual(t, min(s.Identity, s.Lists), 0)
+			require.Contains(t, sizes, total)
+			sampled++
+		}
+	}
+	assert.InDelta(t, 190, sampled, 10, "one packet of each snapshot")
+}

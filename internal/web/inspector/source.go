@@ -1,0 +1,106 @@
+package inspector
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// A source is a running session or a recording.
+type source interface {
+	overview() *overview
+	picture(context.Context, query) (*picture, error)
+	// shots returns the latest that the query takes, oldest first.
+	shots(context.Context, query) ([]shots.Record, shots.Stage, error)
+}
+
+// A query is what the page has chosen. Zero is no player and no shot, and a session ignores the tick.
+type query struct {
+	tick   history.Tick
+	player game.PlayerID
+	shot   uint64
+	// entity is an index, or nil.
+	entity *uint32
+}
+
+func parseQuery(values url.Values) (q query, err error) {
+	number := func(name string, bits int) uint64 {
+		n, bad := strconv.ParseUint(values.Get(name), 10, bits)
+		if bad != nil && values.Has(name) {
+			err = refusef(http.StatusBadRequest, "%s must be a whole number of up to %d bits", name, bits)
+		}
+		return n
+	}
+	q.tick, q.player, q.shot = history.Tick(number("tick", 48)), game.PlayerID(number("player", 32)), number("shot", 64)
+	if values.Has("entity") {
+		q.entity = new(uint32(number("entity", 32)))
+	}
+	return q, err
+}
+
+func (q *query) takes(r *shots.Record) bool {
+	return (q.player == 0 || q.player == game.PlayerID(r.Player)) && (q.shot == 0 || q.shot == r.ID)
+}
+
+// An overview is what does not change from one picture to the next.
+type overview struct {
+	GameVersion string   `json:"game_version"`
+	TickRate    int      `json:"tick_rate"`
+	Components  []string `json:"components"`
+	// Cover is boxes from above: least x and z, greatest x and z, and the top.
+	Cover [][5]float32 `json:"cover"`
+	// CoverOmitted counts the boxes beyond the limit.
+	CoverOmitted int `json:"cover_omitted"`
+	// Recording is nil for a running session.
+	Recording *span `json:"recording"`
+}
+
+type span struct {
+	Session string       `json:"session"`
+	Started time.Time    `json:"started,omitzero"`
+	First   history.Tick `json:"first"`
+	Last    history.Tick `json:"last"`
+}
+
+const maxCover = 50_000
+
+func newOverview(s *schema.Schema, rate history.Rate, stage shots.Stage) *overview {
+	o := &overview{TickRate: rate.Hz, Components: []string{}, Cover: [][5]float32{}}
+	for _, t := range s.Components {
+		o.Components = append(o.Components, clip(t.Name, maxName))
+	}
+	if stage.Cover == nil {
+		return o
+	}
+	for box := range stage.Cover.All() {
+		if len(o.Cover) == maxCover {
+			o.CoverOmitted++
+			continue
+		}
+		lo, hi := fromAbove(box.Min), fromAbove(box.Max)
+		o.Cover = append(o.Cover, [5]float32{lo[0], lo[1], hi[0], hi[1], finite(box.Max.Y)})
+	}
+	return o
+}
+
+// A refusal is an error with the status that it is answered with.
+type refusal struct {
+	status int
+	error
+}
+
+func refusef(status int, format string, args ...any) error {
+	return refusal{status, fmt.Errorf(format, args...)}
+}
+
+func busy() error {
+	return refusef(http.StatusServiceUnavailable, "the inspector is busy with other requests; try again")
+}

@@ -1,0 +1,166 @@
+package inspector
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/relevance"
+)
+
+const (
+	// lookEvery bounds how often a session copies itself, however many pages are open.
+	lookEvery = 50 * time.Millisecond
+	// lingerFor is how long the meters run after the last look.
+	lingerFor = 5 * time.Second
+	// batch is how many entities a look meets at once. A large world is copied over several ticks.
+	batch = 4096
+)
+
+// A Tap lets handlers look into a running session. While none does, it holds no entities and costs a tick
+// one poll of a channel.
+type Tap struct {
+	core *session.Session
+	// schema is never used but to be cloned, which any goroutine may therefore do.
+	schema *schema.Schema
+	ended  <-chan struct{}
+	// turn holds the look, or nil, while no handler has it. Handlers take turns by taking it.
+	turn chan *look
+	// asks has no room, so a look that the session has not taken is still its handler's to give up.
+	asks chan *look
+
+	// These belong to the ticking goroutine. There are meters only while someone looks.
+	meters *meters
+	looked history.Tick
+}
+
+// A look is a question to the session and the room for its answer. It is reused, so that each answer need hold
+// only the entities that changed since the last.
+type look struct {
+	player game.PlayerID
+	filled chan struct{}
+
+	frame   stream.Frame
+	changed bitset.Set
+	people  []person
+	links   []stream.Link
+	sight   sight
+	meters  meters
+	// met counts the words of indexes that have been copied once, and whole says that those are all.
+	met   int
+	whole bool
+	// sees says that the chosen player exists, and so that there is a sight.
+	sees bool
+
+	// world is the handler's alone.
+	world world
+}
+
+// sight is what one player is sent, and from where that was judged.
+type sight struct {
+	eye            relevance.Eye
+	relevant, near bitset.Set
+}
+
+// NewTap must be called by the goroutine that ticks. The channel is closed when the session has ended.
+func NewTap(core *session.Session, ended <-chan struct{}) *Tap {
+	t := &Tap{core: core, schema: core.Game().Schema().Clone(), ended: ended, turn: make(chan *look, 1), asks: make(chan *look)}
+	t.turn <- nil
+	return t
+}
+
+// AfterTick answers a handler if one waits. Call it once the tick's packets are sent.
+func (t *Tap) AfterTick() {
+	if t.meters != nil && !t.keepMetering() {
+		return
+	}
+	select {
+	case l := <-t.asks:
+		t.fill(l)
+	default:
+	}
+}
+
+// keepMetering reports whether it is time for another look.
+func (t *Tap) keepMetering() bool {
+	game := t.core.Game()
+	idle := game.Terms().Rate.Time(game.Now() - t.looked)
+	t.meters.addLaps(t.core.Laps())
+	if idle > lingerFor {
+		select {
+		case <-t.turn:
+			t.turn <- nil
+			t.meters = nil
+			t.core.Sample(nil)
+		default: // a handler has come after all
+		}
+	}
+	return idle >= lookEvery
+}
+
+func (t *Tap) fill(l *look) {
+	defer close(l.filled)
+	game := t.core.Game()
+	if t.meters == nil {
+		t.meters = &meters{}
+		t.meters.addLaps(t.core.Laps())
+		t.core.Sample(&session.Sampler{Keep: t.meters.addSample})
+	}
+	l.copyEntities(game.History())
+	l.copyPlayers(game)
+	if player := l.sampled(); player != t.meters.player {
+		t.meters.restartSamples(player)
+		t.core.Sample(&session.Sampler{Player: player, Keep: t.meters.addSample})
+	}
+	l.links = t.core.AppendLinks(l.links[:0])
+	l.meters.set(t.meters)
+	t.looked = game.Now()
+}
+
+// sampled is the chosen player, unless it has left.
+func (l *look) sampled() game.PlayerID {
+	if l.sees {
+		return l.player
+	}
+	return 0
+}
+
+// copyEntities copies what has changed among the entities that the look has met, and a batch of the others.
+func (l *look) copyEntities(h *history.History) {
+	last, alive := l.frame.Tick, h.Alive()
+	if last < h.Oldest() {
+		l.met = 0
+	}
+	l.frame.Reset(h.Now(), l.met == 0)
+	l.changed.Reset(len(alive))
+	if l.met > 0 {
+		h.AddChanged(l.changed, last, h.Now())
+		clear(l.changed[l.met:])
+	}
+	for room := batch; room > 0 && l.met < len(alive); l.met++ {
+		l.changed[l.met] = alive[l.met]
+		room -= bits.OnesCount64(alive[l.met])
+	}
+	l.whole = l.met == len(alive)
+	for index := range l.changed.All() {
+		l.frame.AddState(h.Schema, index, h.Track(index).Newest())
+	}
+}
+
+func (l *look) copyPlayers(game *game.Game) {
+	l.people = l.people[:0]
+	for _, p := range game.Players() {
+		l.frame.Seats = append(l.frame.Seats, stream.Seat{Player: p.ID(), Entity: p.Viewpoint()})
+		l.people = append(l.people, person{p.Account(), p.Data()})
+	}
+	p := game.Player(l.player)
+	if l.sees = p != nil; l.sees {
+		interest := p.Interest()
+		l.sight = sight{p.LastEye(), append(l.sight.relevant[:0], interest.Relevant...), append(l.sight.near[:0], interest.Near...)}
+	}
+}

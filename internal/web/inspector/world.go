@@ -1,0 +1,111 @@
+package inspector
+
+import (
+	"fmt"
+
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// A world is the newest state of each entity, by index.
+type world struct {
+	schema   *schema.Schema
+	entities []entity
+}
+
+// An entity with no layout is an empty index.
+type entity struct {
+	generation uint32
+	layout     *schema.Layout
+	words      []int32
+}
+
+func (w *world) apply(f *stream.Frame) {
+	if f.Key {
+		for i := range w.entities {
+			w.entities[i].layout = nil
+		}
+	}
+	for _, from := range f.Entities {
+		if missing := int(from.Index) + 1 - len(w.entities); missing > 0 {
+			w.entities = append(w.entities, make([]entity, missing)...)
+		}
+		e := &w.entities[from.Index]
+		e.generation, e.layout, e.words = from.Generation, nil, append(e.words[:0], from.Words...)
+		if from.Generation != 0 {
+			e.layout, _ = w.schema.LayoutOf(from.Mask)
+		}
+	}
+}
+
+// at returns nil for an empty index.
+func (w *world) at(index uint32) *entity {
+	if int(index) >= len(w.entities) || w.entities[index].layout == nil {
+		return nil
+	}
+	return &w.entities[index]
+}
+
+func (w *world) find(id ecs.Entity) *entity {
+	if e := w.at(id.Index()); e != nil && e.generation == id.Generation() {
+		return e
+	}
+	return nil
+}
+
+// solidHalf is the half size of a stock Solid. A recording has no Go types, so it is known by its shape.
+func (e *entity) solidHalf() (half geom.Vec3, ok bool) {
+	for i := range e.layout.Parts {
+		part := &e.layout.Parts[i]
+		if part.Name == "Solid" && len(part.Fields) == 3 && len(part.Words) == 3 && part.Fields[0].Kind == schema.Float {
+			slot := schema.Slot{Len: 3, Word: part.Start, Step: part.Fields[0].Step}
+			return slot.Vector(e.words), true
+		}
+	}
+	return geom.Vec3{}, false
+}
+
+// detail is an entity spelled out.
+type detail struct {
+	ID         string      `json:"id"`
+	Generation uint32      `json:"generation"`
+	Owner      int32       `json:"owner"`
+	Team       int32       `json:"team"`
+	Components []component `json:"components"`
+	// Omitted counts the fields beyond the limit.
+	Omitted int `json:"omitted"`
+}
+
+type component struct {
+	Name     string          `json:"name"`
+	Audience schema.Audience `json:"audience"`
+	Fields   [][2]string     `json:"fields"`
+}
+
+const (
+	maxFields = 512
+	maxValue  = 400
+)
+
+func (w *world) detail(index uint32) *detail {
+	e := w.at(index)
+	if e == nil {
+		return nil
+	}
+	d := &detail{
+		ID: fmt.Sprintf("%dv%d", index, e.generation), Generation: e.generation,
+		Owner: e.words[schema.OwnerWord], Team: e.words[schema.TeamWord], Components: []component{},
+	}
+	room := maxFields
+	for _, part := range e.layout.Parts {
+		c, shown := component{Name: clip(part.Name, maxName), Audience: part.Audience, Fields: [][2]string{}}, min(len(part.Fields), room)
+		for i := range shown {
+			field := &part.Fields[i]
+			c.Fields = append(c.Fields, [2]string{clip(field.Name, maxName), clip(field.Format(part.FieldWords(i, part.Of(e.words))), maxValue)})
+		}
+		room, d.Omitted, d.Components = room-shown, d.Omitted+len(part.Fields)-shown, append(d.Components, c)
+	}
+	return d
+}
