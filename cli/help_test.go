@@ -48,10 +48,10 @@ func TestVersionIsOneLineAndRunsNothing(t *testing.T) {
 
 func TestTheEnginesVersionIsNotTheGames(t *testing.T) {
 	engine := debug.Module{Path: "github.com/retick/retick", Version: "v1.2.3"}
-	game := debug.Module{Path: "example.com/game", Version: "v9.0.0"}
+	g := debug.Module{Path: "example.com/game", Version: "v9.0.0"}
 	cloned := engine
 	cloned.Replace = &debug.Module{Path: "../retick"}
 	assert.Equal(t, "v1.2.3", engineVersion(&debug.BuildInfo{Main: engine}))
-	assert.Equal(t, "v1.2.3", engineVersion(&debug.BuildInfo{Main: game, Deps: []*debug.Module{&engine}}))
-	assert.Equal(t, "(devel)", engineVersion(&debug.BuildInfo{Main: game, Deps: []*debug.Module{&cloned}}))
+	assert.Equal(t, "v1.2.3", engineVersion(&debug.BuildInfo{Main: g, Deps: []*debug.Module{&engine}}))
+	assert.Equal(t, "(devel)", engineVersion(&debug.BuildInfo{Main: g, Deps: []*debug.Module{&cloned}}))
 }

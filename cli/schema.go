@@ -21,11 +21,11 @@ type schemaReport struct {
 }
 
 func (c *schemaCommand) Run(env *environment) error {
-	game, err := game.New(session.Config{}.WithDefaults().Config, benchmark.WithProps(env.app.Setup, 0))
+	g, err := game.New(session.Config{}.WithDefaults().Config, benchmark.WithProps(env.app.Setup, 0))
 	if err != nil {
 		return err
 	}
-	s := game.Schema()
+	s := g.Schema()
 	result := schemaReport{env.app.Version, fmt.Sprintf("%016x", s.Hash()), *s}
 	rows := []row{{"game version", result.Version}, {"hash", result.Hash}}
 	for _, list := range []struct {

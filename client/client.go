@@ -21,11 +21,11 @@ type Client replica.Client
 func (c *Client) core() *replica.Client { return (*replica.Client)(c) }
 
 func (c *Client) game() *game.Game {
-	game := c.core().Game()
-	if game == nil {
+	g := c.core().Game()
+	if g == nil {
 		game.Fail("the client has not joined, so it has no world yet; wait until its Status is Playing")
 	}
-	return game
+	return g
 }
 
 // A Bot plays a game without a human, for load tests and benchmarks. It is called once for a client that

@@ -19,9 +19,9 @@ var ErrBusy = replica.ErrBusy
 // It panics if the game has no such command.
 func Send[T any](c *Client, command T) error {
 	t, core, index := reflect.TypeFor[T](), c.core(), -1
-	if game := core.Game(); game != nil {
-		if index = game.Find(game.Schema().Commands, t); index < 0 {
-			game.Fail("Send: %w", undeclared(t, "a command", game.Schema().Commands, "declare it with netsys.NewCommand"))
+	if g := core.Game(); g != nil {
+		if index = game.Find(g.Schema().Commands, t); index < 0 {
+			game.Fail("Send: %w", undeclared(t, "a command", g.Schema().Commands, "declare it with netsys.NewCommand"))
 		}
 	}
 	return core.SendCommand(index, schema.ValueOf(&command))

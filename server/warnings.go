@@ -23,14 +23,14 @@ type warnings struct {
 const settleIn = time.Second
 
 // checkSteps looks only once, since a game may well have spells in which nobody moves.
-func (w *warnings) checkSteps(log *slog.Logger, now time.Duration, game *game.Game) {
+func (w *warnings) checkSteps(log *slog.Logger, now time.Duration, g *game.Game) {
 	switch {
 	case w.looked:
-	case len(game.Players()) == 0:
+	case len(g.Players()) == 0:
 		w.lookAt = now + settleIn
 	case now >= w.lookAt:
 		w.looked = true
-		if why := game.Unstepped(); why != nil {
+		if why := g.Unstepped(); why != nil {
 			log.Warn("the first player's inputs do nothing, which may be a mistake: " + why.Error())
 		}
 	}

@@ -69,8 +69,8 @@ func TestASuppliedCertificateServesHTTPSAndNeedsNoHash(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, text, 0o600))
 	s := startWithPage(t, Config{HTTPS: "127.0.0.1:0", CertFile: path, KeyFile: path})
 
-	browser := &http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
-	response, err := browser.Post("https://"+s.browsers.https.Addr().String()+"/retick/sockets", "", nil)
+	page := &http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	response, err := page.Post("https://"+s.browsers.https.Addr().String()+"/retick/sockets", "", nil)
 	require.NoError(t, err)
 	defer func() { _ = response.Body.Close() }()
 	assert.Equal(t, made.Certificate[0], response.TLS.PeerCertificates[0].Raw)

@@ -146,9 +146,9 @@ func (m *tickMeter) measure(tick func()) {
 
 func (m *tickMeter) report() *TickReport {
 	s, ticks := m.sim.Session, m.tick.Count()
-	after, game := s.Status().Stats, s.Game()
+	after, g := s.Status().Stats, s.Game()
 	r := &TickReport{
-		Players: len(game.Players()), Entities: game.World().Len(), Ticks: int(ticks),
+		Players: len(g.Players()), Entities: g.World().Len(), Ticks: int(ticks),
 		RelevantPerClient: m.relevance.Summary().Mean, TickMS: m.tick.Summary(), AllocsPerTick: measure.Share(m.allocs, ticks),
 		DatagramBytes: m.bytes.Summary(), DeferredShare: measure.Share(after.Deferred-m.before.Deferred, after.Due-m.before.Due),
 		BaselineAge: m.ages.Summary(),
@@ -156,7 +156,7 @@ func (m *tickMeter) report() *TickReport {
 	if pairs := r.RelevantPerClient * float64(r.Players); pairs > 0 {
 		r.PairNS = 1e6 * r.TickMS.Mean / pairs
 	}
-	r.ShotsPerPlayer = measure.Share(after.Shots-m.before.Shots, ticks*uint64(r.Players)) * float64(game.Terms().Rate.Hz)
+	r.ShotsPerPlayer = measure.Share(after.Shots-m.before.Shots, ticks*uint64(r.Players)) * float64(g.Terms().Rate.Hz)
 	for i, lap := range s.Laps() {
 		summary := m.systems[i].Summary()
 		r.Systems = append(r.Systems, SystemTime{lap.Name, summary.Mean, summary.P99})

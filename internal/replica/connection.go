@@ -196,22 +196,22 @@ func (c *Client) welcomed(payload []byte) error {
 	case c.game != nil:
 		return nil
 	}
-	game, err := game.New(game.Config{Terms: welcome.Terms, Client: true}, c.config.Setup)
+	g, err := game.New(game.Config{Terms: welcome.Terms, Client: true}, c.config.Setup)
 	if err != nil {
 		return err
 	}
-	if hash := game.Schema().Hash(); hash != welcome.SchemaHash {
+	if hash := g.Schema().Hash(); hash != welcome.SchemaHash {
 		return link.Refusal{Reason: link.Outdated, Detail: fmt.Sprintf("this client's schema is %016x and the server's is %016x, "+
 			"so they declare different components, inputs, events or commands; build both from the same code", hash, welcome.SchemaHash)}
 	}
-	c.game, c.rate, c.welcome = game, welcome.Rate, welcome
+	c.game, c.rate, c.welcome = g, welcome.Rate, welcome
 	c.channel = reliable.New(reliable.Config{Start: c.config.StreamStart})
-	c.decoder = snapshot.NewDecoder(game.Schema(), c.rate)
+	c.decoder = snapshot.NewDecoder(g.Schema(), c.rate)
 	c.ack.Tick = welcome.Tick
-	c.exacts = wire.NewExactRing(c.rate, game.ExactWords())
-	c.incoming, c.exact = make([]int32, game.ExactWords()), make([]int32, game.ExactWords())
-	c.mirror.init(game)
-	c.controls.init(game.Inputs())
-	c.predict.init(game, int64(c.config.FirstInput))
+	c.exacts = wire.NewExactRing(c.rate, g.ExactWords())
+	c.incoming, c.exact = make([]int32, g.ExactWords()), make([]int32, g.ExactWords())
+	c.mirror.init(g)
+	c.controls.init(g.Inputs())
+	c.predict.init(g, int64(c.config.FirstInput))
 	return nil
 }

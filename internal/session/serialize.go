@@ -103,7 +103,7 @@ func (s *Session) pack(hand, from, to int) {
 		p = s.helpers[hand-1]
 	}
 	if to-from < len(s.line) {
-		p.out = &s.shares[from/crew.ShareSize]
+		p.out = &s.shares[from/workers.ShareSize]
 	}
 	for _, st := range prefetch.Ahead(s.line[from:to], (*seat).prefetchParts, s.prefetchJob) {
 		if s.queueEvents(st); st.peer == nil || !isSnapshot {

@@ -149,20 +149,20 @@ func New(config Config, gate *link.Gate, start time.Duration) (*Session, error) 
 		return nil, err
 	}
 	config = config.WithDefaults()
-	game, err := game.New(config.Config, config.Setup)
+	g, err := game.New(config.Config, config.Setup)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{
-		config: config, gate: gate, game: game, epoch: start,
+		config: config, gate: gate, game: g, epoch: start,
 		crew: workers.Crew{Cores: config.Cores}, shots: shots.NewLog(config.KeptShots),
 		began:  make([]time.Duration, config.Rate.Baselines()),
 		byPeer: map[*link.Peer]*seat{}, byHolder: map[holder]*seat{},
 		watch:    game.Stopwatch{Clock: config.Clock},
 		incoming: make([]wire.Input, config.Rate.Redundancy()+1),
 	}
-	s.packer, s.packJob, s.prefetchJob = packer{session: s, encoder: snapshot.NewEncoder(game.History())}, s.pack, s.prefetchUpdate
-	s.door.welcome = wire.Welcome{Terms: config.Terms, SchemaHash: game.Schema().Hash(), Tick: config.Start, Freeze: config.Freeze}
+	s.packer, s.packJob, s.prefetchJob = packer{session: s, encoder: snapshot.NewEncoder(g.History())}, s.pack, s.prefetchUpdate
+	s.door.welcome = wire.Welcome{Terms: config.Terms, SchemaHash: g.Schema().Hash(), Tick: config.Start, Freeze: config.Freeze}
 	s.door.seated, s.inbox.counts = map[holder]uint64{}, map[*link.Peer]int{}
 	if _, err := s.door.welcome.Bytes(); err != nil {
 		return nil, err

@@ -39,8 +39,8 @@ func (s *Server) logHints() {
 		s.t.Logf("servertest: %v", why)
 	}
 	for _, c := range s.sim.Clients {
-		if game := c.Game(); game != nil && game.UnseenView() != nil {
-			s.t.Logf("servertest: %v", game.UnseenView())
+		if g := c.Game(); g != nil && g.UnseenView() != nil {
+			s.t.Logf("servertest: %v", g.UnseenView())
 			break
 		}
 	}

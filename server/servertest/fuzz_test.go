@@ -267,9 +267,9 @@ func FuzzClientClocks(f *testing.F) {
 		f.Add(seed, uint8(5*seed+2))
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, size uint8) {
-		random, game := rand.New(rand.NewPCG(seed, 0)), s.Game()
+		random, g := rand.New(rand.NewPCG(seed, 0)), s.Game()
 		wild := func() int64 { return random.Int64() >> (63 - random.IntN(1+int(size%40))) * int64(1-2*random.IntN(2)) }
-		ring, exact := wire.NewExactRing(game.Terms().Rate, game.ExactWords()), make([]int32, game.ExactWords())
+		ring, exact := wire.NewExactRing(g.Terms().Rate, g.ExactWords()), make([]int32, g.ExactWords())
 		var payloads [][]byte
 		var tick history.Tick
 		for range 200 {
@@ -283,7 +283,7 @@ func FuzzClientClocks(f *testing.F) {
 			w.Write(0, 8)
 			head.Write(&w)
 			ring.Write(&w, &head, exact)
-			encoder, feed := snapshot.NewEncoder(game.History()), snapshot.Feed{}
+			encoder, feed := snapshot.NewEncoder(g.History()), snapshot.Feed{}
 			encoder.Begin()
 			feed.Write(&w, encoder, snapshot.Interest{}, 8000)
 			payloads = append(payloads, w.Bytes())

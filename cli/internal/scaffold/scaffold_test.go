@@ -94,7 +94,7 @@ func TestOnlyTheRootOfACloneIsAnEngine(t *testing.T) {
 }
 
 func TestTheCloneAroundTheWorkingFolderComesBeforeThatOfTheProgram(t *testing.T) {
-	own, err := OpenEngine("../..")
+	own, err := OpenEngine("../../..")
 	require.NoError(t, err)
 	other := smallEngine(t, "clone")
 	for dir, want := range map[string]Engine{filepath.Join(string(other), "examples"): other, t.TempDir(): own} {

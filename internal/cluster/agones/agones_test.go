@@ -58,7 +58,7 @@ func mainWith(players int) extension.Session {
 	return extension.Session{Name: extension.Main, Tick: 1, Players: players}
 }
 
-func (r *rig) run(sessions ...seam.Session) {
+func (r *rig) run(sessions ...extension.Session) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.sessions = sessions

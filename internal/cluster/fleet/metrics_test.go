@@ -16,9 +16,9 @@ import (
 func TestRulesAndTheFleetPageNameRealMetrics(t *testing.T) {
 	t.Parallel()
 	_, served := startNode(t, redistest.Start(t), server.Config{}).request(http.MethodGet, "/metrics", "")
-	rules, err := os.ReadFile("../../deploy/alerts.yml")
+	rules, err := os.ReadFile("../../../deploy/alerts.yml")
 	require.NoError(t, err)
-	page, err := os.ReadFile("../../docs/fleet.md")
+	page, err := os.ReadFile("../../../docs/fleet.md")
 	require.NoError(t, err)
 	names := regexp.MustCompile(`\bretick_\w+`).FindAllString(string(rules)+string(page), -1)
 	require.Contains(t, names, "retick_redis_up")

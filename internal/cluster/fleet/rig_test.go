@@ -77,7 +77,7 @@ func startNode(t *testing.T, r *redistest.Redis, config server.Config) *node {
 	return startGame(t, r, "drifters", config)
 }
 
-func startGame(t *testing.T, r *redistest.Redis, game string, config server.Config) *node {
+func startGame(t *testing.T, r *redistest.Redis, g string, config server.Config) *node {
 	t.Helper()
 	n := &node{t: t}
 	config.Listen, config.HTTP, config.SpectatorDelay = cmp.Or(config.Listen, "127.0.0.1:0"), "127.0.0.1:0", cmp.Or(config.SpectatorDelay, testDelay)
@@ -85,7 +85,7 @@ func startGame(t *testing.T, r *redistest.Redis, game string, config server.Conf
 		config.Setup = drifters
 	}
 	var err error
-	n.fleet, err = Connect(t.Context(), Config{URL: r.URL(), Game: game, Guests: config.TokenKeys == nil, Logger: config.Logger, lease: testLease})
+	n.fleet, err = Connect(t.Context(), Config{URL: r.URL(), Game: g, Guests: config.TokenKeys == nil, Logger: config.Logger, lease: testLease})
 	require.NoError(t, err)
 	n.fleet.Plug(extension.Of(&config))
 	n.Server, err = server.Start(config)

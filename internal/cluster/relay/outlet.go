@@ -97,12 +97,12 @@ func (o *Outlet) AfterTick() bool {
 	if o.line == nil {
 		o.open()
 	}
-	p, game := o.line.blank(), o.session.Game()
+	p, g := o.line.blank(), o.session.Game()
 	if p == nil {
 		return false
 	}
-	p.Capture(game, o.line.last == 0 || game.Now() != o.line.last+1)
-	p.skew, p.wanted, o.line.last = o.session.Skew(), o.askedWithin(lease), game.Now()
+	p.Capture(g, o.line.last == 0 || g.Now() != o.line.last+1)
+	p.skew, p.wanted, o.line.last = o.session.Skew(), o.askedWithin(lease), g.Now()
 	o.line.full <- p
 	return true
 }
@@ -143,9 +143,9 @@ func (o *Outlet) run(l *line, e *encoder) {
 
 // Owes reports whether a game has ended, and relays have yet to see that. They get as long as spectators do.
 func (o *Outlet) Owes() bool {
-	game, rate := o.session.Game(), o.welcome.Rate
-	_, last, ended := game.Ended()
-	return ended && o.askedWithin(lease) && game.Now()-last < min(o.delay, rate.Ticks(session.MaxEndDelay))+rate.Ticks(afterword)
+	g, rate := o.session.Game(), o.welcome.Rate
+	_, last, ended := g.Ended()
+	return ended && o.askedWithin(lease) && g.Now()-last < min(o.delay, rate.Ticks(session.MaxEndDelay))+rate.Ticks(afterword)
 }
 
 // Close tells the relays why the session is over. What is newer than the delay is never sent.

@@ -35,22 +35,22 @@ func Verify(ctx context.Context, r *recording.Reader, setup func(*game.Game), ve
 			err = fmt.Errorf("the game failed after %d ticks: %v", v.Ticks, cause)
 		}
 	}()
-	game, err := game.New(r.Config(), setup)
+	g, err := game.New(r.Config(), setup)
 	if err != nil {
 		return v, err
 	}
-	if ours, theirs := game.Schema().Hash(), r.Schema.Hash(); ours != theirs {
+	if ours, theirs := g.Schema().Hash(), r.Schema.Hash(); ours != theirs {
 		return v, fmt.Errorf("%w: both are version %q, but its schema is %016x and this one's is %016x", ErrOtherGame, version, theirs, ours)
 	}
-	if game.Schema().MessagesHash() != r.Schema.MessagesHash() {
+	if g.Schema().MessagesHash() != r.Schema.MessagesHash() {
 		return v, fmt.Errorf("%w: both are version %q, but they declare different messages", ErrOtherGame, version)
 	}
-	c := comparison{game: game, recorded: history.New(r.Schema, r.Rate(), r.Start)}
+	c := comparison{game: g, recorded: history.New(r.Schema, r.Rate(), r.Start)}
 	for take := range r.Takes(0, recording.WithEntities) {
-		if take.Tick != game.Now()+1 || v.FirstDivergence != nil || ctx.Err() != nil {
+		if take.Tick != g.Now()+1 || v.FirstDivergence != nil || ctx.Err() != nil {
 			break
 		}
-		game.Advance(&take.Turn, &game.Stopwatch{})
+		g.Advance(&take.Turn, &game.Stopwatch{})
 		take.Apply(c.recorded)
 		v.Ticks, v.FirstDivergence = v.Ticks+1, c.compare(&take.Frame)
 	}

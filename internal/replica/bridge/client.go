@@ -34,10 +34,10 @@ type Client struct {
 	out      numbers
 }
 
-func newClient(game Game, ticket link.Ticket, now time.Duration, send func([]byte)) (c *Client, err error) {
+func newClient(g Game, ticket link.Ticket, now time.Duration, send func([]byte)) (c *Client, err error) {
 	c = &Client{link: netsim.NewLink(netsim.Config{}, uint64(now)), send: send, now: now}
 	c.core, err = replica.New(replica.Config{
-		Setup: game.Setup, Version: game.Version, Ticket: ticket, Rand: rand.Reader,
+		Setup: g.Setup, Version: g.Version, Ticket: ticket, Rand: rand.Reader,
 		Send: func(datagram []byte) { c.link.Up.Send(c.now, datagram) },
 	}, now)
 	return c, err

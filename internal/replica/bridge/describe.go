@@ -13,8 +13,8 @@ type object = map[string]any
 
 // Describe is all that stays the same during a session.
 func (c *Client) Describe() object {
-	game := c.core.Game()
-	types, terms, stage := game.Schema(), game.Terms(), game.Stage()
+	g := c.core.Game()
+	types, terms, stage := g.Schema(), g.Terms(), g.Stage()
 	params := object{}
 	for key, value := range terms.Params {
 		params[key] = value
@@ -32,7 +32,7 @@ func (c *Client) Describe() object {
 		},
 		"level": boxes, "params": params, "tickRate": terms.Rate.Hz, "maxPlayers": terms.MaxPlayers, "spectating": c.core.Spectating(),
 		"maxEntities":  schema.MaxEntities,
-		"unreplicated": each(game.Unreplicated(), func(t reflect.Type) any { return t.Name() }),
+		"unreplicated": each(g.Unreplicated(), func(t reflect.Type) any { return t.Name() }),
 		"hitboxes":     each(stage.Shapes.Sets, func(set []rewind.Part) any { return each(set, describePart) }),
 	}
 }

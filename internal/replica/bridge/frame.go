@@ -56,15 +56,15 @@ func (c *Client) writeEntities() {
 }
 
 func (c *Client) writeEntity(e ecs.Entity, table *store.Table, row int) {
-	game := c.core.Game()
+	g := c.core.Game()
 	c.out.add(id(e), float64(c.core.Owner(e)), float64(c.core.TeamOf(e)), flag(c.core.Status() == replica.Playing && c.core.Stale(e)))
 	c.writeServerPosition(e)
 	list := c.out.beginList()
-	for component, stored := range game.ComponentIDs() {
+	for component, stored := range g.ComponentIDs() {
 		if table.Has(stored) {
 			c.out.count(list)
 			c.out.add(float64(component))
-			c.values.write(&c.out, game.Schema().Components[component], table.Pointer(stored, row))
+			c.values.write(&c.out, g.Schema().Components[component], table.Pointer(stored, row))
 		}
 	}
 }

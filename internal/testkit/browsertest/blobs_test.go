@@ -30,7 +30,7 @@ func wellFed(g *netsys.Game) {
 func playBlobs(t *testing.T, b *tab, _ server.Web) {
 	const name = "<b id=evil>x</b>"
 	web := build(t, "./examples/blobs/wasm")
-	web.Page = os.DirFS("../../examples/blobs/page")
+	web.Page = os.DirFS("../../../examples/blobs/page")
 	host := serve(t, server.Config{Setup: wellFed, Version: game.Version, Web: web})
 	b.visit(host.URL() + "/?autojoin&name=" + url.QueryEscape(name))
 	b.until("globalThis.blobs?.game.controlled")

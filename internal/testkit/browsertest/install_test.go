@@ -25,7 +25,7 @@ func taggedClone(t *testing.T) string {
 		t.Skip("it compiles everything anew; set RETICK_TEST_INSTALL=true")
 	}
 	clone := filepath.Join(t.TempDir(), "a clone")
-	shell{t: t}.run("git", "clone", "--quiet", "../..", clone)
+	shell{t: t}.run("git", "clone", "--quiet", "../../..", clone)
 	shell{t: t, dir: clone}.run("git", "tag", testTag)
 	return clone
 }

@@ -30,7 +30,7 @@ func TestTheWholeDownloadIsWithinItsBudget(t *testing.T) {
 		}))
 	}
 	list(arena.Page, "/")
-	list(os.DirFS("../page/js"), "/retick/")
+	list(os.DirFS("../../web/page/js"), "/retick/")
 
 	// A first build on a busy machine may outlast one request.
 	require.True(t, eventually(func() bool { status, _ := download(t, host.URL()+paths[0]); return status == http.StatusOK }))

@@ -23,10 +23,10 @@ func TestTheTutorialWorksWordForWord(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it runs the compiler")
 	}
-	text, err := os.ReadFile("../../docs/tutorial.md")
+	text, err := os.ReadFile("../../../docs/tutorial.md")
 	require.NoError(t, err)
 	tutorial := strings.ReplaceAll(string(text), "\r\n", "\n")
-	r := &reader{shell: shell{t, "../..", []string{"GOPROXY=off"}}, game: filepath.Join(t.TempDir(), "My first game")}
+	r := &reader{shell: shell{t, "../../..", []string{"GOPROXY=off"}}, game: filepath.Join(t.TempDir(), "My first game")}
 	blocks := codeBlock.FindAllStringSubmatch(tutorial, -1)
 	require.Len(t, blocks, strings.Count(tutorial, "```")/2)
 	for _, block := range blocks {

@@ -102,12 +102,12 @@ func TestImportsRunDownward(t *testing.T) {
 
 func TestAWrongImportIsFound(t *testing.T) {
 	for _, c := range []struct{ folder, imported, fault string }{
-		{"internal/state/history", "internal/game", "internal/state/history imports internal/engine, which is not below it"},
+		{"internal/state/history", "internal/game", "internal/state/history imports internal/game, which is not below it"},
 		{"internal/session", "internal/replica", "internal/session imports internal/replica, which is not below it"},
 		{"cli", "examples/arena", "cli imports examples/arena, which is not below it"},
-		{"examples/arena", "internal/base/spatial", "examples/arena imports internal/spatial, which a game could not"},
-		{"internal/replica/dial", "internal/transport/udp", "client > internal/dial > internal/udp > github.com/panjf2000/gnet/v2"},
-		{"internal/cluster/extension", "github.com/redis/go-redis/v9", "server > internal/seam > github.com/redis/go-redis/v9"},
+		{"examples/arena", "internal/base/spatial", "examples/arena imports internal/base/spatial, which a game could not"},
+		{"internal/replica/dial", "internal/transport/udp", "client > internal/replica/dial > internal/transport/udp > github.com/panjf2000/gnet/v2"},
+		{"internal/cluster/extension", "github.com/redis/go-redis/v9", "server > internal/cluster/extension > github.com/redis/go-redis/v9"},
 		{"internal/fresh", "geom", "internal/fresh has no layer"},
 	} {
 		imports := importsByFolder(t)

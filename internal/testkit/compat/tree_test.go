@@ -16,7 +16,7 @@ import (
 
 const (
 	module = "github.com/retick/retick/"
-	root   = "../.."
+	root   = "../../.."
 )
 
 // importsByFolder reads every package's imports, whatever their build constraints, and leaves tests out. The

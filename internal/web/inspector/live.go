@@ -10,8 +10,8 @@ import (
 )
 
 func (t *Tap) overview() *overview {
-	game := t.core.Game()
-	o := newOverview(t.schema, game.Terms().Rate, game.Stage())
+	g := t.core.Game()
+	o := newOverview(t.schema, g.Terms().Rate, g.Stage())
 	o.GameVersion = t.core.Config().Version
 	return o
 }
@@ -33,12 +33,12 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 		}
 	}
 
-	game := t.core.Game()
-	p := &picture{Tick: l.frame.Tick, Timing: l.meters.timing(), Traffic: l.meters.traffic(t.schema, game.Terms().Rate)}
+	g := t.core.Game()
+	p := &picture{Tick: l.frame.Tick, Timing: l.meters.timing(), Traffic: l.meters.traffic(t.schema, g.Terms().Rate)}
 	var seen *sight
 	if l.sees {
 		seen = &l.sight
-		p.View = newView(seen, game.Relevance())
+		p.View = newView(seen, g.Relevance())
 	}
 	p.addPlayers(&l.world, l.frame.Seats, l.links, func(seat int) person { return l.people[seat] })
 	p.addEntities(&l.world, seen, q.entity)

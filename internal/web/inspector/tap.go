@@ -88,8 +88,8 @@ func (t *Tap) AfterTick() {
 
 // keepMetering reports whether it is time for another look.
 func (t *Tap) keepMetering() bool {
-	game := t.core.Game()
-	idle := game.Terms().Rate.Time(game.Now() - t.looked)
+	g := t.core.Game()
+	idle := g.Terms().Rate.Time(g.Now() - t.looked)
 	t.meters.addLaps(t.core.Laps())
 	if idle > lingerFor {
 		select {
@@ -105,21 +105,21 @@ func (t *Tap) keepMetering() bool {
 
 func (t *Tap) fill(l *look) {
 	defer close(l.filled)
-	game := t.core.Game()
+	g := t.core.Game()
 	if t.meters == nil {
 		t.meters = &meters{}
 		t.meters.addLaps(t.core.Laps())
 		t.core.Sample(&session.Sampler{Keep: t.meters.addSample})
 	}
-	l.copyEntities(game.History())
-	l.copyPlayers(game)
+	l.copyEntities(g.History())
+	l.copyPlayers(g)
 	if player := l.sampled(); player != t.meters.player {
 		t.meters.restartSamples(player)
 		t.core.Sample(&session.Sampler{Player: player, Keep: t.meters.addSample})
 	}
 	l.links = t.core.AppendLinks(l.links[:0])
 	l.meters.set(t.meters)
-	t.looked = game.Now()
+	t.looked = g.Now()
 }
 
 // sampled is the chosen player, unless it has left.
@@ -152,13 +152,13 @@ func (l *look) copyEntities(h *history.History) {
 	}
 }
 
-func (l *look) copyPlayers(game *game.Game) {
+func (l *look) copyPlayers(g *game.Game) {
 	l.people = l.people[:0]
-	for _, p := range game.Players() {
+	for _, p := range g.Players() {
 		l.frame.Seats = append(l.frame.Seats, stream.Seat{Player: p.ID(), Entity: p.Viewpoint()})
 		l.people = append(l.people, person{p.Account(), p.Data()})
 	}
-	p := game.Player(l.player)
+	p := g.Player(l.player)
 	if l.sees = p != nil; l.sees {
 		interest := p.Interest()
 		l.sight = sight{p.LastEye(), append(l.sight.relevant[:0], interest.Relevant...), append(l.sight.near[:0], interest.Near...)}
