@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -59,4 +60,6 @@ func within(path string, folders ...string) bool {
 	return false
 }
 
-func isPublic(folder string) bool { return !within(folder, "internal", "examples", "cmd") }
+func isPublic(folder string) bool {
+	return !within(folder, "examples", "cmd") && !slices.Contains(strings.Split(folder, "/"), "internal")
+}
