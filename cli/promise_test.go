@@ -19,12 +19,12 @@ import (
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/cluster/leaderboard"
 	"github.com/retick/retick/internal/recording/replay"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/testkit/compat"
 )
 
 type shotList struct {
-	Shots []shots.Report `json:"shots"`
+	Shots []shotreport.Report `json:"shots"`
 }
 
 // reports is what each command prints with --json.

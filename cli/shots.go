@@ -10,7 +10,8 @@ import (
 
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/recording/replay"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 type shotsCommand struct {
@@ -54,7 +55,7 @@ func (c *shotsCommand) list(env *environment, r *recording.Reader, filter replay
 		if env.ctx.Err() != nil {
 			return env.ctx.Err()
 		}
-		s := stage.Report(record)
+		s := shotreport.New(stage, record)
 		if _, _ = out.WriteString(separator); c.JSON {
 			text, _ := json.Marshal(s) // a report holds only what JSON can
 			_, _ = out.Write(text)
@@ -76,8 +77,8 @@ func (c *shotsCommand) explain(env *environment, r *recording.Reader, filter rep
 				return err
 			}
 		}
-		s := stage.Report(record)
-		return env.report(c.JSON, map[string][]shots.Report{"shots": {s}}, []row{
+		s := shotreport.New(stage, record)
+		return env.report(c.JSON, map[string][]shotreport.Report{"shots": {s}}, []row{
 			{"shot", fmt.Sprintf("%d, a %q at %.2f s, in tick %d", s.ID, s.Weapon, s.AppliedMS/1000, s.Tick)},
 			{"player", fmt.Sprintf("%d, account %q", s.Player, s.Account)},
 			{"link then", fmt.Sprintf("RTT %.0f ms, loss %.1f%%", s.RTTMS, 100*s.Loss)},
@@ -95,7 +96,7 @@ func (c *shotsCommand) draw(stage shots.Stage, record *shots.Record) error {
 		return usagef("--svg %s is a recording, and is not overwritten; name another file", c.SVG)
 	}
 	var picture bytes.Buffer
-	if err := stage.SVG(&picture, record); err != nil {
+	if err := shotreport.SVG(&picture, stage, record); err != nil {
 		return err
 	}
 	if err := os.WriteFile(c.SVG, picture.Bytes(), 0o666); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
@@ -90,7 +91,7 @@ func (c *Client) Controlled() ecs.Entity { return c.core().Controlled() }
 func (c *Client) Spectating() bool { return c.core().Spectating() }
 
 // Follow has a spectator sent what is relevant around a player. With zero, as at first, it is sent everything.
-func (c *Client) Follow(player netsys.PlayerID) { c.core().Follow(game.PlayerID(player)) }
+func (c *Client) Follow(player netsys.PlayerID) { c.core().Follow(wire.PlayerID(player)) }
 
 // Followed is the entity that the followed player looks from, for the camera, or zero.
 func (c *Client) Followed() ecs.Entity { return c.core().Followed() }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/schema"
 )
 
@@ -51,7 +52,7 @@ func (e *Event[T]) SendAbout(entity ecs.Entity, value T) {
 	e.game.EmitAbout(e.index, schema.ValueOf(&e.value), entity)
 }
 
-func (e *Event[T]) emit(value T, to game.PlayerID) {
+func (e *Event[T]) emit(value T, to wire.PlayerID) {
 	e.value = value // a pointer to the argument would put it on the heap
 	e.game.Emit(e.index, schema.ValueOf(&e.value), to)
 }

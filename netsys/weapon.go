@@ -7,8 +7,8 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // WeaponRules is how a weapon's shots travel and are judged. With only a Name and a Range it is a

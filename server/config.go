@@ -15,6 +15,7 @@ import (
 
 	"github.com/retick/retick/internal/cluster/extension"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
@@ -151,7 +152,7 @@ func checkPublicAddr(addr string) error {
 func (c Config) session() session.Config {
 	return session.Config{
 		Config: game.Config{
-			Terms: game.Terms{
+			Terms: wire.Terms{
 				Rate: history.Rate{Hz: c.TickRate, Every: c.SnapshotEvery}, MaxPlayers: c.MaxPlayers,
 				Seed: randomSeed(), Params: c.Params,
 			},

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -52,7 +51,7 @@ func (c Config) checkParams(params map[string]string) error {
 		return errors.New("a session's parameter needs a name")
 	}
 	config := c.session().WithDefaults()
-	terms := game.Terms{Rate: config.Rate, MaxPlayers: config.MaxPlayers, Params: params}
+	terms := wire.Terms{Rate: config.Rate, MaxPlayers: config.MaxPlayers, Params: params}
 	_, err := wire.Welcome{Terms: terms, Freeze: config.Freeze}.Bytes()
 	return err
 }

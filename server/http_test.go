@@ -17,7 +17,7 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -112,15 +112,15 @@ func TestConnectionsBeyondTheLimitAreHungUpOn(t *testing.T) {
 
 func TestShotsAreListedExplainedAndDrawn(t *testing.T) {
 	r := newRig(t, Config{})
-	list := func() []shots.Report {
-		return fetch[map[string][]shots.Report](r, http.MethodGet, "/sessions/main/shots", "")["shots"]
+	list := func() []shotreport.Report {
+		return fetch[map[string][]shotreport.Report](r, http.MethodGet, "/sessions/main/shots", "")["shots"]
 	}
-	assert.Equal(t, []shots.Report{}, list())
+	assert.Equal(t, []shotreport.Report{}, list())
 	client.SetInput(r.join("", ""), stick{Fire: true})
 	r.until("a shot is recorded", func() bool { return len(list()) > 0 })
 
 	path := fmt.Sprintf("/sessions/main/shots/%d", list()[0].ID)
-	assert.Equal(t, "gun", fetch[shots.Report](r, http.MethodGet, path, "").Weapon)
+	assert.Equal(t, "gun", fetch[shotreport.Report](r, http.MethodGet, path, "").Weapon)
 	_, picture := r.request(http.MethodGet, path+".svg", "")
 	assert.Contains(t, picture, "<svg")
 	for _, missing := range []string{"/sessions/none", "/sessions/none/shots", "/sessions/main/shots/99999999", "/sessions/main/shots/x.svg"} {

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
 )
 
 // maxOwnShots bounds the work of one request.
@@ -27,12 +27,12 @@ func (s *Server) serveOwnShots(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusForbidden, "forbidden", "the ticket is not one of this server's")
 		return
 	}
-	reports := []shots.Report{}
+	reports := []shotreport.Report{}
 	if m := s.lobby.find(claims.Session); m != nil {
 		records, stage := m.core.OwnShots(claims.Account, request.After, maxOwnShots)
 		for i := range records {
-			reports = append(reports, stage.Report(&records[i]))
+			reports = append(reports, shotreport.New(stage, &records[i]))
 		}
 	}
-	writeJSON(w, http.StatusOK, map[string][]shots.Report{"shots": reports})
+	writeJSON(w, http.StatusOK, map[string][]shotreport.Report{"shots": reports})
 }

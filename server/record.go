@@ -24,7 +24,7 @@ func (m *match) startRecording() error {
 	if dir == "" {
 		return nil
 	}
-	header := recording.HeaderOf(m.name, m.core)
+	header := recording.HeaderOf(m.name, m.core.Config().Version, m.core.Game())
 	header.Started = time.Now().UTC().Truncate(time.Millisecond)
 	file, err := recording.Create(dir, m.name, header.Started)
 	switch {

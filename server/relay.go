@@ -11,7 +11,7 @@ import (
 	"github.com/retick/retick/internal/cluster/relay"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/tick/stream"
 	"github.com/retick/retick/internal/transport/link"
 )
 

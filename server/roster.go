@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
 )
 
 type rosterEntry struct {
-	Player    game.PlayerID `json:"player"`
+	Player    wire.PlayerID `json:"player"`
 	Account   string        `json:"account"`
 	Connected bool          `json:"connected"`
 	RTTMS     float64       `json:"rtt_ms"`
@@ -31,7 +31,7 @@ func serveRoster(w http.ResponseWriter, _ *http.Request, m *match) {
 
 func serveKick(w http.ResponseWriter, r *http.Request, m *match) {
 	var request struct {
-		Player  game.PlayerID `json:"player"`
+		Player  wire.PlayerID `json:"player"`
 		Account string        `json:"account"`
 		Reason  string        `json:"reason"`
 	}

@@ -6,16 +6,17 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 func serveShots(w http.ResponseWriter, _ *http.Request, m *match) {
 	records, stage := m.core.Shots()
-	reports := make([]shots.Report, len(records))
+	reports := make([]shotreport.Report, len(records))
 	for i := range records {
-		reports[i] = stage.Report(&records[i])
+		reports[i] = shotreport.New(stage, &records[i])
 	}
-	writeJSON(w, http.StatusOK, map[string][]shots.Report{"shots": reports})
+	writeJSON(w, http.StatusOK, map[string][]shotreport.Report{"shots": reports})
 }
 
 func serveShot(w http.ResponseWriter, r *http.Request, m *match) {
@@ -30,8 +31,8 @@ func serveShot(w http.ResponseWriter, r *http.Request, m *match) {
 		setContentType(w, "image/svg+xml")
 		// An SVG opened by itself is a page, and this one holds players' text.
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
-		_ = stage.SVG(w, &records[i]) // only the write can fail, and then nobody is listening
+		_ = shotreport.SVG(w, stage, &records[i]) // only the write can fail, and then nobody is listening
 	default:
-		writeJSON(w, http.StatusOK, stage.Report(&records[i]))
+		writeJSON(w, http.StatusOK, shotreport.New(stage, &records[i]))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -94,7 +95,7 @@ func TestProjectilesLeaveWithTheirShooter(t *testing.T) {
 }
 
 func TestLauncherWithNoSpeedIsAMistake(t *testing.T) {
-	_, err := game.New(game.Config{Terms: game.Terms{Rate: history.Rate{Hz: 20, Every: 1}}}, func(g *game.Game) {
+	_, err := game.New(game.Config{Terms: wire.Terms{Rate: history.Rate{Hz: 20, Every: 1}}}, func(g *game.Game) {
 		systems.NewLauncher((*netsys.Game)(g), 0, netsys.WeaponRules{Name: "mortar", Range: 50})
 	})
 	assert.ErrorContains(t, err, `launcher "mortar": its rules need a Speed`)

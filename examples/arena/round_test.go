@@ -9,6 +9,7 @@ import (
 
 	"github.com/retick/retick/examples/arena"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -56,7 +57,7 @@ func TestRoundsHaveAWinnerResetTheScoresAndEndWithAResult(t *testing.T) {
 
 func TestBadRoundParameterSaysWhatToGive(t *testing.T) {
 	for _, params := range []map[string]string{{"round": "5"}, {"round": "-1m"}, {"rounds": "many"}, {"rounds": "-1"}} {
-		terms := game.Terms{Rate: history.Rate{Hz: 20, Every: 1}, MaxPlayers: 2, Params: params}
+		terms := wire.Terms{Rate: history.Rate{Hz: 20, Every: 1}, MaxPlayers: 2, Params: params}
 		_, err := game.New(game.Config{Terms: terms}, func(g *game.Game) { arena.Setup((*netsys.Game)(g)) })
 		require.ErrorContains(t, err, "; give a", "%v", params)
 	}

@@ -5,10 +5,11 @@ import (
 
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // scenes keeps the hitboxes of the last few frames in which a client aimed. They are read from its world,
@@ -109,7 +110,7 @@ func (m *hitMeter) compare(g *game.Game, r *shots.Record, drawn verdict) {
 	if r.Hit.Entity == drawn.hit.Entity {
 		m.confirmed++
 	}
-	if shooter := g.Player(game.PlayerID(r.Player)); shooter != nil {
+	if shooter := g.Player(wire.PlayerID(r.Player)); shooter != nil {
 		if live, _ := g.CastLive(r.Path, shooter.Controlled()); live.Entity == drawn.hit.Entity {
 			m.confirmedLive++
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/session"
@@ -84,7 +85,7 @@ type netMeter struct {
 	// on is set during the measured time.
 	on        bool
 	watchers  []*watcher
-	byPlayer  map[game.PlayerID]*watcher
+	byPlayer  map[wire.PlayerID]*watcher
 	byAccount map[string]*watcher
 
 	truth  truth
@@ -118,7 +119,7 @@ func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &netMeter{sim: s, game: s.Session.Game(), byPlayer: map[game.PlayerID]*watcher{}, byAccount: map[string]*watcher{}}
+	m := &netMeter{sim: s, game: s.Session.Game(), byPlayer: map[wire.PlayerID]*watcher{}, byAccount: map[string]*watcher{}}
 	for range config.Players {
 		c, err := config.join(s, sim.ClientConfig{Config: replica.Config{Switches: config.Switches}, Link: config.Link, FPS: config.FPS})
 		if err != nil {
@@ -154,7 +155,7 @@ func (c *NetConfig) record(s *sim.Sim) (*recording.Writer, error) {
 	if c.Record == nil {
 		return nil, nil
 	}
-	header := recording.HeaderOf("bench", s.Session)
+	header := recording.HeaderOf("bench", s.Session.Config().Version, s.Session.Game())
 	header.Props = c.Props
 	tape, err := recording.NewWriter(c.Record, header)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/base/measure"
-	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/internal/transport/link"
@@ -71,7 +71,7 @@ func Tick(ctx context.Context, w Workload, ticks int) (*TickReport, error) {
 			return nil, err
 		}
 		if i >= w.Players && i%2 == 0 {
-			c.Follow(game.PlayerID(1 + i/2%w.Players))
+			c.Follow(wire.PlayerID(1 + i/2%w.Players))
 		}
 	}
 	warmUp := int(rate.Ticks(tickWarmUp))

@@ -25,7 +25,7 @@ type declarations struct {
 	hitboxes, solid int
 	solidID         store.ComponentID
 
-	inputs     Inputs
+	inputs     schema.Inputs
 	predictors []predictor
 	views      []reflect.Type // of predictors and spawners, whose components must be replicated
 	predicted  []predictedPart
@@ -60,12 +60,11 @@ type system struct {
 	run   func()
 }
 
-const (
-	// MaxInputWords keeps an input packet within a datagram.
-	MaxInputWords = 64
-	// maxPredictedWords does the same for the predicted state in an update.
-	maxPredictedWords = 64
-)
+// maxPredictedWords keeps the predicted state in an update within a datagram.
+const maxPredictedWords = 64
+
+// Inputs describes the game's input.
+func (g *Game) Inputs() *schema.Inputs { return &g.inputs }
 
 func (g *Game) declaring(what string) {
 	if g.sealed {
@@ -200,7 +199,7 @@ func (g *Game) seal() {
 		g.world.ForgetQueries() // most of Setup's are for the server alone; see UnseenView
 	}
 	g.planPrediction()
-	g.inputs.plan(g.schema.Inputs)
+	g.inputs = must(schema.PlanInputs(g.schema.Inputs))
 	must(0, g.schema.Seal())
 	slices.SortStableFunc(g.systems, func(a, b system) int { return int(a.stage) - int(b.stage) })
 	g.hitboxes = Find(g.schema.Components, reflect.TypeFor[components.Hitboxes]())

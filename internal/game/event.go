@@ -3,6 +3,7 @@ package game
 import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -10,7 +11,7 @@ import (
 // An Event is a reliable message of this tick, coded once for all who get it.
 type Event struct {
 	// To is the one player who gets it, or zero for all.
-	To PlayerID
+	To wire.PlayerID
 	// About narrows all to those who see an entity.
 	About ecs.Entity
 	witnessed
@@ -18,7 +19,7 @@ type Event struct {
 }
 
 // Emit sends an event to a player, or with zero to all. On a client it does nothing.
-func (g *Game) Emit(event int, value schema.Value, to PlayerID) {
+func (g *Game) Emit(event int, value schema.Value, to wire.PlayerID) {
 	if g.config.Client {
 		return
 	}

@@ -10,26 +10,18 @@ import (
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/base/workers"
 	"github.com/retick/retick/internal/protocol/snapshot"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/store"
 	"github.com/retick/retick/internal/tick/relevance"
 )
 
-// Terms are what a server and its clients must agree on before the game is set up.
-type Terms struct {
-	Rate       history.Rate
-	MaxPlayers int
-	// Seed drives the random source of predicted steps, so clients know it.
-	Seed   uint64
-	Params map[string]string
-}
-
 // Config describes one world.
 type Config struct {
-	Terms
+	wire.Terms
 	// Secret drives the random source of the server's systems.
 	Secret uint64
 	// Start is the tick before the first.
@@ -50,7 +42,7 @@ type Game struct {
 	tick    history.Tick
 	started bool
 	players []*Player // in order of joining
-	byID    map[PlayerID]*Player
+	byID    map[wire.PlayerID]*Player
 	marks   marks
 	tables  []*table
 	level   level
@@ -65,7 +57,7 @@ type Game struct {
 	// turn is that of the running tick, and empty between ticks.
 	turn      Turn
 	ending    ending
-	witnesses []PlayerID
+	witnesses []wire.PlayerID
 
 	// The server's.
 	scene       *relevance.Scene
@@ -96,7 +88,7 @@ type Game struct {
 func New(config Config, setup func(*Game)) (g *Game, err error) {
 	g = &Game{
 		config: config, world: store.NewWorld(), tick: config.Start,
-		byID: map[PlayerID]*Player{}, pinned: map[uint32][]string{},
+		byID: map[wire.PlayerID]*Player{}, pinned: map[uint32][]string{},
 	}
 	g.world.Reserve(LocalIndexes)
 	g.level.game = g
@@ -143,7 +135,10 @@ func (g *Game) World() *ecs.World { return (*ecs.World)(g.world) }
 func (g *Game) Store() *store.World { return g.world }
 
 // Terms returns what the game was set up under.
-func (g *Game) Terms() *Terms { return &g.config.Terms }
+func (g *Game) Terms() *wire.Terms { return &g.config.Terms }
+
+// Config returns what the game was made with.
+func (g *Game) Config() Config { return g.config }
 
 // Schema is all that the game sends.
 func (g *Game) Schema() *schema.Schema { return &g.schema }

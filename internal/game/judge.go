@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // trace follows a record's path through a past, and fills in what it met and what that means.

@@ -2,6 +2,7 @@ package game
 
 import (
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 )
@@ -109,7 +110,7 @@ func (g *Game) SetOwner(e ecs.Entity, p *Player) {
 // Owner is the player who owns a living entity, or nil.
 func (g *Game) Owner(e ecs.Entity) *Player {
 	if id := g.marks.word(e, schema.OwnerWord); id != 0 && g.world.Alive(store.Entity(e)) {
-		return g.byID[PlayerID(id)]
+		return g.byID[wire.PlayerID(id)]
 	}
 	return nil
 }

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/schema"
 )
 
 // A Message is a value that enters a tick: a player's command, or what was posted from outside.
 type Message struct {
 	// Player is zero in one from outside.
-	Player PlayerID
+	Player wire.PlayerID
 	// Type is its index among the schema's commands, or among its messages.
 	Type  int
 	Words []int32

@@ -7,14 +7,12 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 	"github.com/retick/retick/internal/tick/relevance"
 )
-
-// A PlayerID names a player within a session. They count from 1 and are not used again.
-type PlayerID uint32
 
 // ChangeKind is a step in a player's life cycle.
 type ChangeKind uint8
@@ -31,7 +29,7 @@ const (
 // A Change is one step of one player.
 type Change struct {
 	Kind   ChangeKind
-	Player PlayerID
+	Player wire.PlayerID
 	// Account and Data come from the token of a Join.
 	Account, Data string
 	// Kicked marks a Leave that was not the player's choice. Data is then the reason.
@@ -41,7 +39,7 @@ type Change struct {
 // A Player is one seat in a session. Its fields are unexported because netsys.Player has the same ones.
 type Player struct {
 	game          *Game
-	id            PlayerID
+	id            wire.PlayerID
 	account, data string
 	connected     bool
 	team          Team
@@ -102,13 +100,13 @@ func (g *Game) change(c *Change) {
 func (g *Game) Players() []*Player { return g.players }
 
 // Player finds a player, or returns nil.
-func (g *Game) Player(id PlayerID) *Player { return g.byID[id] }
+func (g *Game) Player(id wire.PlayerID) *Player { return g.byID[id] }
 
 // Game is the game that the player is in.
 func (p *Player) Game() *Game { return p.game }
 
 // ID names the player.
-func (p *Player) ID() PlayerID { return p.id }
+func (p *Player) ID() wire.PlayerID { return p.id }
 
 // Account is who the token says that the player is.
 func (p *Player) Account() string { return p.account }

@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
@@ -34,7 +35,7 @@ type sandbox struct {
 }
 
 func newSandbox(t *testing.T) sandbox {
-	g, err := New(Config{Terms: Terms{Rate: history.Rate{Hz: 20, Every: 1}}}, func(g *Game) {
+	g, err := New(Config{Terms: wire.Terms{Rate: history.Rate{Hz: 20, Every: 1}}}, func(g *Game) {
 		g.Replicate(reflect.TypeFor[Place](), schema.Everyone)
 		g.Replicate(reflect.TypeFor[Score](), schema.Everyone)
 		g.Replicate(reflect.TypeFor[Flag](), schema.Everyone)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/store"
@@ -35,7 +36,7 @@ func (t *Turn) Set(other *Turn, room []int32) []int32 {
 
 // A Move is one input to apply.
 type Move struct {
-	Player PlayerID
+	Player wire.PlayerID
 	Number int64
 	Input  []int32
 	// MadeUp marks a move for an input that did not come.

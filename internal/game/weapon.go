@@ -6,9 +6,9 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // ClampPolicy is what becomes of a shot whose time was clamped.

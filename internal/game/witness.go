@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
@@ -101,10 +102,10 @@ func (g *Game) settleWitnesses() {
 }
 
 // Witnesses lists in ascending order who gets one of this tick's events about an entity.
-func (g *Game) Witnesses(e Event) []PlayerID { return g.witnesses[e.from:e.to] }
+func (g *Game) Witnesses(e Event) []wire.PlayerID { return g.witnesses[e.from:e.to] }
 
 // Reaches reports whether one of this tick's events is for a player.
-func (g *Game) Reaches(e Event, player PlayerID) bool {
+func (g *Game) Reaches(e Event, player wire.PlayerID) bool {
 	if e.About == 0 {
 		return e.To == 0 || e.To == player
 	}

@@ -4,9 +4,10 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // causes codes all of a take but its entities. What it remembers from tick to tick ends with the segment.
@@ -17,7 +18,7 @@ type causes struct {
 	inputWords int
 	tick       history.Tick
 	seats      []stream.Seat
-	lastMoves  map[game.PlayerID]*lastMove
+	lastMoves  map[wire.PlayerID]*lastMove
 	lastShot   uint64
 	inputs     []int32
 }
@@ -31,7 +32,7 @@ type lastMove struct {
 func newCauses(h *Header) causes {
 	return causes{
 		codec: codec{numbers: map[string]int{}}, schema: h.Schema, rate: h.Rate(), inputWords: h.inputWords(),
-		lastMoves: map[game.PlayerID]*lastMove{},
+		lastMoves: map[wire.PlayerID]*lastMove{},
 	}
 }
 
@@ -44,7 +45,7 @@ func (c *causes) restart() {
 func (c *causes) take(t *stream.Take) {
 	c.tick, c.inputs = t.Tick, c.inputs[:0]
 	list(&c.codec, &t.Turn.Changes, c.change)
-	var player game.PlayerID
+	var player wire.PlayerID
 	list(&c.codec, &t.Turn.Moves, func(m *game.Move) {
 		number(&c.codec, &m.Player, player)
 		player = m.Player

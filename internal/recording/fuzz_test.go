@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/recording/replay"
+	"github.com/retick/retick/internal/recording/shotreport"
 )
 
 // use does all that the commands do with a file.
@@ -22,8 +23,8 @@ func use(t *testing.T, file []byte) {
 	info, stage := replay.Describe(r), r.Stage()
 	require.LessOrEqual(t, int64(info.Ticks), int64(r.Last()-r.Start))
 	for record := range replay.Shots(r, replay.Filter{}) {
-		require.NotEmpty(t, stage.Report(record).Reason)
-		require.NoError(t, stage.SVG(io.Discard, record))
+		require.NotEmpty(t, shotreport.New(stage, record).Reason)
+		require.NoError(t, shotreport.SVG(io.Discard, stage, record))
 	}
 	verdict, _ := replay.Verify(t.Context(), r, benchmark.WithProps(arena.Setup, 0), arena.Version)
 	require.LessOrEqual(t, verdict.Ticks, info.Ticks)

@@ -8,11 +8,10 @@ import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/recording/shots"
-	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // A Header says what was recorded. It is stored as JSON, so a later version can add to it.
@@ -47,12 +46,12 @@ type part struct {
 	Radius   float32        `json:"radius"`
 }
 
-// HeaderOf describes a session.
-func HeaderOf(name string, s *session.Session) Header {
-	c, stage := s.Config(), s.Game().Stage()
+// HeaderOf describes a session, by its name, the version of its game and the game itself.
+func HeaderOf(name, version string, g *game.Game) Header {
+	c, stage := g.Config(), g.Stage()
 	h := Header{
-		Session: name, GameVersion: c.Version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
-		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: s.Game().Schema().Clone(),
+		Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
+		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(),
 	}
 	for _, set := range stage.Shapes.Sets[min(1, len(stage.Shapes.Sets)):] {
 		parts := []part{}
@@ -83,7 +82,7 @@ func (h *Header) Rate() history.Rate { return history.Rate{Hz: h.TickRate, Every
 // Config sets a game up as the session's was.
 func (h *Header) Config() game.Config {
 	return game.Config{
-		Terms:  game.Terms{Rate: h.Rate(), MaxPlayers: h.MaxPlayers, Seed: h.Seed, Params: h.Params},
+		Terms:  wire.Terms{Rate: h.Rate(), MaxPlayers: h.MaxPlayers, Seed: h.Seed, Params: h.Params},
 		Secret: h.Secret, Start: h.Start,
 	}
 }
@@ -130,7 +129,7 @@ func (h *Header) check() error {
 	if err := h.Schema.Seal(); err != nil {
 		return err
 	}
-	if h.inputWords() > game.MaxInputWords {
+	if h.inputWords() > schema.MaxInputWords {
 		return errors.New("its inputs are too large")
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/protocol/snapshot"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // Detail is how much of each tick is decoded.

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // Create makes a new file for a session in a folder, which it makes if it must. It never opens one that exists.

@@ -48,7 +48,7 @@ func record(t *testing.T, d *disk) (*sim.Sim, *recording.Recorder) {
 	t.Helper()
 	s, err := sim.New(sim.Config{Session: session.Config{Setup: benchmark.WithProps(arena.Setup, 20)}})
 	require.NoError(t, err)
-	recorder := recording.NewRecorder(d, recording.HeaderOf("cup", s.Session))
+	recorder := recording.NewRecorder(d, recording.HeaderOf("cup", s.Session.Config().Version, s.Session.Game()))
 	s.Session.Record(recorder)
 	return s, recorder
 }

@@ -3,8 +3,8 @@ package recording
 import (
 	"time"
 
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 func (c *causes) shot(r *shots.Record) {

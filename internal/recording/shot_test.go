@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/internal/base/bitio"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // fill gives every field a value of its own, so that one which the format leaves out is noticed.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // A tally counts the items of one kind in a file, and sums up what they say.

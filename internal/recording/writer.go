@@ -9,8 +9,8 @@ import (
 
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/protocol/snapshot"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // A Writer codes takes into a file, and waits for it. After an error it writes nothing more.

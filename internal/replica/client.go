@@ -77,7 +77,7 @@ type Client struct {
 	predict  prediction
 	standIns []standIn
 	sender   sender
-	follows  game.PlayerID
+	follows  wire.PlayerID
 	// introduced is set once a frame has told the program of the world; see introduce.
 	introduced bool
 	bits       bitio.Writer
@@ -155,7 +155,7 @@ func (c *Client) Port() Port { return c.config.Port }
 func (c *Client) Switches() *Switches { return &c.config.Switches }
 
 // Player is the id that the server gave.
-func (c *Client) Player() game.PlayerID { return c.player }
+func (c *Client) Player() wire.PlayerID { return c.player }
 
 // FrameTime is the length of the last frame.
 func (c *Client) FrameTime() time.Duration { return c.dt }

@@ -4,14 +4,13 @@ import (
 	"math"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/schema"
 )
 
 // controls merges the frames of a tick into one input, and loses nothing on the way.
 type controls struct {
-	plan *game.Inputs
+	plan *schema.Inputs
 	// held is the controls as last set, with the view that they were set in.
 	held wire.Input
 	// gathered is what the frames since the last input add up to, in the words that merge by sum or by or.
@@ -24,7 +23,7 @@ type controls struct {
 	scratch             []int32
 }
 
-func (k *controls) init(plan *game.Inputs) {
+func (k *controls) init(plan *schema.Inputs) {
 	n := len(plan.Words)
 	*k = controls{plan: plan, gathered: make([]int32, n), pressed: make([]int32, n), scratch: make([]int32, n)}
 	k.held.Blank(n, 0)

@@ -4,6 +4,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
@@ -32,7 +33,7 @@ type drawn struct {
 	life       int32
 	// written is the tick of the state that the entity holds, and newest that of its last update.
 	written, newest uint32
-	owner           game.PlayerID
+	owner           wire.PlayerID
 	team            game.Team
 	layout          uint16
 	flags           flags
@@ -131,7 +132,7 @@ func (c *Client) place(index uint32, sample *history.Sample) bool {
 	case d.life != sample.From.Life():
 		m.stopNudge(index)
 	}
-	d.layout, d.life, d.owner = uint16(sample.Layout.ID), sample.From.Life(), game.PlayerID(sample.From.Words()[schema.OwnerWord])
+	d.layout, d.life, d.owner = uint16(sample.Layout.ID), sample.From.Life(), wire.PlayerID(sample.From.Words()[schema.OwnerWord])
 	d.team = game.Team(sample.From.Words()[schema.TeamWord])
 	return true
 }
@@ -190,7 +191,7 @@ func (c *Client) Vanished() []ecs.Entity { return c.mirror.vanished }
 func (c *Client) Replaced() []Replacement { return c.mirror.replaced }
 
 // Owner is the player who owns an entity, or zero.
-func (c *Client) Owner(e ecs.Entity) game.PlayerID {
+func (c *Client) Owner(e ecs.Entity) wire.PlayerID {
 	if e.Index() < game.LocalIndexes && c.mirror.world.Alive(store.Entity(e)) {
 		return c.player
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/base/bitio"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
@@ -16,7 +15,7 @@ type received struct {
 	hasSnapshot bool
 	ack         snapshot.Ack
 	arrived     time.Duration
-	player      game.PlayerID
+	player      wire.PlayerID
 	head        wire.UpdateHead
 	lossUp      uint8
 

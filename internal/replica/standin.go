@@ -107,7 +107,7 @@ func (c *Client) stopAtLevel(e store.Entity, sample *history.Sample) {
 func (c *Client) takeOver(e store.Entity, sample *history.Sample) bool {
 	words := sample.From.Words()
 	i := slices.IndexFunc(c.standIns, func(s standIn) bool { return s.Key == words[schema.LaunchWord] })
-	if i < 0 || game.PlayerID(words[schema.OwnerWord]) != c.player {
+	if i < 0 || wire.PlayerID(words[schema.OwnerWord]) != c.player {
 		return true
 	}
 	s := c.standIns[i]

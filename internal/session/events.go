@@ -3,7 +3,7 @@ package session
 import (
 	"slices"
 
-	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 )
 
 // sortedEvents is a tick's events by who gets them, so that a player pays only for its own.
@@ -17,7 +17,7 @@ type sortedEvents struct {
 // An addressed message is a player above the message's number.
 type addressed uint64
 
-func address(to game.PlayerID, message uint32) addressed {
+func address(to wire.PlayerID, message uint32) addressed {
 	return addressed(to)<<32 | addressed(message)
 }
 

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/transport/link"
 )
 
 type kick struct {
-	player game.PlayerID
+	player wire.PlayerID
 	reason string
 }
 
@@ -26,7 +26,7 @@ const maxFarewells = 64
 
 // Kick removes a player in the next tick, and tells it why. It reports whether the player is on the roster.
 // Any goroutine may call it.
-func (s *Session) Kick(player game.PlayerID, reason string) bool {
+func (s *Session) Kick(player wire.PlayerID, reason string) bool {
 	d := &s.door
 	d.mu.Lock()
 	defer d.mu.Unlock()

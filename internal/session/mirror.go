@@ -3,7 +3,8 @@ package session
 import (
 	"time"
 
-	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/session/spectate"
+	"github.com/retick/retick/internal/tick/stream"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -21,7 +22,7 @@ func NewMirror(config Config, gate *link.Gate) (*Mirror, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.audience = audience{gallery: stream.NewGallery(s.game), exact: make([]int32, s.game.ExactWords())}
+	s.audience = audience{gallery: spectate.NewGallery(s.game), exact: make([]int32, s.game.ExactWords())}
 	return &Mirror{Session: s}, nil
 }
 

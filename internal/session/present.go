@@ -3,8 +3,8 @@ package session
 import (
 	"time"
 
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // presentHold is how long a player stays without lag compensation after it last asked for that. Otherwise

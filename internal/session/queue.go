@@ -4,16 +4,16 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/base/prefetch"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // An inputQueue holds a player's inputs until their ticks. Each tick gives one step of credit, and
 // each step spends one, so a late player catches up but no number of inputs buys speed.
 type inputQueue struct {
-	plan   *game.Inputs
+	plan   *schema.Inputs
 	window int // the most credit that can be saved, and the most inputs that can wait beyond it
 	credit int
 
@@ -47,7 +47,7 @@ type datedAck struct {
 	ack    snapshot.Ack
 }
 
-func newInputQueue(rate history.Rate, plan *game.Inputs) inputQueue {
+func newInputQueue(rate history.Rate, plan *schema.Inputs) inputQueue {
 	window := rate.Redundancy()
 	q := inputQueue{plan: plan, window: window, ring: make([]queued, 2*window+1), last: make([]int32, len(plan.Words))}
 	q.words = make([]int32, len(q.ring)*len(q.last))

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 )
 
 // A Seat is a player as of the last tick.
 type Seat struct {
-	Player  game.PlayerID
+	Player  wire.PlayerID
 	Account string
 	// Connected is false while the player is frozen.
 	Connected bool

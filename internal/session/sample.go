@@ -1,9 +1,9 @@
 package session
 
 import (
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
-	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/tick/stream"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -25,7 +25,7 @@ type Sample struct {
 // A Sampler has one update of each snapshot itemized.
 type Sampler struct {
 	// Player is whose updates those are. With zero the players take turns.
-	Player game.PlayerID
+	Player wire.PlayerID
 	// Keep is called during the tick, and must not wait.
 	Keep func(Sample)
 

@@ -25,7 +25,7 @@ func (h holder) spectator() bool { return h.role == link.Spectator }
 type seat struct {
 	holder
 	// id is a player's own, and follows is the player that a spectator follows.
-	id, follows game.PlayerID
+	id, follows wire.PlayerID
 	player      *game.Player // nil until its first tick
 	// peer is nil while the player is frozen.
 	peer *link.Peer

@@ -9,9 +9,9 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -114,7 +114,7 @@ type Session struct {
 	seats    []*seat // in order of joining
 	byPeer   map[*link.Peer]*seat
 	byHolder map[holder]*seat
-	lastID   game.PlayerID
+	lastID   wire.PlayerID
 	// spectators is how many of the seats are theirs.
 	spectators int
 	audience   audience

@@ -6,15 +6,16 @@ import (
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/session/spectate"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // audience is what a session keeps for its spectators. It costs nothing until the first comes, who then
 // waits for the delay to fill.
 type audience struct {
-	delay   *stream.Delay
-	gallery *stream.Gallery
+	delay   *spectate.Delay
+	gallery *spectate.Gallery
 	// attended is the last tick with a spectator.
 	attended history.Tick
 	// exact names the followed entity, where a player's update names the controlled one.
@@ -30,7 +31,7 @@ func (s *Session) serveSpectators() {
 	a, now := &s.audience, s.game.Now()
 	if s.spectators > 0 {
 		if a.attended = now; a.delay == nil {
-			a.delay, a.gallery, a.exact = stream.NewDelay(s.delayTicks()), stream.NewGallery(s.game), make([]int32, s.game.ExactWords())
+			a.delay, a.gallery, a.exact = spectate.NewDelay(s.delayTicks()), spectate.NewGallery(s.game), make([]int32, s.game.ExactWords())
 		}
 	} else if a.delay == nil || now-a.attended > s.config.Rate.Ticks(linger) {
 		*a = audience{}

@@ -275,7 +275,7 @@ func FuzzClientClocks(f *testing.F) {
 		for range 200 {
 			tick += 1 + history.Tick(max(wild(), 0))
 			head := wire.UpdateHead{
-				Tick: tick, Skew: time.Duration(wild()) * ms, Player: game.PlayerID(uint16(wild())), Started: wild() > 0, Applied: wild(),
+				Tick: tick, Skew: time.Duration(wild()) * ms, Player: wire.PlayerID(uint16(wild())), Started: wild() > 0, Applied: wild(),
 				Echo: wire.Echo{Valid: true, Stamp: wire.Stamp(wild()), Held: time.Duration(wild()) * ms, Slack: time.Duration(wild()) * ms, Input: wild()},
 			}
 			exact[random.IntN(len(exact))] = int32(wild())

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )

@@ -12,9 +12,9 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )

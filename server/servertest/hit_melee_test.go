@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )

@@ -11,8 +11,8 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/netsys"
 )
 

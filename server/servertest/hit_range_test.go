@@ -13,10 +13,11 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
@@ -263,8 +264,8 @@ func (r *rangeRig) records() []shots.Record {
 	return records
 }
 
-func (r *rangeRig) report(record shots.Record) shots.Report {
-	return r.Sim().Session.Game().Stage().Report(&record)
+func (r *rangeRig) report(record shots.Record) shotreport.Report {
+	return shotreport.New(r.Sim().Session.Game().Stage(), &record)
 }
 
 // A rangeShooter is a client that fires when told to.

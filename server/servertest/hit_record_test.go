@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -61,9 +62,9 @@ func TestEveryKindOfRecordIsExplainedAndDrawn(t *testing.T) {
 	}
 	require.Len(t, records, len(sentences))
 	for i, sentence := range sentences {
-		assert.Contains(t, stage.Report(&records[i]).Reason, sentence)
+		assert.Contains(t, shotreport.New(stage, &records[i]).Reason, sentence)
 		var picture bytes.Buffer
-		require.NoError(t, stage.SVG(&picture, &records[i]))
+		require.NoError(t, shotreport.SVG(&picture, stage, &records[i]))
 		assert.NotContains(t, picture.String(), "NaN")
 		assert.Contains(t, picture.String(), sentence[:20])
 		assert.NoError(t, xml.Unmarshal(picture.Bytes(), new(struct{})))

@@ -9,6 +9,8 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
@@ -19,7 +21,7 @@ import (
 func TestShotAtAPose130MillisecondsOldHitsOnlyWithRewind(t *testing.T) {
 	const oneWay, viewDelay, speed = 40 * time.Millisecond, 50 * time.Millisecond, 6
 	rate, r := history.Rate{Hz: 20, Every: 1}, &rangeRig{t: t, config: rangeConfig{Rules: netsys.WeaponRules{Name: "rifle", Range: 100}}}
-	g, err := game.New(game.Config{Terms: game.Terms{Rate: rate}}, func(g *game.Game) { r.setup((*netsys.Game)(g)) })
+	g, err := game.New(game.Config{Terms: wire.Terms{Rate: rate}}, func(g *game.Game) { r.setup((*netsys.Game)(g)) })
 	require.NoError(t, err)
 	e, target := r.targets.Spawn()
 	target.Body.Position, target.Velocity.Linear, *target.Hitboxes = rangeAt(-6, 0, -10), geom.Vec3{X: speed}, r.standing
@@ -42,7 +44,7 @@ func TestShotAtAPose130MillisecondsOldHitsOnlyWithRewind(t *testing.T) {
 
 	require.Len(t, g.Records(), 1)
 	shot := g.Records()[0]
-	report := g.Stage().Report(&shot)
+	report := shotreport.New(g.Stage(), &shot)
 	assert.Equal(t, rewind.NotClamped, shot.Clamp)
 	assert.InDelta(t, 130, report.AgeMS, 0.05)
 	assert.InDelta(t, 0, shot.Targets[0].Past.Pose.Position.Distance(drawn), 0.001)

@@ -1,7 +1,7 @@
 package servertest
 
 import (
-	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/netsys"
 )
 
@@ -16,7 +16,7 @@ func (s *Server) Post(message any) {
 // Kick removes a client's player in the next tick, as an operator would. It fails the test if that has no seat.
 func (s *Server) Kick(c *Client, reason string) {
 	s.t.Helper()
-	if !s.sim.Session.Kick(game.PlayerID(c.Player()), reason) {
+	if !s.sim.Session.Kick(wire.PlayerID(c.Player()), reason) {
 		s.t.Fatalf("servertest: player %d cannot be kicked, since it has no seat", c.Player())
 	}
 }

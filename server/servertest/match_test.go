@@ -197,7 +197,7 @@ func declareBank(g *netsys.Game) {
 func TestRecordingWithCommandsMessagesAndKicksVerifies(t *testing.T) {
 	s := servertest.New(t, servertest.Config{Setup: declareBank, CheckDeterminism: true})
 	var file bytes.Buffer
-	tape, err := recording.NewWriter(&file, recording.HeaderOf("bank", s.Sim().Session))
+	tape, err := recording.NewWriter(&file, recording.HeaderOf("bank", s.Sim().Session.Config().Version, s.Sim().Session.Game()))
 	require.NoError(t, err)
 	s.Sim().Session.Record(tape)
 	config := servertest.ClientConfig{Bot: pacing, Link: servertest.Link{RTT: 80 * ms, Loss: 0.1}}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
@@ -59,7 +61,7 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 	}
 	s := &Server{t: t}
 	settings := sim.Config{Seed: cmp.Or(config.Seed, 1), Session: session.Config{
-		Config: game.Config{Terms: game.Terms{
+		Config: game.Config{Terms: wire.Terms{
 			Rate: history.Rate{Hz: config.TickRate, Every: config.SnapshotEvery}, MaxPlayers: config.MaxPlayers, Params: config.Params,
 		}},
 		MaxSpectators: config.MaxSpectators, SpectatorDelay: config.SpectatorDelay,
@@ -140,7 +142,7 @@ func (s *Server) World() *ecs.World { return s.Game().World() }
 
 // Player is a client's player on the server, or nil if it has no seat.
 func (s *Server) Player(c *Client) *netsys.Player {
-	return (*netsys.Player)(s.sim.Session.Game().Player(game.PlayerID(c.Player())))
+	return (*netsys.Player)(s.sim.Session.Game().Player(wire.PlayerID(c.Player())))
 }
 
 // A Shot is the record of one shot.
@@ -164,7 +166,7 @@ func (s *Server) Shots() []Shot {
 		list[i] = Shot{
 			ID: netsys.ShotID(r.ID), Player: netsys.PlayerID(r.Player), Weapon: r.Weapon, Outcome: netsys.Outcome(r.Outcome),
 			Hit: netsys.Hit(r.Hit), When: netsys.Moment{Requested: r.Requested, Used: r.Used, Clamp: netsys.Clamp(r.Clamp)},
-			Reason: stage.Report(r).Reason,
+			Reason: shotreport.New(stage, r).Reason,
 		}
 	}
 	return list

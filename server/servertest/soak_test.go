@@ -17,7 +17,7 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/internal/transport/link"
@@ -49,7 +49,7 @@ type soak struct {
 	random  *rand.Rand
 	rate    history.Rate
 	guests  []*guest
-	ledgers map[game.PlayerID]*stepLedger
+	ledgers map[wire.PlayerID]*stepLedger
 	// restarts counts the new programs on each account, whose inputs are numbered afresh.
 	restarts map[string]int
 	things   []ecs.Entity
@@ -77,7 +77,7 @@ func newSoak(t *testing.T, seed uint64) *soak {
 	rates := []history.Rate{{Hz: 20, Every: 1}, {Hz: 60, Every: 3}, {Hz: 5, Every: 1}, {Hz: 20, Every: 2}, {Hz: 128, Every: 2}, {Hz: 1, Every: 1}}
 	s := &soak{
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), rate: rates[(seed-1)%6],
-		ledgers: map[game.PlayerID]*stepLedger{}, restarts: map[string]int{},
+		ledgers: map[wire.PlayerID]*stepLedger{}, restarts: map[string]int{},
 	}
 	config := servertest.Config{Seed: seed, TickRate: s.rate.Hz, SnapshotEvery: s.rate.Every}
 	if seed%5 == 0 {

@@ -8,12 +8,11 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/bitio"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/stream"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -101,7 +100,7 @@ func (d *Decoder) readSeats(c *cursor) {
 		d.frame.Seats = append(d.frame.Seats, d.seats...)
 	}
 	for ; n > 1 && !c.failed; n-- {
-		player := game.PlayerID(c.number(math.MaxUint32))
+		player := wire.PlayerID(c.number(math.MaxUint32))
 		d.frame.Seats = append(d.frame.Seats, stream.Seat{Player: player, Entity: ecs.Entity(c.number(math.MaxUint64))})
 	}
 }

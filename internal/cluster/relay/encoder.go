@@ -9,9 +9,9 @@ import (
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/protocol/snapshot"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // An encoder turns frames into messages, as if for one spectator who acknowledges each at once.

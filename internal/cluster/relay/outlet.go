@@ -7,8 +7,8 @@ import (
 
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick/stream"
 	"github.com/retick/retick/internal/transport/link"
 )
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/base/bitio"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -50,7 +49,7 @@ func ParseHello(payload []byte) (Hello, error) {
 
 // A Welcome is the server's part of the handshake: what a client needs to set the game up.
 type Welcome struct {
-	game.Terms
+	Terms
 	SchemaHash uint64
 	// Tick is recent, so that the client can expand the 32 bits in an update.
 	Tick history.Tick

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/transport/link"
@@ -18,7 +17,7 @@ import (
 var (
 	hello   = wire.Hello{Instance: 0xfedcba9876543210, Resume: true, Version: "1.2"}
 	welcome = wire.Welcome{
-		Terms: game.Terms{
+		Terms: wire.Terms{
 			Rate: history.Rate{Hz: 128, Every: 4}, MaxPlayers: 64, Seed: math.MaxUint64,
 			Params: map[string]string{"map": "dünen", "mode": ""},
 		},

@@ -6,9 +6,9 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitio"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // An input packet is the reliable section, then an InputHead, then inputs from the newest back, each
@@ -95,7 +95,7 @@ func (in *Input) Blank(words int, ack history.Tick) {
 }
 
 // Write appends the input, coded against the next newer one.
-func (in *Input) Write(w *bitio.Writer, plan *game.Inputs, newer *Input) {
+func (in *Input) Write(w *bitio.Writer, plan *schema.Inputs, newer *Input) {
 	for i := range plan.Words {
 		w.Int(plan.Words[i].Wrap(in.Words[i] - newer.Words[i]))
 	}
@@ -127,7 +127,7 @@ func originBits(in *Input) (bits [3]uint32) {
 }
 
 // Read reads what Write wrote. An origin that is not finite is malformed.
-func (in *Input) Read(r *bitio.Reader, plan *game.Inputs, newer *Input) {
+func (in *Input) Read(r *bitio.Reader, plan *schema.Inputs, newer *Input) {
 	*in = Input{Words: in.Words[:0]}
 	for i := range plan.Words {
 		in.Words = append(in.Words, plan.Words[i].Wrap(newer.Words[i]+r.Int()))
@@ -153,7 +153,7 @@ func (in *Input) Read(r *bitio.Reader, plan *game.Inputs, newer *Input) {
 }
 
 // WriteFollow appends what a spectator sends in place of inputs: the player that it follows, or zero.
-func WriteFollow(w *bitio.Writer, player game.PlayerID) { w.Count(uint32(player), playerOrder) }
+func WriteFollow(w *bitio.Writer, player PlayerID) { w.Count(uint32(player), playerOrder) }
 
 // ReadFollow reads what WriteFollow wrote.
-func ReadFollow(r *bitio.Reader) game.PlayerID { return game.PlayerID(r.Count(playerOrder)) }
+func ReadFollow(r *bitio.Reader) PlayerID { return PlayerID(r.Count(playerOrder)) }

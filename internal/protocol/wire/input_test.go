@@ -10,7 +10,6 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitio"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
@@ -21,7 +20,7 @@ import (
 const wrap = 1 << 32
 
 // plan is an axis and an angle.
-var plan = &game.Inputs{Words: []game.InputWord{{}, {Word: schema.Word{Unused: 16}}}}
+var plan = &schema.Inputs{Words: []schema.InputWord{{}, {Word: schema.Word{Unused: 16}}}}
 
 type inputPacket struct {
 	head   wire.InputHead

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/base/bitio"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/history"
 )
 
@@ -19,7 +18,7 @@ type UpdateHead struct {
 	// Age is how many ticks older the baseline is, or zero in a full snapshot.
 	Age history.Tick
 	// Player is sent in a full snapshot only.
-	Player game.PlayerID
+	Player PlayerID
 	// Applied is the last input applied, if Started.
 	Started bool
 	Applied int64
@@ -69,7 +68,7 @@ func (h *UpdateHead) Write(w *bitio.Writer) {
 func ReadUpdateHead(r *bitio.Reader, tick history.Tick, input int64) UpdateHead {
 	h := UpdateHead{Tick: history.Expand(uint32(r.Read(32)), tick), Skew: time.Duration(r.Int()) * time.Millisecond}
 	if h.Age = history.Tick(r.Count(ageOrder)); h.Age == 0 {
-		h.Player = game.PlayerID(r.Count(playerOrder))
+		h.Player = PlayerID(r.Count(playerOrder))
 	}
 	h.LossPercent = uint8(min(r.Count(lossOrder), 100))
 	if h.Started = r.Bool(); h.Started {

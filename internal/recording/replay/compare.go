@@ -7,10 +7,10 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // A Divergence is the first place where a simulation left its recording.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/state/history"
 )
@@ -29,7 +30,7 @@ type Info struct {
 
 // A Stay is one player's time in a session.
 type Stay struct {
-	Player  game.PlayerID `json:"player"`
+	Player  wire.PlayerID `json:"player"`
 	Account string        `json:"account"`
 	// Data is the game's claims in the token, or the name given at an open join.
 	Data   string       `json:"data"`
@@ -52,7 +53,7 @@ func Describe(r *recording.Reader) Info {
 		FormatVersion: r.FormatVersion, Session: r.Session, GameVersion: r.GameVersion, Started: r.Started,
 		TickRate: r.TickRate, Params: r.Params, Truncated: r.Truncated, Roster: []Stay{},
 	}
-	places := map[game.PlayerID]int{}
+	places := map[wire.PlayerID]int{}
 	for take := range r.Takes(0, recording.WithEntities) {
 		info.Ticks, info.Events, info.Shots = info.Ticks+1, info.Events+len(take.Events), info.Shots+len(take.Shots)
 		for _, change := range take.Turn.Changes {
@@ -71,7 +72,7 @@ func Describe(r *recording.Reader) Info {
 	return info
 }
 
-func (info *Info) change(places map[game.PlayerID]int, change game.Change, tick history.Tick) {
+func (info *Info) change(places map[wire.PlayerID]int, change game.Change, tick history.Tick) {
 	switch i, listed := places[change.Player]; {
 	case change.Kind == game.Join:
 		if info.Players++; len(info.Roster) < maxRoster {

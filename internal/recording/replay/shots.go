@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // A Filter chooses shots. Its zero value takes all.
@@ -27,7 +28,7 @@ func Shots(r *recording.Reader, f Filter) iter.Seq[*shots.Record] {
 		if f.Player != "" {
 			from = 0
 		}
-		named := map[game.PlayerID]bool{}
+		named := map[wire.PlayerID]bool{}
 		for take := range r.Takes(from, recording.WithoutEntities) {
 			if f.To > 0 && r.Rate().Time(take.Tick) > f.To {
 				return
@@ -46,7 +47,7 @@ func Shots(r *recording.Reader, f Filter) iter.Seq[*shots.Record] {
 	}
 }
 
-func (f Filter) passes(r *shots.Record, named map[game.PlayerID]bool) bool {
-	byPlayer := f.Player == "" || f.Player == r.Account || f.Player == strconv.FormatUint(uint64(r.Player), 10) || named[game.PlayerID(r.Player)]
+func (f Filter) passes(r *shots.Record, named map[wire.PlayerID]bool) bool {
+	byPlayer := f.Player == "" || f.Player == r.Account || f.Player == strconv.FormatUint(uint64(r.Player), 10) || named[wire.PlayerID(r.Player)]
 	return byPlayer && (f.ID == 0 || f.ID == r.ID) && r.Applied >= f.From
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 )
@@ -62,7 +62,7 @@ func (b *binding) methods() map[string]func([]js.Value) any {
 		"setInput": func(a []js.Value) any { return sentence(b.SetInput(a[0].Int(), b.bytes(a[1]))) },
 		"send":     func(a []js.Value) any { return sentence(b.SendCommand(a[0].Int(), b.bytes(a[1]))) },
 		"release":  does(func([]js.Value) { b.core.Release() }),
-		"follow":   does(func(a []js.Value) { b.core.Follow(game.PlayerID(a[0].Int())) }),
+		"follow":   does(func(a []js.Value) { b.core.Follow(wire.PlayerID(a[0].Int())) }),
 		"describe": func([]js.Value) any { return b.Describe() },
 		"stats":    func([]js.Value) any { return b.Stats() },
 		"failure":  func([]js.Value) any { return b.Failure() },

@@ -22,10 +22,10 @@ var layers = [][]string{
 	{"internal/state/schema"},
 	{"internal/state/history"},
 	{"internal/protocol/snapshot", "internal/tick/relevance", "internal/state/rewind"},
-	{"internal/recording/shots"},
+	{"internal/state/shots"},
 	// A game.
 	{"internal/game"},
-	{"netsys", "internal/protocol/wire", "internal/session/stream"},
+	{"netsys", "internal/protocol/wire", "internal/tick/stream"},
 	// The two cores.
 	{"systems", "internal/session", "internal/replica"},
 	// What drives them.

@@ -10,7 +10,7 @@ import (
 	"path"
 	"time"
 
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
 )
 
 // Path is where the handler expects to be mounted, both as it is and with a slash after it.
@@ -187,9 +187,9 @@ func answerShots(ctx context.Context, s source, q query) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	reports := make([]shots.Report, min(len(records), maxShots))
+	reports := make([]shotreport.Report, min(len(records), maxShots))
 	for i := range reports {
-		r := stage.Report(&records[len(records)-1-i])
+		r := shotreport.New(stage, &records[len(records)-1-i])
 		r.Account, r.Weapon, r.Targets = clip(r.Account, maxName), clip(r.Weapon, maxName), nil
 		reports[i] = r
 	}
@@ -205,6 +205,6 @@ func answerShot(ctx context.Context, s source, q query) (answer, error) {
 		return answer{}, refusef(http.StatusNotFound, "there is no such shot, or it is no longer kept")
 	}
 	var svg bytes.Buffer
-	err = stage.SVG(&svg, &records[0])
+	err = shotreport.SVG(&svg, stage, &records[0])
 	return answer{svgType, svg.Bytes()}, err
 }

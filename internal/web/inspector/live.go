@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 func (t *Tap) overview() *overview {
@@ -46,7 +46,7 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 }
 
 // ask has the session fill the look after its next tick.
-func (t *Tap) ask(ctx context.Context, l *look, player game.PlayerID) error {
+func (t *Tap) ask(ctx context.Context, l *look, player wire.PlayerID) error {
 	l.player, l.filled = player, make(chan struct{})
 	select {
 	case t.asks <- l:

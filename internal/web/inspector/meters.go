@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
@@ -25,7 +26,7 @@ type meters struct {
 	spent   []time.Duration // for each tick, for each system
 	ticks   int
 
-	player  game.PlayerID
+	player  wire.PlayerID
 	samples [keptSamples]session.Sample
 	sampled int
 }
@@ -53,7 +54,7 @@ func (m *meters) addSample(s session.Sample) {
 	m.sampled++
 }
 
-func (m *meters) restartSamples(player game.PlayerID) { m.player, m.sampled = player, 0 }
+func (m *meters) restartSamples(player wire.PlayerID) { m.player, m.sampled = player, 0 }
 
 // set makes m a copy. The names are shared, since they are replaced and never changed.
 func (m *meters) set(other *meters) {
@@ -100,7 +101,7 @@ func (m *meters) timing() *timing {
 // traffic is what a client is sent, as the mean of some updates.
 type traffic struct {
 	// Player is whose they were, or zero if the players took turns.
-	Player     game.PlayerID `json:"player"`
+	Player     wire.PlayerID `json:"player"`
 	Updates    int           `json:"updates"`
 	Components []cost        `json:"components"`
 	Overheads  []cost        `json:"overheads"`

@@ -7,11 +7,11 @@ import (
 	"math"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/session/stream"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick/relevance"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // The bounds of a picture.
@@ -78,7 +78,7 @@ type solid struct {
 type person struct{ account, data string }
 
 type player struct {
-	ID      game.PlayerID `json:"id"`
+	ID      wire.PlayerID `json:"id"`
 	Name    string        `json:"name"`
 	Account string        `json:"account"`
 	Body    *body         `json:"body"`
@@ -145,7 +145,7 @@ func clip(text string, most int) string {
 }
 
 func (p *picture) addPlayers(w *world, seats []stream.Seat, links []stream.Link, who func(seat int) person) {
-	byPlayer := map[game.PlayerID]*link{}
+	byPlayer := map[wire.PlayerID]*link{}
 	for _, l := range links {
 		byPlayer[l.Player] = &link{l.Connected, millis(l.RTT), finite(l.Loss), l.BytesPerSecond}
 	}

@@ -174,7 +174,7 @@ func decodePicture(t testing.TB, w *httptest.ResponseRecorder) (p picture, dots 
 func record(t testing.TB) []byte {
 	r := newRig(t, setUpFlatland)
 	var file bytes.Buffer
-	w, err := recording.NewWriter(&file, recording.HeaderOf("main", r.Session))
+	w, err := recording.NewWriter(&file, recording.HeaderOf("main", r.Session.Config().Version, r.Session.Game()))
 	require.NoError(t, err)
 	r.Session.Record(w)
 	ada := r.join("Ada")

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // A source is a running session or a recording.
@@ -25,7 +25,7 @@ type source interface {
 // A query is what the page has chosen. Zero is no player and no shot, and a session ignores the tick.
 type query struct {
 	tick   history.Tick
-	player game.PlayerID
+	player wire.PlayerID
 	shot   uint64
 	// entity is an index, or nil.
 	entity *uint32
@@ -39,7 +39,7 @@ func parseQuery(values url.Values) (q query, err error) {
 		}
 		return n
 	}
-	q.tick, q.player, q.shot = history.Tick(number("tick", 48)), game.PlayerID(number("player", 32)), number("shot", 64)
+	q.tick, q.player, q.shot = history.Tick(number("tick", 48)), wire.PlayerID(number("player", 32)), number("shot", 64)
 	if values.Has("entity") {
 		q.entity = new(uint32(number("entity", 32)))
 	}
@@ -47,7 +47,7 @@ func parseQuery(values url.Values) (q query, err error) {
 }
 
 func (q *query) takes(r *shots.Record) bool {
-	return (q.player == 0 || q.player == game.PlayerID(r.Player)) && (q.shot == 0 || q.shot == r.ID)
+	return (q.player == 0 || q.player == wire.PlayerID(r.Player)) && (q.shot == 0 || q.shot == r.ID)
 }
 
 // An overview is what does not change from one picture to the next.

@@ -6,11 +6,12 @@ import (
 
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick/relevance"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 const (
@@ -42,7 +43,7 @@ type Tap struct {
 // A look is a question to the session and the room for its answer. It is reused, so that each answer need hold
 // only the entities that changed since the last.
 type look struct {
-	player game.PlayerID
+	player wire.PlayerID
 	filled chan struct{}
 
 	frame   stream.Frame
@@ -123,7 +124,7 @@ func (t *Tap) fill(l *look) {
 }
 
 // sampled is the chosen player, unless it has left.
-func (l *look) sampled() game.PlayerID {
+func (l *look) sampled() wire.PlayerID {
 	if l.sees {
 		return l.player
 	}

@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/recording/shots"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/shots"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 const (
@@ -28,7 +29,7 @@ type tape struct {
 	stage  shots.Stage
 	// A name is told only when its player joins, and a checksum fails only when it is read. So requests
 	// scan the file between them, a little each, and scanned is the last tick that they have covered.
-	names   map[game.PlayerID]person
+	names   map[wire.PlayerID]person
 	scanned history.Tick
 }
 
@@ -43,7 +44,7 @@ type condition struct {
 }
 
 func newTape(r *recording.Reader) *tape {
-	return &tape{reader: r, stage: r.Stage(), names: map[game.PlayerID]person{}, scanned: r.Start}
+	return &tape{reader: r, stage: r.Stage(), names: map[wire.PlayerID]person{}, scanned: r.Start}
 }
 
 func (t *tape) overview() *overview {

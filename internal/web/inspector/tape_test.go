@@ -9,10 +9,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/retick/retick/internal/recording/shots"
 )
 
 const match = "/inspect/api/recordings/match.retick"
@@ -42,8 +41,8 @@ func TestARecordingIsSeenAtAnyTickInAnyOrder(t *testing.T) {
 
 func TestARecordingShowsTheShotsUpToItsTick(t *testing.T) {
 	h := offering(t, record(t))
-	assert.Empty(t, decode[[]shots.Report](t, get(h, match+"/shots?tick=30")))
-	reports := decode[[]shots.Report](t, get(h, match+"/shots?tick=100"))
+	assert.Empty(t, decode[[]shotreport.Report](t, get(h, match+"/shots?tick=30")))
+	reports := decode[[]shotreport.Report](t, get(h, match+"/shots?tick=100"))
 	require.Len(t, reports, maxShots)
 	assert.EqualValues(t, 100, reports[0].Tick)
 	w := get(h, fmt.Sprintf("%s/shot.svg?shot=%d&tick=%d", match, reports[5].ID, reports[5].Tick))

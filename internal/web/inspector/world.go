@@ -5,8 +5,8 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // A world is the newest state of each entity, by index.

@@ -1,8 +1,6 @@
-package game
+package schema
 
-import (
-	"github.com/retick/retick/internal/state/schema"
-)
+import "fmt"
 
 // Inputs describes the words of one tick's input: those of every input type, one after the other.
 type Inputs struct {
@@ -13,17 +11,18 @@ type Inputs struct {
 
 // An InputWord is how one word is merged and checked.
 type InputWord struct {
-	schema.Word
-	Merge   schema.Merge
+	Word
+	Merge   Merge
 	Trigger int32
 	// Min and Max are the values that a human's controls can give.
 	Min, Max int32
 }
 
-// Inputs describes the game's input.
-func (g *Game) Inputs() *Inputs { return &g.inputs }
+// MaxInputWords keeps an input packet within a datagram.
+const MaxInputWords = 64
 
-func (in *Inputs) plan(types []*schema.Type) {
+// PlanInputs lays the input types out one after the other.
+func PlanInputs(types []*Type) (in Inputs, err error) {
 	for _, t := range types {
 		start := len(in.Words)
 		in.Start = append(in.Start, start)
@@ -38,10 +37,11 @@ func (in *Inputs) plan(types []*schema.Type) {
 			}
 		}
 		if len(in.Words) > MaxInputWords {
-			Fail("%s: a tick's inputs can hold %d values in all, since each packet repeats many ticks; pack buttons into bits",
+			return in, fmt.Errorf("%s: a tick's inputs can hold %d values in all, since each packet repeats many ticks; pack buttons into bits",
 				t.Name, MaxInputWords)
 		}
 	}
+	return in, nil
 }
 
 // Valid reports whether every word is within its range.
@@ -57,7 +57,7 @@ func (in *Inputs) Valid(words []int32) bool {
 // Release turns an input into that of a player who has let go of the controls. The aim stays.
 func (in *Inputs) Release(words []int32) {
 	for i := range in.Words {
-		if w := &in.Words[i]; w.Merge != schema.Aim {
+		if w := &in.Words[i]; w.Merge != Aim {
 			words[i] = min(max(0, w.Min), w.Max)
 		}
 	}
@@ -66,7 +66,7 @@ func (in *Inputs) Release(words []int32) {
 // Repeat turns an input into a guess at the next one: the same, but with nothing that happens once.
 func (in *Inputs) Repeat(words []int32) {
 	for i := range in.Words {
-		if w := &in.Words[i]; w.Merge == schema.Sum {
+		if w := &in.Words[i]; w.Merge == Sum {
 			words[i] = min(max(0, w.Min), w.Max)
 		} else {
 			words[i] &^= w.Trigger

@@ -1,4 +1,4 @@
-package shots
+package shotreport
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // The page, in pixels.
@@ -21,8 +22,8 @@ const (
 
 // SVG draws a record as one picture that needs nothing else: its reason, the whole path from above and
 // from the side, close-ups of the target that the verdict turns on, and a timeline.
-func (s Stage) SVG(w io.Writer, r *Record) error {
-	p := page{scene: s.scene(r), cover: s.Cover, y: pageMargin}
+func SVG(w io.Writer, s shots.Stage, r *shots.Record) error {
+	p := page{scene: newScene(s, r), cover: s.Cover, y: pageMargin}
 	p.drawHeading()
 	p.drawOverviews()
 	p.drawCloseUps()
@@ -89,11 +90,11 @@ func (p *page) drawHeading() {
 
 func verdictColor(verdict string) string {
 	switch verdict {
-	case VerdictHit:
+	case shots.VerdictHit:
 		return hitColor
-	case VerdictMiss:
+	case shots.VerdictMiss:
 		return shotColor
-	case VerdictLaunched:
+	case shots.VerdictLaunched:
 		return pastColor
 	}
 	return mutedColor

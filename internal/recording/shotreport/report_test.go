@@ -1,4 +1,4 @@
-package shots_test
+package shotreport_test
 
 import (
 	"encoding/json"
@@ -9,18 +9,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 func TestReasonGivesTheNumbersThatSettleIt(t *testing.T) {
 	for _, s := range samples() {
-		assert.Equal(t, s.reason, firingRange().Report(&s.record).Reason, s.name)
+		assert.Equal(t, s.reason, shotreport.New(firingRange(), &s.record).Reason, s.name)
 	}
 }
 
 func TestReportKeepsItsKeysAndUnits(t *testing.T) {
 	r := headShot()
-	report := firingRange().Report(&r)
+	report := shotreport.New(firingRange(), &r)
 	report.Reason, report.Targets[0].Past.Parts, report.Targets[0].Present.Parts = "", report.Targets[0].Past.Parts[:1], report.Targets[0].Present.Parts[1:]
 	text, err := json.Marshal(report)
 	require.NoError(t, err)
@@ -54,31 +55,31 @@ func TestEveryOutcomeHasAWordAndAVerdict(t *testing.T) {
 
 func TestDespawnedTargetHasNoPresent(t *testing.T) {
 	r := with(headShot(), func(r *shots.Record) { r.Targets[0].Exists = false })
-	assert.Nil(t, firingRange().Report(&r).Targets[0].Present)
+	assert.Nil(t, shotreport.New(firingRange(), &r).Targets[0].Present)
 }
 
 func TestMissIsMeasuredToABodyRatherThanANearerCrate(t *testing.T) {
 	r := fire(ray(vec(0, 1, 5), vec(1, 1, 5)), crate(vec(10, 0.6, 5.7)), runner(vec(20, 0, 5.8), geom.Vec3{}))
-	assert.Contains(t, firingRange().Report(&r).Reason, "missed the body of entity 7v1 by 50 cm")
+	assert.Contains(t, shotreport.New(firingRange(), &r).Reason, "missed the body of entity 7v1 by 50 cm")
 }
 
 func TestPresentPoseBehindAWallIsNotSaidToBeCrossed(t *testing.T) {
 	r := fire(ray(vec(0, 1, 10), vec(1, 1, 10)), runner(vec(25, 0, 11), vec(0, 0, -1)))
 	assert.Equal(t, "It was stopped by the level at 20 m, and its line misses the body of entity 7v1 by 70 cm, in a pose 130 ms old.",
-		firingRange().Report(&r).Reason)
+		shotreport.New(firingRange(), &r).Reason)
 }
 
 func TestDoorThatHasSinceOpenedIsExplained(t *testing.T) {
 	door := crate(vec(15.6, 0.6, 5))
 	door.Present.Pose.Position.Z += 2
 	r := fire(ray(vec(0, 1, 5), vec(1, 1, 5)), door, runner(vec(18, 0, 5), geom.Vec3{}))
-	assert.Contains(t, firingRange().Report(&r).Reason, "the solid was tested as it stood 130 ms earlier, and has since left the path")
+	assert.Contains(t, shotreport.New(firingRange(), &r).Reason, "the solid was tested as it stood 130 ms earlier, and has since left the path")
 }
 
 func TestUsersTextCannotForgeALine(t *testing.T) {
 	r := with(headShot(), func(r *shots.Record) { r.Hit.Part = "a\". It\n\x1b[2J" })
-	assert.Contains(t, firingRange().Report(&r).Reason, "It hit the \"a\\\". It\uFFFD\uFFFD[2J\" of entity")
+	assert.Contains(t, shotreport.New(firingRange(), &r).Reason, "It hit the \"a\\\". It\uFFFD\uFFFD[2J\" of entity")
 
 	r.Outcome, r.Refusal = shots.RefusedByGame, "no\r\n\u2028\u202e\xff"+strings.Repeat("x", 1<<20)
-	assert.Equal(t, "It was refused because no"+strings.Repeat("\uFFFD", 5)+strings.Repeat("x", 112)+"….", firingRange().Report(&r).Reason)
+	assert.Equal(t, "It was refused because no"+strings.Repeat("\uFFFD", 5)+strings.Repeat("x", 112)+"….", shotreport.New(firingRange(), &r).Reason)
 }

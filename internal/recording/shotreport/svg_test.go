@@ -1,4 +1,4 @@
-package shots_test
+package shotreport_test
 
 import (
 	"bytes"
@@ -12,14 +12,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // picture draws a record, checks that it is well-formed and inert, and returns its visible words.
 func picture(t require.TestingT, stage shots.Stage, r shots.Record) (svg, words string) {
 	var out bytes.Buffer
-	require.NoError(t, stage.SVG(&out, &r))
+	require.NoError(t, shotreport.SVG(&out, stage, &r))
 	svg = out.String()
 	var texts []string
 	var inside string
@@ -96,5 +97,5 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestFailedWriteIsReported(t *testing.T) {
 	r := headShot()
-	assert.ErrorIs(t, firingRange().SVG(fullDisk{}, &r), io.ErrShortWrite)
+	assert.ErrorIs(t, shotreport.SVG(fullDisk{}, firingRange(), &r), io.ErrShortWrite)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -33,7 +34,7 @@ type Entity struct {
 
 // An Event is one that the game sent: to one player, or with zero to all.
 type Event struct {
-	To      game.PlayerID
+	To      wire.PlayerID
 	Message []byte
 	// About narrows all to those who see an entity.
 	About ecs.Entity
@@ -41,7 +42,7 @@ type Event struct {
 
 // A Seat is a player, and the entity that it looks from.
 type Seat struct {
-	Player game.PlayerID
+	Player wire.PlayerID
 	Entity ecs.Entity
 }
 

@@ -1,10 +1,11 @@
-package shots
+package shotreport
 
 import (
 	"math"
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // farthest is more metres than any world has, and few enough that a float32 holds their square.
@@ -13,7 +14,7 @@ const farthest = 1e12
 // A mender brings values from a damaged file into range, and notes whether it had to.
 type mender struct{ damaged bool }
 
-func (m *mender) record(r *Record) {
+func (m *mender) record(r *shots.Record) {
 	m.vector(&r.Path.From)
 	m.vector(&r.Path.Move)
 	m.vector(&r.Heading)
@@ -23,14 +24,14 @@ func (m *mender) record(r *Record) {
 	m.number(&r.Hit.Distance, 0, farthest)
 	m.number(&r.OriginError, 0, farthest)
 	m.number(&r.Loss, 0, 1)
-	if count := min(max(r.TargetCount, 0), MaxTargets); count != r.TargetCount {
+	if count := min(max(r.TargetCount, 0), shots.MaxTargets); count != r.TargetCount {
 		r.TargetCount, m.damaged = count, true
 	}
 	for i := range r.TargetCount {
 		m.body(&r.Targets[i].Past)
 		m.body(&r.Targets[i].Present)
 	}
-	m.damaged = m.damaged || r.Outcome >= Outcomes
+	m.damaged = m.damaged || r.Outcome >= shots.Outcomes
 }
 
 func (m *mender) body(b *rewind.Body) {

@@ -1,4 +1,4 @@
-package stream
+package spectate
 
 import (
 	"maps"
@@ -7,9 +7,11 @@ import (
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick/relevance"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // A Gallery is the world as spectators get it. It knows only the frames that it has been shown, so nothing
@@ -20,13 +22,13 @@ type Gallery struct {
 
 	rules   *game.Game // for its declarations alone
 	history *history.History
-	seats   map[game.PlayerID]ecs.Entity
+	seats   map[wire.PlayerID]ecs.Entity
 	// public is the entities with a component that everyone may see.
 	public bitset.Set
 
 	scene     *relevance.Scene
 	surveyed  history.Tick
-	followers map[game.PlayerID]*follower
+	followers map[wire.PlayerID]*follower
 }
 
 type follower struct {
@@ -39,7 +41,7 @@ func NewGallery(g *game.Game) *Gallery {
 	h := history.New(g.Schema(), g.Terms().Rate, 0)
 	return &Gallery{
 		Encoder: snapshot.NewEncoder(h), rules: g, history: h, scene: relevance.NewScene(g.Relevance()),
-		seats: map[game.PlayerID]ecs.Entity{}, followers: map[game.PlayerID]*follower{},
+		seats: map[wire.PlayerID]ecs.Entity{}, followers: map[wire.PlayerID]*follower{},
 	}
 }
 
@@ -47,7 +49,7 @@ func NewGallery(g *game.Game) *Gallery {
 func (g *Gallery) Now() history.Tick { return g.history.Now() }
 
 // Show moves on to a frame.
-func (g *Gallery) Show(f *Frame) {
+func (g *Gallery) Show(f *stream.Frame) {
 	h, first := g.history, &g.Encoder.Priorities.First
 	f.Apply(h)
 	for _, e := range f.Entities {
@@ -60,13 +62,13 @@ func (g *Gallery) Show(f *Frame) {
 	for _, seat := range f.Seats {
 		g.seats[seat.Player] = seat.Entity
 	}
-	maps.DeleteFunc(g.followers, func(_ game.PlayerID, f *follower) bool { return f.updated < h.Oldest() })
+	maps.DeleteFunc(g.followers, func(_ wire.PlayerID, f *follower) bool { return f.updated < h.Oldest() })
 	g.Encoder.Begin()
 }
 
 // Interest is what a spectator who follows a player is sent, and the entity that the player looks from. One
 // who follows nobody, or a player who has no place, is sent everything.
-func (g *Gallery) Interest(player game.PlayerID) (snapshot.Interest, ecs.Entity) {
+func (g *Gallery) Interest(player wire.PlayerID) (snapshot.Interest, ecs.Entity) {
 	e, now := g.seats[player], g.history.Now()
 	if !g.public.Has(e.Index()) {
 		return snapshot.Interest{Relevant: g.public}, 0
@@ -90,7 +92,7 @@ func (g *Gallery) Interest(player game.PlayerID) (snapshot.Interest, ecs.Entity)
 
 // Withholds reports whether an entity exists, but is out of sight for a spectator who follows a player. Of one
 // that is gone the gallery cannot tell, and nothing public is a secret from spectators.
-func (g *Gallery) Withholds(player game.PlayerID, e ecs.Entity) bool {
+func (g *Gallery) Withholds(player wire.PlayerID, e ecs.Entity) bool {
 	if !g.public.Has(e.Index()) || g.history.Track(e.Index()).Newest().Generation() != e.Generation() {
 		return false
 	}

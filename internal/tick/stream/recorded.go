@@ -4,7 +4,8 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // A Take is a frame with all that caused it, and all that explains it.
@@ -20,7 +21,7 @@ type Take struct {
 
 // A Link is the server's measurement of one player's connection.
 type Link struct {
-	Player    game.PlayerID
+	Player    wire.PlayerID
 	Connected bool
 	RTT       time.Duration
 	// Loss is the share of the player's packets that go missing.

@@ -1,4 +1,4 @@
-package shots
+package shotreport
 
 import (
 	"github.com/retick/retick/geom"

@@ -1,9 +1,10 @@
-package shots
+package shotreport
 
 import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // A Report is a record for people and programs. Lengths are in metres, and every number is finite.
@@ -95,9 +96,9 @@ type PartReport struct {
 	Gap float64 `json:"gap"`
 }
 
-// Report explains a record.
-func (s Stage) Report(r *Record) Report {
-	sc := s.scene(r)
+// New explains a record.
+func New(s shots.Stage, r *shots.Record) Report {
+	sc := newScene(s, r)
 	return Report{
 		ID: r.ID, Tick: int64(r.Tick), Player: r.Player, Account: r.Account, Weapon: r.Weapon, Input: r.Input,
 		Projectile: r.Projectile, Launch: r.Launch,

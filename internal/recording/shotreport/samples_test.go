@@ -1,14 +1,14 @@
-package shots_test
+package shotreport_test
 
 import (
 	"time"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/recording/shots"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/store"
 )
 

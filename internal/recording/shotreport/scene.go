@@ -1,4 +1,4 @@
-package shots
+package shotreport
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // maxParts bounds the work for one body.
@@ -14,14 +15,14 @@ const maxParts = 256
 // A scene is a mended record with its bodies placed and measured. The report, the sentence and the
 // picture all read it, so they cannot disagree.
 type scene struct {
-	Record
+	shots.Record
 	mender
 	figures []figure
 }
 
 // A figure is a target, then and now.
 type figure struct {
-	Target
+	shots.Target
 	past, present placement
 }
 
@@ -37,7 +38,7 @@ type placement struct {
 	entry  float32
 }
 
-func (s Stage) scene(r *Record) *scene {
+func newScene(s shots.Stage, r *shots.Record) *scene {
 	sc := &scene{Record: *r}
 	sc.record(&sc.Record)
 	shapes := s.Shapes
@@ -130,7 +131,9 @@ func (s *scene) subject() *figure {
 	return s.nearest()
 }
 
-func (s *scene) refused() bool { return s.Outcome == RefusedByGame || s.Outcome == RefusedAsClamped }
+func (s *scene) refused() bool {
+	return s.Outcome == shots.RefusedByGame || s.Outcome == shots.RefusedAsClamped
+}
 
 // caughtUp reports whether a projectile met something while it made up its missed travel. The path
 // of such a record is cut to end at the hit, and its poses are later than the time used.
@@ -165,7 +168,7 @@ func (s *scene) shift() float64 { return millis(s.Used) - millis(s.Requested) }
 
 // missed is the subject if the path passes it by, or nil.
 func (s *scene) missed() *figure {
-	if f := s.nearest(); f != nil && s.struck() == nil && !f.past.inLine && s.Outcome != Launched && !s.caughtUp() {
+	if f := s.nearest(); f != nil && s.struck() == nil && !f.past.inLine && s.Outcome != shots.Launched && !s.caughtUp() {
 		return f
 	}
 	return nil

@@ -1,4 +1,4 @@
-package shots
+package shotreport
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // still is the least movement that is worth a mention, in metres.
@@ -15,7 +16,7 @@ const still = 0.005
 func (s *scene) reason() string {
 	reason := s.ending() + "."
 	var notes []string
-	if s.Clamp != rewind.NotClamped && s.Outcome != RefusedAsClamped {
+	if s.Clamp != rewind.NotClamped && s.Outcome != shots.RefusedAsClamped {
 		notes = append(notes, s.clamping()+", because "+s.clampCause())
 	}
 	if s.OriginError > 0 {
@@ -36,21 +37,21 @@ func (s *scene) reason() string {
 
 func (s *scene) ending() string {
 	switch s.Outcome {
-	case Struck:
+	case shots.Struck:
 		return s.it() + " hit " + s.contact() + s.shortfall() + s.hitPose()
-	case MetNothing:
+	case shots.MetNothing:
 		return s.flight() + s.nearMiss()
-	case MetLevel:
+	case shots.MetLevel:
 		return s.blocked()
-	case TargetGone:
+	case shots.TargetGone:
 		return s.it() + " met " + s.contact() + s.poseAge() + ", but does not count: the target has since " + s.fate()
-	case TargetSpared:
+	case shots.TargetSpared:
 		return s.it() + " met " + s.contact() + s.poseAge() + ", but this weapon spares a target that has since " + s.escape()
-	case Launched:
+	case shots.Launched:
 		return s.launch()
-	case RefusedByGame:
+	case shots.RefusedByGame:
 		return "It was refused because " + s.refusal()
-	case RefusedAsClamped:
+	case shots.RefusedAsClamped:
 		return "It was refused because this weapon takes no clamped shots, and " + s.clamping() + ": " + s.clampCause()
 	}
 	return fmt.Sprintf("Its outcome, number %d, is unknown", s.Outcome)

@@ -1,4 +1,4 @@
-package shots
+package shotreport
 
 // drawLegend explains the marks that this scene's picture has, in one row.
 func (s *scene) drawLegend(c *canvas, at dot) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 func numbered(ids ...uint64) (records []shots.Record) {

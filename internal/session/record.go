@@ -1,8 +1,8 @@
 package session
 
 import (
-	"github.com/retick/retick/internal/session/stream"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick/stream"
 )
 
 // A Tape takes a session's ticks for a recording. Neither method may wait.

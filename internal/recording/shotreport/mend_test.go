@@ -1,4 +1,4 @@
-package shots_test
+package shotreport_test
 
 import (
 	"encoding/json"
@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/retick/retick/internal/recording/shots"
+	"github.com/retick/retick/internal/recording/shotreport"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // damage overwrites about one in ten of the values that it can reach.
@@ -52,7 +53,7 @@ func TestAnyRecordGivesValidJSONAndAWellFormedPicture(t *testing.T) {
 		r, stage := rapid.SampledFrom(all).Draw(t, "sample").record, firingRange()
 		damage(t, reflect.ValueOf(&r).Elem())
 		damage(t, reflect.ValueOf(stage.Shapes.Sets))
-		report := stage.Report(&r)
+		report := shotreport.New(stage, &r)
 		_, err := json.Marshal(report)
 		require.NoError(t, err)
 		require.NotContains(t, report.Reason, "\n")
@@ -68,7 +69,7 @@ func TestEmptyStageAndRecordCanBeDrawn(t *testing.T) {
 
 func TestDamageIsOwnedUpToAndTheRecordLeftAlone(t *testing.T) {
 	r := with(headShot(), func(r *shots.Record) { r.TargetCount = 99 })
-	report := firingRange().Report(&r)
+	report := shotreport.New(firingRange(), &r)
 	assert.True(t, report.Damaged)
 	assert.Contains(t, report.Reason, "The record holds impossible values")
 	assert.Len(t, report.Targets, shots.MaxTargets)
