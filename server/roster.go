@@ -43,7 +43,7 @@ func serveKick(w http.ResponseWriter, r *http.Request, m *match) {
 		return
 	}
 	roster := m.core.Roster()
-	i := slices.IndexFunc(roster, func(seat session.Seat) bool {
+	i := slices.IndexFunc(roster, func(seat session.PlayerInfo) bool {
 		return seat.Player == request.Player || request.Account != "" && seat.Account == request.Account
 	})
 	if i < 0 || !m.core.Kick(roster[i].Player, cmp.Or(request.Reason, "the operator removed this player")) {

@@ -53,7 +53,7 @@ func (g *Game) code(event int, value schema.Value) Event {
 	g.outbox.Count(uint32(event), 0)
 	// It belongs to the next tick to be recorded, also when a test sends it between two.
 	g.outbox.Write(uint64(uint32(g.history.Now()+1)), 32)
-	schema.WriteWhole(&g.outbox, t.Words, g.words)
+	schema.WriteFull(&g.outbox, t.Words, g.words)
 	return Event{start: start, end: g.outbox.Align()}
 }
 
@@ -80,7 +80,7 @@ func ReadEvent(s *schema.Schema, message []byte, near history.Tick, words []int3
 	}
 	t, start := s.Events[number], len(words)
 	words = append(words, make([]int32, len(t.Words))...)
-	if schema.ReadWhole(&r, t.Words, words[start:]); r.Failed() {
+	if schema.ReadFull(&r, t.Words, words[start:]); r.Failed() {
 		return 0, 0, words[:start], false
 	}
 	return int(number), tick, words, true

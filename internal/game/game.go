@@ -69,7 +69,7 @@ type Game struct {
 	cleaned     uint64
 	audit       *Audit
 	teamSecrets []teamSecret
-	crew        workers.Crew
+	crew        workers.Pool
 	viewersJob  workers.Job // updateViewers, bound once
 
 	// The client's.

@@ -17,7 +17,7 @@ type causes struct {
 	rate       history.Rate
 	inputWords int
 	tick       history.Tick
-	seats      []stream.Seat
+	seats      []stream.Viewpoint
 	lastMoves  map[wire.PlayerID]*lastMove
 	lastShot   uint64
 	inputs     []int32
@@ -42,7 +42,7 @@ func (c *causes) restart() {
 	clear(c.lastMoves)
 }
 
-func (c *causes) take(t *stream.Take) {
+func (c *causes) take(t *stream.RecordedFrame) {
 	c.tick, c.inputs = t.Tick, c.inputs[:0]
 	list(&c.codec, &t.Turn.Changes, c.change)
 	var player wire.PlayerID
@@ -58,14 +58,14 @@ func (c *causes) take(t *stream.Take) {
 		number(&c.codec, &e.About, 0)
 		c.bytes(&e.Message)
 	})
-	if c.when(!slices.Equal(t.Seats, c.seats)) {
-		list(&c.codec, &t.Seats, func(s *stream.Seat) {
+	if c.when(!slices.Equal(t.Viewpoints, c.seats)) {
+		list(&c.codec, &t.Viewpoints, func(s *stream.Viewpoint) {
 			number(&c.codec, &s.Player, 0)
 			number(&c.codec, &s.Entity, 0)
 		})
-		c.seats = append(c.seats[:0], t.Seats...)
+		c.seats = append(c.seats[:0], t.Viewpoints...)
 	}
-	t.Seats = append(t.Seats[:0], c.seats...)
+	t.Viewpoints = append(t.Viewpoints[:0], c.seats...)
 	list(&c.codec, &t.Shots, c.shot)
 	list(&c.codec, &t.Links, c.link)
 }

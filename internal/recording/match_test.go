@@ -43,7 +43,7 @@ func open(t testing.TB, file []byte) *recording.Reader {
 func contents(r *recording.Reader, from history.Tick) map[history.Tick]string {
 	ticks := map[history.Tick]string{}
 	for take := range r.Takes(from, recording.WithEntities) {
-		ticks[take.Tick] = fmt.Sprint(take.Key, take.Entities, take.Events, take.Seats, take.Turn, take.Shots, take.Links)
+		ticks[take.Tick] = fmt.Sprint(take.Key, take.Entities, take.Events, take.Viewpoints, take.Turn, take.Shots, take.Links)
 	}
 	return ticks
 }

@@ -23,8 +23,8 @@ const (
 
 // Takes yields the ticks in order, from the key frame at or before a tick. A take lasts until the next.
 // What is damaged is passed over up to the next key frame, and noted in Damage.
-func (r *Reader) Takes(from history.Tick, detail Detail) iter.Seq[*stream.Take] {
-	return func(yield func(*stream.Take) bool) {
+func (r *Reader) Takes(from history.Tick, detail Detail) iter.Seq[*stream.RecordedFrame] {
+	return func(yield func(*stream.RecordedFrame) bool) {
 		start, _ := slices.BinarySearchFunc(r.segments, from, func(c chunk, tick history.Tick) int { return cmp.Compare(c.last(), tick) })
 		p := player{reader: r, causes: newCauses(&r.Header), detail: detail}
 		for _, c := range r.segments[start:] {
@@ -53,7 +53,7 @@ type player struct {
 	causeBits, worldBits bitio.Reader
 	decoder              *snapshot.Decoder
 	indexes              []uint32
-	take                 stream.Take
+	take                 stream.RecordedFrame
 }
 
 func (p *player) open(c chunk) bool {

@@ -45,7 +45,7 @@ const backlog = 5 * time.Second
 // of the recorder's codes and writes it.
 type Recorder struct {
 	// free and full have room for every take that there will be.
-	free, full chan *stream.Take
+	free, full chan *stream.RecordedFrame
 	made       int
 	failure    atomic.Pointer[error]
 	done       chan struct{}
@@ -54,7 +54,7 @@ type Recorder struct {
 // NewRecorder starts to record into a file, which it closes in the end.
 func NewRecorder(file io.WriteCloser, header Header) *Recorder {
 	room := int(header.Rate().Ticks(backlog))
-	r := &Recorder{free: make(chan *stream.Take, room), full: make(chan *stream.Take, room), done: make(chan struct{})}
+	r := &Recorder{free: make(chan *stream.RecordedFrame, room), full: make(chan *stream.RecordedFrame, room), done: make(chan struct{})}
 	go func() {
 		defer close(r.done)
 		r.fail(cmp.Or(r.write(file, header), file.Close()))
@@ -96,7 +96,7 @@ func (r *Recorder) Err() error {
 }
 
 // Blank returns a take to fill, or nil once the recording has stopped.
-func (r *Recorder) Blank() *stream.Take {
+func (r *Recorder) Blank() *stream.RecordedFrame {
 	if r.Err() != nil {
 		return nil
 	}
@@ -110,11 +110,11 @@ func (r *Recorder) Blank() *stream.Take {
 		return nil
 	}
 	r.made++
-	return &stream.Take{}
+	return &stream.RecordedFrame{}
 }
 
 // Keep queues a take that Blank gave.
-func (r *Recorder) Keep(take *stream.Take) { r.full <- take }
+func (r *Recorder) Keep(take *stream.RecordedFrame) { r.full <- take }
 
 // Close finishes the file, but waits only so long for a disk that hangs. It returns Err.
 func (r *Recorder) Close(patience time.Duration) error {
@@ -131,7 +131,7 @@ func (r *Recorder) Close(patience time.Duration) error {
 type Stopped struct{}
 
 // Blank returns nil.
-func (Stopped) Blank() *stream.Take { return nil }
+func (Stopped) Blank() *stream.RecordedFrame { return nil }
 
 // Keep is never called.
-func (Stopped) Keep(*stream.Take) {}
+func (Stopped) Keep(*stream.RecordedFrame) {}

@@ -24,7 +24,7 @@ func (t tallies) add(kind string, values ...any) {
 	t[kind] = tally{t[kind].Count + 1, crc32.Update(t[kind].Sum, crc32.IEEETable, fmt.Appendln(nil, values...))}
 }
 
-func (t tallies) addTake(take *stream.Take) {
+func (t tallies) addTake(take *stream.RecordedFrame) {
 	t.add("ticks", take.Tick, take.Key)
 	for _, e := range take.Entities {
 		t.add("states", e.Index, e.Generation, e.Mask, e.Words)
@@ -45,7 +45,7 @@ func (t tallies) addTake(take *stream.Take) {
 	for _, e := range take.Events {
 		t.add("events", e.To, uint64(e.About), e.Message)
 	}
-	for _, s := range take.Seats {
+	for _, s := range take.Viewpoints {
 		t.add("seats", s.Player, uint64(s.Entity))
 	}
 	for _, s := range take.Shots {

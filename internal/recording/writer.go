@@ -28,7 +28,7 @@ type Writer struct {
 	ticks, words         int
 	causeBits, worldBits bitio.Writer
 	body, chunk          []byte
-	take                 stream.Take
+	take                 stream.RecordedFrame
 }
 
 // NewWriter begins a file. The header's schema becomes the writer's.
@@ -56,7 +56,7 @@ func (w *Writer) emit(bytes []byte) {
 
 // Blank returns a take to fill, or nil after an error. With Keep it makes the writer a session's tape, for a
 // session on a virtual clock, which can wait for the disk.
-func (w *Writer) Blank() *stream.Take {
+func (w *Writer) Blank() *stream.RecordedFrame {
 	if w.err != nil {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (w *Writer) Blank() *stream.Take {
 }
 
 // Keep writes a take. The first must hold a key frame.
-func (w *Writer) Keep(t *stream.Take) {
+func (w *Writer) Keep(t *stream.RecordedFrame) {
 	if w.ticks == 0 {
 		// To a new feed every entity is new, and that is a key frame.
 		w.first, w.feed = t.Tick, snapshot.Feed{}

@@ -16,7 +16,7 @@ type door struct {
 	// taken counts the seats of each role.
 	taken  [link.Spectator + 1]int
 	status Status
-	roster []Seat
+	roster []PlayerInfo
 	// kicks has at most one for each of the roster.
 	kicks     []kick
 	farewells []farewell

@@ -30,7 +30,7 @@ func (s *Session) Kick(player wire.PlayerID, reason string) bool {
 	d := &s.door
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if !slices.ContainsFunc(d.roster, func(st Seat) bool { return st.Player == player }) {
+	if !slices.ContainsFunc(d.roster, func(st PlayerInfo) bool { return st.Player == player }) {
 		return false
 	}
 	if !slices.ContainsFunc(d.kicks, func(k kick) bool { return k.player == player }) {

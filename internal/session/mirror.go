@@ -22,7 +22,7 @@ func NewMirror(config Config, gate *link.Gate) (*Mirror, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.audience = audience{gallery: spectate.NewGallery(s.game), exact: make([]int32, s.game.ExactWords())}
+	s.audience = audience{gallery: spectate.NewView(s.game), exact: make([]int32, s.game.ExactWords())}
 	return &Mirror{Session: s}, nil
 }
 

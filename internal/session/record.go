@@ -5,16 +5,16 @@ import (
 	"github.com/retick/retick/internal/tick/stream"
 )
 
-// A Tape takes a session's ticks for a recording. Neither method may wait.
-type Tape interface {
+// A Recorder takes a session's ticks for a recording. Neither method may wait.
+type Recorder interface {
 	// Blank returns a take to fill, or nil once the recording has stopped.
-	Blank() *stream.Take
+	Blank() *stream.RecordedFrame
 	// Keep takes it back.
-	Keep(*stream.Take)
+	Keep(*stream.RecordedFrame)
 }
 
 // Record sets the tape, before the first tick. Nil takes it away.
-func (s *Session) Record(tape Tape) { s.tape = tape }
+func (s *Session) Record(tape Recorder) { s.tape = tape }
 
 func (s *Session) record() {
 	if s.tape == nil {
@@ -28,7 +28,7 @@ func (s *Session) record() {
 	}
 	now := s.game.Now()
 	take.Capture(s.game, now == s.config.Start+1)
-	take.SetCauses(&s.turn, s.game.Records())
+	take.SetInputs(&s.turn, s.game.Records())
 	if now%history.Tick(s.config.Rate.Hz) == 0 {
 		for _, st := range s.seats {
 			if !st.spectator() {

@@ -7,8 +7,8 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 )
 
-// A Seat is a player as of the last tick.
-type Seat struct {
+// A PlayerInfo is a player as of the last tick.
+type PlayerInfo struct {
 	Player  wire.PlayerID
 	Account string
 	// Connected is false while the player is frozen.
@@ -19,7 +19,7 @@ type Seat struct {
 }
 
 // Roster lists the players in order of joining. Any goroutine may call it.
-func (s *Session) Roster() []Seat {
+func (s *Session) Roster() []PlayerInfo {
 	s.door.mu.Lock()
 	defer s.door.mu.Unlock()
 	return slices.Clone(s.door.roster)
@@ -30,7 +30,7 @@ func (s *Session) publishRoster() {
 	s.door.roster = s.door.roster[:0]
 	for _, st := range s.seats {
 		if !st.spectator() {
-			s.door.roster = append(s.door.roster, Seat{st.id, st.account, st.peer != nil, st.rtt, st.loss.Share()})
+			s.door.roster = append(s.door.roster, PlayerInfo{st.id, st.account, st.peer != nil, st.rtt, st.loss.Share()})
 		}
 	}
 }

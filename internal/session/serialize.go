@@ -36,10 +36,10 @@ type packer struct {
 // order are the same on any number of cores.
 func (s *Session) serialize() {
 	s.lineUp()
-	for len(s.helpers) < s.crew.Hands(len(s.line))-1 {
+	for len(s.helpers) < s.crew.Workers(len(s.line))-1 {
 		s.helpers = append(s.helpers, &packer{session: s, encoder: s.encoder.Fork()})
 	}
-	for len(s.helpers) > 0 && len(s.shares)*workers.ShareSize < len(s.line) {
+	for len(s.helpers) > 0 && len(s.shares)*workers.BatchSize < len(s.line) {
 		s.shares = append(s.shares, link.Batch{})
 	}
 	s.sortEvents()
@@ -103,7 +103,7 @@ func (s *Session) pack(hand, from, to int) {
 		p = s.helpers[hand-1]
 	}
 	if to-from < len(s.line) {
-		p.out = &s.shares[from/workers.ShareSize]
+		p.out = &s.shares[from/workers.BatchSize]
 	}
 	for _, st := range prefetch.Ahead(s.line[from:to], (*seat).prefetchParts, s.prefetchJob) {
 		if s.queueEvents(st); st.peer == nil || !isSnapshot {

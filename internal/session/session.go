@@ -118,7 +118,7 @@ type Session struct {
 	// spectators is how many of the seats are theirs.
 	spectators int
 	audience   audience
-	tape       Tape
+	tape       Recorder
 
 	turn     game.Turn
 	watch    game.Stopwatch
@@ -133,7 +133,7 @@ type Session struct {
 	helpers []*packer
 	shares  []link.Batch // what each share of the line was sent, when several cores serve it
 	line    []*seat      // the players, in the order in which they are served
-	crew    workers.Crew
+	crew    workers.Pool
 	events  sortedEvents
 	// These are pack and prefetchUpdate, bound once.
 	packJob     workers.Job
@@ -155,7 +155,7 @@ func New(config Config, gate *link.Gate, start time.Duration) (*Session, error) 
 	}
 	s := &Session{
 		config: config, gate: gate, game: g, epoch: start,
-		crew: workers.Crew{Cores: config.Cores}, shots: shots.NewLog(config.KeptShots),
+		crew: workers.Pool{Cores: config.Cores}, shots: shots.NewLog(config.KeptShots),
 		began:  make([]time.Duration, config.Rate.Baselines()),
 		byPeer: map[*link.Peer]*seat{}, byHolder: map[holder]*seat{},
 		watch:    game.Stopwatch{Clock: config.Clock},

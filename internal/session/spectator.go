@@ -15,7 +15,7 @@ import (
 // waits for the delay to fill.
 type audience struct {
 	delay   *spectate.Delay
-	gallery *spectate.Gallery
+	gallery *spectate.View
 	// attended is the last tick with a spectator.
 	attended history.Tick
 	// exact names the followed entity, where a player's update names the controlled one.
@@ -31,7 +31,7 @@ func (s *Session) serveSpectators() {
 	a, now := &s.audience, s.game.Now()
 	if s.spectators > 0 {
 		if a.attended = now; a.delay == nil {
-			a.delay, a.gallery, a.exact = spectate.NewDelay(s.delayTicks()), spectate.NewGallery(s.game), make([]int32, s.game.ExactWords())
+			a.delay, a.gallery, a.exact = spectate.NewDelay(s.delayTicks()), spectate.NewView(s.game), make([]int32, s.game.ExactWords())
 		}
 	} else if a.delay == nil || now-a.attended > s.config.Rate.Ticks(linger) {
 		*a = audience{}

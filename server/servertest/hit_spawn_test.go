@@ -105,7 +105,7 @@ func TestRefusedProjectileDisappears(t *testing.T) {
 			r.gunner(shooter).Gun.Jammed = byGame
 			shot := shooter.fireAt(rangeAt(0, 1, -10))
 			r.Run(300 * time.Millisecond)
-			assert.Equal(t, shots.VerdictRefused, shot.Outcome.Verdict())
+			assert.Equal(t, shots.ResultRefused, shot.Outcome.Result())
 			assert.NotEmpty(t, flight.path)
 			assert.Zero(t, flight.replaced)
 			assert.Zero(t, ecs.NewView[rangeFlying](shooter.World()).Len())

@@ -38,7 +38,7 @@ type Decoder struct {
 	// world is nil while a key frame is awaited.
 	world   *snapshot.Decoder
 	last    history.Tick
-	seats   []stream.Seat
+	seats   []stream.Viewpoint
 	frame   stream.Frame
 	indexes []uint32
 }
@@ -82,7 +82,7 @@ func (d *Decoder) readFrame(c *cursor, key bool) (*stream.Frame, error) {
 	if _, err := world.Read(&bits, tick, age); err != nil {
 		return nil, ErrMalformed
 	}
-	d.world, d.last, d.Skew, d.seats = world, tick, skew, append(d.seats[:0], d.frame.Seats...)
+	d.world, d.last, d.Skew, d.seats = world, tick, skew, append(d.seats[:0], d.frame.Viewpoints...)
 	d.addEntities(world.Commit(tick))
 	return &d.frame, nil
 }
@@ -97,11 +97,11 @@ func (d *Decoder) readEvents(c *cursor) {
 func (d *Decoder) readSeats(c *cursor) {
 	n := c.number(wire.MaxPlayers + 1)
 	if n == 0 {
-		d.frame.Seats = append(d.frame.Seats, d.seats...)
+		d.frame.Viewpoints = append(d.frame.Viewpoints, d.seats...)
 	}
 	for ; n > 1 && !c.failed; n-- {
 		player := wire.PlayerID(c.number(math.MaxUint32))
-		d.frame.Seats = append(d.frame.Seats, stream.Seat{Player: player, Entity: ecs.Entity(c.number(math.MaxUint64))})
+		d.frame.Viewpoints = append(d.frame.Viewpoints, stream.Viewpoint{Player: player, Entity: ecs.Entity(c.number(math.MaxUint64))})
 	}
 }
 

@@ -22,7 +22,7 @@ type encoder struct {
 	feed    snapshot.Feed
 	// keyed and last are the ticks of the latest key frame and the latest message.
 	keyed, last history.Tick
-	seats       []stream.Seat
+	seats       []stream.Viewpoint
 	bits        bitio.Writer
 }
 
@@ -55,7 +55,7 @@ func (e *encoder) encode(f *stream.Frame, skew time.Duration) []byte {
 
 	message := binary.AppendUvarint([]byte{kind}, uint64(f.Tick))
 	message = binary.AppendUvarint(message, uint64(skew.Milliseconds()))
-	message = e.appendSeats(appendEvents(message, f.Events), f.Seats, kind == keyFrame)
+	message = e.appendSeats(appendEvents(message, f.Events), f.Viewpoints, kind == keyFrame)
 	return seal(append(message, e.bits.Bytes()...))
 }
 
@@ -71,7 +71,7 @@ func appendEvents(message []byte, events []stream.Event) []byte {
 }
 
 // appendSeats writes zero if they are as before, and else one more than their number.
-func (e *encoder) appendSeats(message []byte, seats []stream.Seat, key bool) []byte {
+func (e *encoder) appendSeats(message []byte, seats []stream.Viewpoint, key bool) []byte {
 	if !key && slices.Equal(seats, e.seats) {
 		return append(message, 0)
 	}

@@ -39,7 +39,7 @@ func TestMessagesHoldNothingNewerThanTheDelayAndNothingPrivate(t *testing.T) {
 		assert.Equal(t, r.now()-delay, frame.Tick)
 		assert.Equal(t, r.Session.Skew(), d.Skew)
 		assert.Len(t, frame.Events, 1)
-		assert.Len(t, frame.Seats, 1)
+		assert.Len(t, frame.Viewpoints, 1)
 		for _, e := range frame.Entities {
 			layout, _ := d.schema.LayoutOf(e.Mask)
 			assert.Equal(t, e.Mask, layout.Visible[schema.Everyone].Mask)

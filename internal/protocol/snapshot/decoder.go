@@ -186,7 +186,7 @@ func (d *Decoder) readRecord(r *bitio.Reader, u *Update) error {
 		if r.Bool() {
 			d.addDelta(r, d.wholeBook, layout, d.zeros, 0)
 		} else {
-			schema.ReadWhole(r, layout.Words, d.stage(layout))
+			schema.ReadFull(r, layout.Words, d.stage(layout))
 		}
 		return nil
 	}

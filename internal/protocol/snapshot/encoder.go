@@ -165,7 +165,7 @@ func (e *Encoder) codeWhole(index uint32, state history.State, layout *schema.La
 	if book.version == 0 || w.Len()-8*start > MaxRecordBits {
 		w.Rewind(identified)
 		w.Bool(false)
-		schema.WriteWhole(w, layout.Words, state.Words())
+		schema.WriteFull(w, layout.Words, state.Words())
 	}
 	return makePick(index, refreshed, start, w.Len()-8*start)
 }

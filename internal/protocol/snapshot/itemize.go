@@ -83,7 +83,7 @@ func (a *auditor) delta(p *plan, base, residuals []int32) {
 func (a *auditor) plain(scratch []int32) {
 	for word := range a.layout.Words {
 		before := a.Left()
-		schema.ReadWhole(&a.Reader, a.layout.Words[word:word+1], scratch)
+		schema.ReadFull(&a.Reader, a.layout.Words[word:word+1], scratch)
 		a.charge(word, before)
 	}
 }

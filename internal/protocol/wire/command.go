@@ -21,7 +21,7 @@ type Command struct {
 func (c *Command) Write(w *bitio.Writer, s *schema.Schema) {
 	w.Count(uint32(c.Type), 0)
 	w.Write(uint64(uint32(c.After)), 32)
-	schema.WriteWhole(w, s.Commands[c.Type].Words, c.Words)
+	schema.WriteFull(w, s.Commands[c.Type].Words, c.Words)
 }
 
 // Read decodes a message, and expands After around an input number that is known to be close. It reports
@@ -34,7 +34,7 @@ func (c *Command) Read(message []byte, s *schema.Schema, input int64) bool {
 	}
 	t := s.Commands[number]
 	c.Type, c.Words = int(number), slices.Grow(c.Words[:0], len(t.Words))[:len(t.Words)]
-	schema.ReadWhole(&r, t.Words, c.Words)
+	schema.ReadFull(&r, t.Words, c.Words)
 	return !r.Failed() && r.Left() < 8 && t.OutOfRange(c.Words) == nil
 }
 

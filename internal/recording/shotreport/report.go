@@ -102,7 +102,7 @@ func New(s shots.Stage, r *shots.Record) Report {
 	return Report{
 		ID: r.ID, Tick: int64(r.Tick), Player: r.Player, Account: r.Account, Weapon: r.Weapon, Input: r.Input,
 		Projectile: r.Projectile, Launch: r.Launch,
-		Verdict: r.Outcome.Verdict(), Outcome: r.Outcome.String(), Reason: sc.reason(), Refusal: r.Refusal, Damaged: sc.damaged,
+		Verdict: r.Outcome.Result(), Outcome: r.Outcome.String(), Reason: sc.reason(), Refusal: r.Refusal, Damaged: sc.damaged,
 
 		RequestedMS: rounded(millis(r.Requested), 3), UsedMS: rounded(millis(r.Used), 3),
 		ArrivalMS: rounded(millis(r.Arrival), 3), AppliedMS: rounded(millis(r.Applied), 3), AgeMS: rounded(sc.age(), 3),

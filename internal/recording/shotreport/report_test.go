@@ -45,7 +45,7 @@ func TestReportKeepsItsKeysAndUnits(t *testing.T) {
 func TestEveryOutcomeHasAWordAndAVerdict(t *testing.T) {
 	var words []string
 	for outcome := range shots.Outcomes + 1 {
-		words = append(words, outcome.String()+" "+outcome.Verdict())
+		words = append(words, outcome.String()+" "+outcome.Result())
 	}
 	assert.Equal(t, []string{
 		"struck hit", "met_nothing miss", "met_level miss", "target_gone miss", "target_spared miss",

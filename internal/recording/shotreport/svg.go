@@ -77,7 +77,7 @@ func (s *scene) particulars() string {
 
 func (p *page) drawHeading() {
 	const badge, size = 104, 15
-	at, verdict := p.take(30), p.scene.Outcome.Verdict()
+	at, verdict := p.take(30), p.scene.Outcome.Result()
 	p.text(at.plus(0, 19), p.scene.title(), `font-size="20" font-weight="bold" `+filled(inkColor))
 	p.rect(at.plus(innerWidth-badge, 0), badge, 26, 13, filled(verdictColor(verdict)))
 	p.text(at.plus(innerWidth-badge/2, 17.5), strings.ToUpper(verdict), `font-size="13" font-weight="bold" fill="#fff"`+centred)
@@ -90,11 +90,11 @@ func (p *page) drawHeading() {
 
 func verdictColor(verdict string) string {
 	switch verdict {
-	case shots.VerdictHit:
+	case shots.ResultHit:
 		return hitColor
-	case shots.VerdictMiss:
+	case shots.ResultMiss:
 		return shotColor
-	case shots.VerdictLaunched:
+	case shots.ResultLaunched:
 		return pastColor
 	}
 	return mutedColor

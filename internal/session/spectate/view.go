@@ -14,10 +14,10 @@ import (
 	"github.com/retick/retick/internal/tick/stream"
 )
 
-// A Gallery is the world as spectators get it. It knows only the frames that it has been shown, so nothing
+// A View is the world as spectators get it. It knows only the frames that it has been shown, so nothing
 // newer can reach them by any request. They all share its encoder, and those who follow one player share
 // that player's relevance too.
-type Gallery struct {
+type View struct {
 	Encoder *snapshot.Encoder
 
 	rules   *game.Game // for its declarations alone
@@ -36,20 +36,20 @@ type follower struct {
 	updated history.Tick
 }
 
-// NewGallery returns a gallery that awaits a key frame.
-func NewGallery(g *game.Game) *Gallery {
+// NewView returns a gallery that awaits a key frame.
+func NewView(g *game.Game) *View {
 	h := history.New(g.Schema(), g.Terms().Rate, 0)
-	return &Gallery{
+	return &View{
 		Encoder: snapshot.NewEncoder(h), rules: g, history: h, scene: relevance.NewScene(g.Relevance()),
 		seats: map[wire.PlayerID]ecs.Entity{}, followers: map[wire.PlayerID]*follower{},
 	}
 }
 
 // Now is the tick of the last frame shown, or zero.
-func (g *Gallery) Now() history.Tick { return g.history.Now() }
+func (g *View) Now() history.Tick { return g.history.Now() }
 
 // Show moves on to a frame.
-func (g *Gallery) Show(f *stream.Frame) {
+func (g *View) Show(f *stream.Frame) {
 	h, first := g.history, &g.Encoder.Priorities.First
 	f.Apply(h)
 	for _, e := range f.Entities {
@@ -59,7 +59,7 @@ func (g *Gallery) Show(f *stream.Frame) {
 	}
 	f.MarkPublic(h, &g.public)
 	clear(g.seats)
-	for _, seat := range f.Seats {
+	for _, seat := range f.Viewpoints {
 		g.seats[seat.Player] = seat.Entity
 	}
 	maps.DeleteFunc(g.followers, func(_ wire.PlayerID, f *follower) bool { return f.updated < h.Oldest() })
@@ -68,7 +68,7 @@ func (g *Gallery) Show(f *stream.Frame) {
 
 // Interest is what a spectator who follows a player is sent, and the entity that the player looks from. One
 // who follows nobody, or a player who has no place, is sent everything.
-func (g *Gallery) Interest(player wire.PlayerID) (snapshot.Interest, ecs.Entity) {
+func (g *View) Interest(player wire.PlayerID) (snapshot.Interest, ecs.Entity) {
 	e, now := g.seats[player], g.history.Now()
 	if !g.public.Has(e.Index()) {
 		return snapshot.Interest{Relevant: g.public}, 0
@@ -92,7 +92,7 @@ func (g *Gallery) Interest(player wire.PlayerID) (snapshot.Interest, ecs.Entity)
 
 // Withholds reports whether an entity exists, but is out of sight for a spectator who follows a player. Of one
 // that is gone the gallery cannot tell, and nothing public is a secret from spectators.
-func (g *Gallery) Withholds(player wire.PlayerID, e ecs.Entity) bool {
+func (g *View) Withholds(player wire.PlayerID, e ecs.Entity) bool {
 	if !g.public.Has(e.Index()) || g.history.Track(e.Index()).Newest().Generation() != e.Generation() {
 		return false
 	}
@@ -100,13 +100,13 @@ func (g *Gallery) Withholds(player wire.PlayerID, e ecs.Entity) bool {
 	return !interest.Relevant.Has(e.Index())
 }
 
-func (g *Gallery) visible(index uint32) (*schema.Layout, []int32) {
+func (g *View) visible(index uint32) (*schema.Layout, []int32) {
 	state := g.history.Track(index).Newest()
 	return g.history.Schema.Layout(state.LayoutID()).Visible[schema.Everyone], state.Words()
 }
 
 // survey fills the scene, once a tick and only if someone follows a player.
-func (g *Gallery) survey(typical *relevance.Viewer) {
+func (g *View) survey(typical *relevance.Viewer) {
 	if g.surveyed == g.history.Now() {
 		return
 	}

@@ -26,9 +26,9 @@ func send[T any](t *testing.T, typ *schema.Type, v T) (got T, bits, cleaned int)
 	words, read := make([]int32, len(typ.Words)), make([]int32, len(typ.Words))
 	cleaned = typ.Quantize(schema.ValueOf(&v), words)
 	var w bitio.Writer
-	schema.WriteWhole(&w, typ.Words, words)
+	schema.WriteFull(&w, typ.Words, words)
 	r := bitio.NewReader(w.Bytes())
-	schema.ReadWhole(&r, typ.Words, read)
+	schema.ReadFull(&r, typ.Words, read)
 	if r.Failed() || !slices.Equal(words, read) || w.Len() > schema.MaxWholeBits(typ.Words) {
 		require.Failf(t, "the words did not survive", "%v came back as %v in %d bits", words, read, w.Len())
 	}

@@ -95,7 +95,7 @@ func FuzzDescription(f *testing.F) {
 		layout, ok := s.LayoutOf(1<<len(s.Components) - 1)
 		require.True(t, ok)
 		words, r := make([]int32, s.Words()), bitio.NewReader(description)
-		schema.ReadWhole(&r, layout.Words, words)
+		schema.ReadFull(&r, layout.Words, words)
 		layout.Pose(words)
 	})
 }

@@ -2,8 +2,8 @@ package schema
 
 import "github.com/retick/retick/internal/base/bitio"
 
-// WriteWhole writes values that have no baseline.
-func WriteWhole(w *bitio.Writer, words []Word, values []int32) {
+// WriteFull writes values that have no baseline.
+func WriteFull(w *bitio.Writer, words []Word, values []int32) {
 	for i, word := range words {
 		top := uint64(1)<<word.Width - 1
 		switch code := uint64(int64(values[i]) - int64(word.Base)); {
@@ -18,8 +18,8 @@ func WriteWhole(w *bitio.Writer, words []Word, values []int32) {
 	}
 }
 
-// ReadWhole reads what WriteWhole wrote.
-func ReadWhole(r *bitio.Reader, words []Word, values []int32) {
+// ReadFull reads what WriteWhole wrote.
+func ReadFull(r *bitio.Reader, words []Word, values []int32) {
 	for i, word := range words {
 		if word.Width == 0 {
 			values[i] = r.Int()

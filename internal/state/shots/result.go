@@ -1,33 +1,33 @@
 package shots
 
-// The verdicts. Only a damaged record has the last.
+// The results. Only a damaged record has the last.
 const (
-	VerdictHit      = "hit"
-	VerdictMiss     = "miss"
-	VerdictRefused  = "refused"
-	VerdictLaunched = "launched"
-	VerdictUnknown  = "unknown"
+	ResultHit      = "hit"
+	ResultMiss     = "miss"
+	ResultRefused  = "refused"
+	ResultLaunched = "launched"
+	ResultUnknown  = "unknown"
 )
 
-// Verdict is what the outcome means to the shooter: hit, miss, refused or launched.
-func (o Outcome) Verdict() string {
+// Result is what the outcome means to the shooter: hit, miss, refused or launched.
+func (o Outcome) Result() string {
 	switch o {
 	case Struck:
-		return VerdictHit
+		return ResultHit
 	case MetNothing, MetLevel, TargetGone, TargetSpared:
-		return VerdictMiss
+		return ResultMiss
 	case Launched:
-		return VerdictLaunched
+		return ResultLaunched
 	case RefusedByGame, RefusedAsClamped:
-		return VerdictRefused
+		return ResultRefused
 	}
-	return VerdictUnknown
+	return ResultUnknown
 }
 
 // String is the outcome's word in reports. Programs match on it, so it never changes.
 func (o Outcome) String() string {
 	if o >= Outcomes {
-		return VerdictUnknown
+		return ResultUnknown
 	}
 	return [Outcomes]string{
 		Struck: "struck", MetNothing: "met_nothing", MetLevel: "met_level",

@@ -2,7 +2,7 @@ package compat
 
 import (
 	"fmt"
-	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,31 +10,30 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// layers lists every package but the games and programs, from the bottom. Each imports only from rows before its own.
+// layers lists the folders from the bottom. A package imports only from its own folder and from rows before its own.
 var layers = [][]string{
-	// Parts that know nothing of a game.
-	{"internal/base/prefetch"},
-	{"geom", "internal/store", "internal/base/bitio", "internal/base/bitset", "internal/transport/link", "internal/protocol/reliable", "internal/transport/netsim",
-		"internal/transport/polled", "internal/base/measure", "internal/benchmark/tracefile", "internal/cluster/leaderboard", "cli/internal/settings", "internal/web/wasm",
-		"cli/internal/scaffold", "internal/base/workers"},
-	{"ecs", "components", "ticket", "internal/base/spatial", "internal/transport/udp", "internal/transport/browser", "internal/web/page"},
-	// State and its past.
-	{"internal/state/schema"},
-	{"internal/state/history"},
-	{"internal/protocol/snapshot", "internal/tick/relevance", "internal/state/rewind"},
-	{"internal/state/shots"},
-	// A game.
+	{"geom"},
+	{"internal/base"},
+	{"internal/store"},
+	{"internal/transport"},
+	{"ecs", "components", "ticket"},
+	{"internal/state"},
+	{"internal/protocol"},
 	{"internal/game"},
-	{"netsys", "internal/protocol/wire", "internal/tick/stream"},
-	// The two cores.
-	{"systems", "internal/session", "internal/replica"},
-	// What drives them.
-	{"internal/replica/dial", "internal/replica/bridge", "internal/testkit/sim", "internal/recording", "internal/cluster/relay"},
-	{"client", "internal/recording/replay", "internal/web/inspector", "internal/cluster/extension"},
-	{"server", "server/servertest", "internal/benchmark", "internal/benchmark/load", "internal/cluster/fleet", "internal/cluster/agones"},
+	{"internal/tick"},
+	{"internal/recording"},
+	{"internal/replica"},
+	{"internal/session"},
+	{"netsys"},
+	{"systems"},
+	{"internal/web"},
+	{"internal/cluster"},
+	{"internal/testkit"},
+	{"client"},
+	{"server"},
+	{"internal/benchmark"},
+	{"bench"},
 	{"cli"},
-	// For tests alone.
-	{"internal/testkit/compat", "internal/testkit/browsertest", "internal/testkit/redistest", "internal/cluster/agones/agonestest"},
 }
 
 // likeAGame may use the public API only.
@@ -49,15 +48,28 @@ var banned = map[string][]string{
 	"ecs":               {"internal/transport/link", "internal/state/schema"},
 }
 
-func faultsOf(imports map[string][]string) (faults []string) {
-	layerOf := func(folder string) int {
-		if within(folder, "examples", "cmd", "bench") {
-			return len(layers)
-		}
-		return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, folder) })
+// layerOf finds a package's row and its folder there. Games and programs are above every row.
+func layerOf(pkg string) (row int, folder string) {
+	if within(pkg, "examples", "cmd") {
+		return len(layers), ""
 	}
+	for row, folders := range layers {
+		if i := slices.IndexFunc(folders, func(folder string) bool { return within(pkg, folder) }); i >= 0 {
+			return row, folders[i]
+		}
+	}
+	return -1, ""
+}
+
+func mayImport(pkg, imported string) bool {
+	row, folder := layerOf(pkg)
+	otherRow, otherFolder := layerOf(imported)
+	return otherRow < row || folder == otherFolder
+}
+
+func faultsOf(imports map[string][]string) (faults []string) {
 	for folder, list := range imports {
-		if layerOf(folder) < 0 {
+		if row, _ := layerOf(folder); row < 0 {
 			faults = append(faults, folder+" has no layer; give it one in layers_test.go")
 			continue
 		}
@@ -65,7 +77,7 @@ func faultsOf(imports map[string][]string) (faults []string) {
 			switch _, own := imports[imported]; {
 			case within(folder, likeAGame...) && within(imported, "internal"):
 				faults = append(faults, fmt.Sprintf("%s imports %s, which a game could not", folder, imported))
-			case own && layerOf(imported) >= layerOf(folder) && layerOf(folder) < len(layers):
+			case own && !mayImport(folder, imported):
 				faults = append(faults, fmt.Sprintf("%s imports %s, which is not below it", folder, imported))
 			}
 		}
@@ -97,13 +109,15 @@ func wayTo(imports map[string][]string, from string, targets []string, seen map[
 func TestImportsRunDownward(t *testing.T) {
 	imports := importsByFolder(t)
 	assert.Empty(t, faultsOf(imports))
-	assert.Subset(t, slices.Collect(maps.Keys(imports)), slices.Concat(layers...), "a layer names a package that is gone")
+	for _, folder := range slices.Concat(layers...) {
+		assert.DirExists(t, filepath.Join(root, folder), "a layer names a folder that is gone")
+	}
 }
 
 func TestAWrongImportIsFound(t *testing.T) {
 	for _, c := range []struct{ folder, imported, fault string }{
 		{"internal/state/history", "internal/game", "internal/state/history imports internal/game, which is not below it"},
-		{"internal/session", "internal/replica", "internal/session imports internal/replica, which is not below it"},
+		{"internal/replica", "internal/session", "internal/replica imports internal/session, which is not below it"},
 		{"cli", "examples/arena", "cli imports examples/arena, which is not below it"},
 		{"examples/arena", "internal/base/spatial", "examples/arena imports internal/base/spatial, which a game could not"},
 		{"internal/replica/dial", "internal/transport/udp", "client > internal/replica/dial > internal/transport/udp > github.com/panjf2000/gnet/v2"},

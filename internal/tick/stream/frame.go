@@ -17,8 +17,8 @@ type Frame struct {
 	// Entities is in ascending order of index.
 	Entities []Entity
 	Events   []Event
-	// Seats is every player, in order of joining.
-	Seats []Seat
+	// Viewpoints is every player, in order of joining.
+	Viewpoints []Viewpoint
 
 	words   []int32
 	bytes   []byte
@@ -40,8 +40,8 @@ type Event struct {
 	About ecs.Entity
 }
 
-// A Seat is a player, and the entity that it looks from.
-type Seat struct {
+// A Viewpoint is a player, and the entity that it looks from.
+type Viewpoint struct {
 	Player wire.PlayerID
 	Entity ecs.Entity
 }
@@ -49,7 +49,7 @@ type Seat struct {
 // Reset empties the frame.
 func (f *Frame) Reset(tick history.Tick, key bool) {
 	f.Tick, f.Key = tick, key
-	f.Entities, f.Events, f.Seats, f.words, f.bytes = f.Entities[:0], f.Events[:0], f.Seats[:0], f.words[:0], f.bytes[:0]
+	f.Entities, f.Events, f.Viewpoints, f.words, f.bytes = f.Entities[:0], f.Events[:0], f.Viewpoints[:0], f.words[:0], f.bytes[:0]
 }
 
 // AddState adds an index with a copy of its state, which may be its absence.
@@ -89,7 +89,7 @@ func (f *Frame) Capture(g *game.Game, key bool) {
 		f.AddEvent(Event{To: event.To, About: event.About, Message: g.Message(event)})
 	}
 	for _, p := range g.Players() {
-		f.Seats = append(f.Seats, Seat{p.ID(), p.Viewpoint()})
+		f.Viewpoints = append(f.Viewpoints, Viewpoint{p.ID(), p.Viewpoint()})
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/retick/retick/internal/state/shots"
 )
 
-// A Take is a frame with all that caused it, and all that explains it.
-type Take struct {
+// A RecordedFrame is a frame with all that caused it, and all that explains it.
+type RecordedFrame struct {
 	Frame
 	Turn  game.Turn
 	Shots []shots.Record
@@ -30,8 +30,8 @@ type Link struct {
 	BytesPerSecond int
 }
 
-// SetCauses copies a tick's turn and shot records, and leaves no links.
-func (t *Take) SetCauses(turn *game.Turn, records []shots.Record) {
+// SetInputs copies a tick's turn and shot records, and leaves no links.
+func (t *RecordedFrame) SetInputs(turn *game.Turn, records []shots.Record) {
 	t.inputs = t.Turn.Set(turn, t.inputs[:0])
 	t.Shots, t.Links = append(t.Shots[:0], records...), t.Links[:0]
 }

@@ -40,7 +40,7 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 		seen = &l.sight
 		p.View = newView(seen, g.Relevance())
 	}
-	p.addPlayers(&l.world, l.frame.Seats, l.links, func(seat int) person { return l.people[seat] })
+	p.addPlayers(&l.world, l.frame.Viewpoints, l.links, func(seat int) person { return l.people[seat] })
 	p.addEntities(&l.world, seen, q.entity)
 	return p, nil
 }

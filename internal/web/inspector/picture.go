@@ -144,7 +144,7 @@ func clip(text string, most int) string {
 	return text
 }
 
-func (p *picture) addPlayers(w *world, seats []stream.Seat, links []stream.Link, who func(seat int) person) {
+func (p *picture) addPlayers(w *world, seats []stream.Viewpoint, links []stream.Link, who func(seat int) person) {
 	byPlayer := map[wire.PlayerID]*link{}
 	for _, l := range links {
 		byPlayer[l.Player] = &link{l.Connected, millis(l.RTT), finite(l.Loss), l.BytesPerSecond}

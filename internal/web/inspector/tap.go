@@ -156,7 +156,7 @@ func (l *look) copyEntities(h *history.History) {
 func (l *look) copyPlayers(g *game.Game) {
 	l.people = l.people[:0]
 	for _, p := range g.Players() {
-		l.frame.Seats = append(l.frame.Seats, stream.Seat{Player: p.ID(), Entity: p.Viewpoint()})
+		l.frame.Viewpoints = append(l.frame.Viewpoints, stream.Viewpoint{Player: p.ID(), Entity: p.Viewpoint()})
 		l.people = append(l.people, person{p.Account(), p.Data()})
 	}
 	p := g.Player(l.player)

@@ -89,7 +89,7 @@ func (t *tape) picture(ctx context.Context, q query) (*picture, error) {
 }
 
 // seek brings a world to a tick. If that cannot be read it leaves the world empty, and shows no other in its place.
-func (t *tape) seek(ctx context.Context, w *world, tick history.Tick) (seats []stream.Seat, found bool, err error) {
+func (t *tape) seek(ctx context.Context, w *world, tick history.Tick) (seats []stream.Viewpoint, found bool, err error) {
 	for take := range t.reader.Takes(tick, recording.WithEntities) {
 		if ctx.Err() != nil {
 			return nil, false, tooSlow()
@@ -98,7 +98,7 @@ func (t *tape) seek(ctx context.Context, w *world, tick history.Tick) (seats []s
 			break
 		}
 		if w.apply(&take.Frame); take.Tick == tick {
-			return slices.Clone(take.Seats), true, nil
+			return slices.Clone(take.Viewpoints), true, nil
 		}
 	}
 	w.entities = nil
