@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/retick/retick/internal/testkit/logtest"
 	"github.com/retick/retick/netsys"
 )
 
@@ -56,7 +57,7 @@ func holdPort() {
 	go func() { _, _ = listener.Accept() }()
 }
 
-func awaitHeldPort(t *testing.T, log *transcript) (isFree func() bool) {
+func awaitHeldPort(t *testing.T, log *logtest.Buffer) (isFree func() bool) {
 	t.Helper()
 	awaitText(t, log.String, "holding")
 	addr := regexp.MustCompile(`holding (\S+)`).FindStringSubmatch(log.String())[1]
@@ -114,7 +115,7 @@ func TestInterruptedBenchLoadWaitsForItsServer(t *testing.T) {
 
 func TestKilledBenchLoadLeavesNoServer(t *testing.T) {
 	t.Setenv(quirkVariable, "holds a port")
-	var log transcript
+	var log logtest.Buffer
 	parent := exec.CommandContext(t.Context(), os.Args[0], "bench", "load", "--players", "1", "--duration", "1m")
 	parent.Stderr = &log
 	require.NoError(t, parent.Start())

@@ -16,6 +16,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/testkit/logtest"
 )
 
 const keyDigits = "8f3a1c5e7b9d2f4061829304a5b6c7d8e9fa0b1c2d3e4f5061728394a5b6c7d8"
@@ -137,7 +139,7 @@ func TestSignalsEndMatchesCleanly(t *testing.T) {
 		"a second signal ends that":   {"1h", []os.Signal{syscall.SIGTERM, os.Interrupt}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir, output := t.TempDir(), &transcript{}
+			dir, output := t.TempDir(), &logtest.Buffer{}
 			serve := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestMainRunsUntilItIsSignalled$", "-test.timeout=1m")
 			serve.Env = append(os.Environ(), lineVariable+"="+serveLocally+"--drain "+c.drain, "RETICK_RECORD="+dir)
 			serve.Stdout, serve.Stderr = output, output

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -19,6 +18,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/testkit/logtest"
 	"github.com/retick/retick/netsys"
 )
 
@@ -46,27 +46,9 @@ func paddles() App {
 	}
 }
 
-// transcript is output that a test reads while the command writes it.
-type transcript struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (tr *transcript) Write(p []byte) (int, error) {
-	tr.mu.Lock()
-	defer tr.mu.Unlock()
-	return tr.text.Write(p)
-}
-
-func (tr *transcript) String() string {
-	tr.mu.Lock()
-	defer tr.mu.Unlock()
-	return tr.text.String()
-}
-
 // An invocation is a command line that runs in the background.
 type invocation struct {
-	stdout, stderr transcript
+	stdout, stderr logtest.Buffer
 	interrupt      func()
 	wait           func() (status int)
 }

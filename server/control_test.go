@@ -157,9 +157,9 @@ func TestResultGoesToTheLogIfItsHookFails(t *testing.T) {
 	}})
 	require.NoError(t, r.StartSession(t.Context(), "cup", nil))
 	require.NoError(t, errors.Join(r.Post("cup", whistle{Score: 1}), r.Post("main", whistle{Score: 2})))
-	r.until("both are logged", func() bool { return strings.Count(r.logged(), "the result hook failed") == 2 })
-	assert.Regexp(t, `no database.*scores=map\[ada:1\]`, r.logged())
-	assert.Regexp(t, `no backend.*scores=map\[ada:2\]`, r.logged())
+	r.until("both are logged", func() bool { return strings.Count(r.log.String(), "the result hook failed") == 2 })
+	assert.Regexp(t, `no database.*scores=map\[ada:1\]`, r.log.String())
+	assert.Regexp(t, `no backend.*scores=map\[ada:2\]`, r.log.String())
 	assert.Equal(t, 2.0, r.metric("retick_result_failures_total"))
 	r.stillPlays(r.join("", ""))
 }

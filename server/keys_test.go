@@ -71,7 +71,7 @@ func TestTokenKeyTurnsGuestsAway(t *testing.T) {
 	_, err := client.Dial(t.Context(), r.URL(), client.Config{Setup: walkers, Session: "cup"})
 	assert.ErrorContains(t, err, "takes no guests")
 	assert.Equal(t, map[string]int{"main": 0}, r.players())
-	assert.Contains(t, r.logged(), "there is no operator key")
+	assert.Contains(t, r.log.String(), "there is no operator key")
 }
 
 func TestOldAndNewKeysBothLetPlayersIn(t *testing.T) {
@@ -202,11 +202,11 @@ func TestLogHasNoSecretAndNoForgedLine(t *testing.T) {
 	require.Equal(t, client.Kicked, r.closedFor(eve).Reason)
 	require.NoError(t, r.Close())
 
-	assert.Contains(t, r.logged(), "msg=forged")
-	for line := range strings.Lines(r.logged()) {
+	assert.Contains(t, r.log.String(), "msg=forged")
+	for line := range strings.Lines(r.log.String()) {
 		assert.Regexp(t, `^time=[^\r\x1b]*\n$`, line)
 	}
 	for _, secret := range []string{testOperatorKey, hex.EncodeToString(key.Secret[:]), base64.StdEncoding.EncodeToString(issued.Secret)} {
-		assert.NotContains(t, r.logged(), secret)
+		assert.NotContains(t, r.log.String(), secret)
 	}
 }

@@ -1,14 +1,12 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
 	"log/slog"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -21,6 +19,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/testkit/logtest"
 	"github.com/retick/retick/netsys"
 )
 
@@ -70,9 +69,7 @@ type rig struct {
 	*Server
 	t       *testing.T
 	clients []*client.Client
-
-	mu  sync.Mutex
-	log bytes.Buffer
+	log     logtest.Buffer
 }
 
 func local(config Config) Config {
@@ -92,24 +89,12 @@ func newRig(t *testing.T, config Config) *rig {
 	t.Helper()
 	checkLeaks(t)
 	r := &rig{t: t}
-	config.Logger = slog.New(slog.NewTextHandler(r, nil))
+	config.Logger = r.log.Logger(slog.LevelInfo)
 	var err error
 	r.Server, err = Start(local(config))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, r.Close()) })
 	return r
-}
-
-func (r *rig) Write(p []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.Write(p)
-}
-
-func (r *rig) logged() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.log.String()
 }
 
 func (r *rig) join(session, name string) *client.Client {

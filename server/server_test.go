@@ -100,7 +100,7 @@ func TestPanicEndsItsSessionAlone(t *testing.T) {
 	refusal := r.closedFor(culprit)
 	assert.Equal(t, client.Failed, refusal.Reason)
 	assert.NotContains(t, refusal.Detail, "walked off")
-	assert.Regexp(t, `session=cup panic="walked off the map" stack=.*rig_test.go`, r.logged())
+	assert.Regexp(t, `session=cup panic="walked off the map" stack=.*rig_test.go`, r.log.String())
 	assert.Equal(t, map[string]int{"main": 1}, r.players())
 	r.stillPlays(bystander)
 }
@@ -110,8 +110,8 @@ func TestMainComesBackAfterAMistake(t *testing.T) {
 	culprit := r.join("", "mistake")
 	client.SetInput(culprit, stick{DX: 1})
 	assert.Equal(t, client.Failed, r.closedFor(culprit).Reason)
-	assert.Contains(t, r.logged(), `error="a misuse of the engine"`)
-	assert.NotContains(t, r.logged(), "stack=")
+	assert.Contains(t, r.log.String(), `error="a misuse of the engine"`)
+	assert.NotContains(t, r.log.String(), "stack=")
 	assert.Contains(t, r.players(), "main")
 	r.stillPlays(r.join("", ""))
 }
@@ -120,7 +120,7 @@ func TestEmptySessionClosesButMainStays(t *testing.T) {
 	r := newRig(t, Config{SessionIdle: 500 * time.Millisecond})
 	r.join("kept", "")
 	fetch[joinAnswer](r, http.MethodPost, "/join", `{"session":"unused"}`)
-	r.until("the unused session ends", func() bool { return strings.Contains(r.logged(), `msg="session ended" session=unused`) })
+	r.until("the unused session ends", func() bool { return strings.Contains(r.log.String(), `msg="session ended" session=unused`) })
 	assert.Equal(t, map[string]int{"main": 0, "kept": 1}, r.players())
 }
 
@@ -172,7 +172,7 @@ func TestHellosBeyondTheQueueAreShed(t *testing.T) {
 func TestCleanedValuesAreWarnedOf(t *testing.T) {
 	r := newRig(t, Config{})
 	r.join("", "far")
-	r.until("the warning comes", func() bool { return strings.Contains(r.logged(), "not finite, too large") })
+	r.until("the warning comes", func() bool { return strings.Contains(r.log.String(), "not finite, too large") })
 }
 
 func TestAGameThatForgetsControlIsWarned(t *testing.T) {
@@ -181,7 +181,7 @@ func TestAGameThatForgetsControlIsWarned(t *testing.T) {
 		g.OnJoin(func(p *netsys.Player) { p.Control(0) })
 	}})
 	r.join("", "Ada")
-	r.until("the warning comes", func() bool { return strings.Contains(r.logged(), "pass one to Player.Control") })
+	r.until("the warning comes", func() bool { return strings.Contains(r.log.String(), "pass one to Player.Control") })
 }
 
 func TestWarningsAreRationed(t *testing.T) {

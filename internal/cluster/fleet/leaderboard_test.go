@@ -30,7 +30,7 @@ func TestAResultWaitsOutAnOutageAndIsServedByEveryServer(t *testing.T) {
 	r.Kill()
 	require.NoError(t, host.Post("cup", finish{7}))
 	assert.Equal(t, "the match is over", player.closedFor().Detail)
-	until(t, "it has been tried", func() bool { return strings.Contains(host.logged(), "a result waits") })
+	until(t, "it has been tried", func() bool { return strings.Contains(host.log.String(), "a result waits") })
 	assert.Empty(t, host.board(), "the last that was read")
 	status, _ := other.request(http.MethodGet, "/leaderboard", "")
 	assert.Equal(t, http.StatusServiceUnavailable, status)
@@ -85,5 +85,5 @@ func TestClosingSendsTheLastResultsOrLogsThem(t *testing.T) {
 	r.Kill()
 	b.fleet.Add([]leaderboard.Row{{Account: "bob", Name: "x\nlevel=ERROR", Score: 4}})
 	b.stop()
-	assert.Regexp(t, `may not have reached the leaderboard.*bob.*Score:4`, b.logged())
+	assert.Regexp(t, `may not have reached the leaderboard.*bob.*Score:4`, b.log.String())
 }

@@ -87,7 +87,7 @@ func TestOfTwoOwnersAfterAnOutageOneTakesNewPlayersAndBothPlayOn(t *testing.T) {
 	if a.fleet.names.isDisputed("cup") {
 		winner, loser = b, a
 	}
-	assert.Contains(t, loser.logged(), "another server owns this session's name")
+	assert.Contains(t, loser.log.String(), "another server owns this session's name")
 	loser.awaitRedis(true)
 	assert.Equal(t, winner.addr(), winner.leadsTo("cup"))
 	assert.Equal(t, winner.addr(), loser.leadsTo("cup"))

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
@@ -21,6 +20,7 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/testkit/logtest"
 	"github.com/retick/retick/internal/testkit/redistest"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server"
@@ -67,9 +67,7 @@ type node struct {
 	t     *testing.T
 	fleet *Fleet
 	stop  func()
-
-	mu  sync.Mutex
-	log bytes.Buffer
+	log   logtest.Buffer
 }
 
 func startNode(t *testing.T, r *redistest.Redis, config server.Config) *node {
@@ -81,7 +79,7 @@ func startGame(t *testing.T, r *redistest.Redis, g string, config server.Config)
 	t.Helper()
 	n := &node{t: t}
 	config.Listen, config.HTTP, config.SpectatorDelay = cmp.Or(config.Listen, "127.0.0.1:0"), "127.0.0.1:0", cmp.Or(config.SpectatorDelay, testDelay)
-	if config.Logger = slog.New(slog.NewTextHandler(n, &slog.HandlerOptions{Level: slog.LevelDebug})); config.Setup == nil {
+	if config.Logger = n.log.Logger(slog.LevelDebug); config.Setup == nil {
 		config.Setup = drifters
 	}
 	var err error
@@ -93,7 +91,7 @@ func startGame(t *testing.T, r *redistest.Redis, g string, config server.Config)
 	n.stop = sync.OnceFunc(func() {
 		assert.NoError(t, n.Close())
 		n.fleet.Close()
-		assert.NotContains(t, n.logged(), redistest.Password)
+		assert.NotContains(t, n.log.String(), redistest.Password)
 	})
 	t.Cleanup(n.stop)
 	return n
@@ -106,18 +104,6 @@ func pair(t *testing.T, config server.Config) (r *redistest.Redis, host, other *
 	host, other = startNode(t, r, config), startNode(t, r, config)
 	require.NoError(t, host.StartSession(t.Context(), "cup", nil))
 	return r, host, other
-}
-
-func (n *node) Write(p []byte) (int, error) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.log.Write(p)
-}
-
-func (n *node) logged() string {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.log.String()
 }
 
 func (n *node) addr() string { return n.UDPAddr().String() }
