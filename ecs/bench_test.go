@@ -164,11 +164,11 @@ func timeBatch(s *scene, loop func(*scene)) float64 {
 	return time.Since(start).Seconds()
 }
 
-// operations each prepare a scene and return a step that leaves it ready for
+// operations each prepare a scene and return a function that leaves it ready for
 // the next. The benchmark and the allocation test share them.
 var operations = []struct {
 	name    string
-	prepare func(*scene) (step func())
+	prepare func(*scene) (run func())
 }{
 	{"view_get", func(s *scene) func() {
 		v := ecs.NewView[row2](s.world)
@@ -235,11 +235,11 @@ var operations = []struct {
 func BenchmarkOperation(b *testing.B) {
 	for _, op := range operations {
 		b.Run(op.name, func(b *testing.B) {
-			step := op.prepare(newScene())
-			step()
+			run := op.prepare(newScene())
+			run()
 			b.ReportAllocs()
 			for b.Loop() {
-				step()
+				run()
 			}
 		})
 	}

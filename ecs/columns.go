@@ -33,7 +33,7 @@ func (c *Columns[T]) All() iter.Seq2[[]Entity, T] {
 	return func(yield func([]Entity, T) bool) {
 		q := (*store.Query)(c)
 		for _, m := range q.Begin() {
-			if len(m.Entities()) > 0 && !yield(entitiesOf(m), columnsOf[T](m)) {
+			if len(m.Entities()) > 0 && !yield(store.EntitiesAs[Entity](m.Entities()), store.ColumnsOf[T](m)) {
 				break
 			}
 		}

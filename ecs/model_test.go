@@ -67,15 +67,15 @@ func TestWorldAgreesWithAMap(t *testing.T) {
 }
 
 func (m *model) run(limit int) {
-	for range rapid.IntRange(limit/2, limit).Draw(m.T, "steps") {
-		steps := []func(){m.set, m.remove, m.spawn, m.set, m.spawn, m.despawn}
+	for range rapid.IntRange(limit/2, limit).Draw(m.T, "actions") {
+		actions := []func(){m.set, m.remove, m.spawn, m.set, m.spawn, m.despawn}
 		if m.depth < 2 {
-			steps = append(steps, m.loop)
+			actions = append(actions, m.loop)
 		}
 		if m.depth == 0 {
-			steps = append(steps, m.save, m.restore)
+			actions = append(actions, m.save, m.restore)
 		}
-		steps[m.pick(len(steps))]()
+		actions[m.pick(len(actions))]()
 		m.check()
 	}
 }

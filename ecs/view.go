@@ -40,10 +40,10 @@ func (v *View[T]) All() iter.Seq2[Entity, T] {
 			a, b, c, d := fields[0], fields[1], fields[2], fields[3]
 			for i, e := range m.Entities() {
 				var row T
-				if isNarrow[T]() {
-					row = narrowRow[T](narrow{at(a, i), at(b, i), at(c, i), at(d, i)})
+				if store.IsNarrow[T]() {
+					row = store.NarrowRow[T](a, b, c, d, uintptr(i))
 				} else {
-					fillWide(&row, fields, i)
+					store.FillRow(&row, fields, uintptr(i))
 				}
 				if !yield(Entity(e), row) {
 					break tables
@@ -56,7 +56,7 @@ func (v *View[T]) All() iter.Seq2[Entity, T] {
 
 // Get returns e's components, or false if e is dead or does not match.
 func (v *View[T]) Get(e Entity) (T, bool) {
-	return rowOf[T]((*store.Query)(v), store.Entity(e))
+	return store.RowOf[T]((*store.Query)(v), store.Entity(e))
 }
 
 // Spawn creates an entity with a zero value for each untagged field. Inside a

@@ -1,22 +1,13 @@
 package store
 
-// The address arithmetic of the store is in this file. It is safe because:
-//
-//   - reflect allocates each column with its real element type, so the garbage
-//     collector sees the pointers in it;
-//   - values that hold pointers are copied and cleared through reflect, which
-//     keeps the write barriers, and only the others as bytes;
-//   - callers pass only rows below the column's capacity.
-
-import (
-	"reflect"
-	"unsafe"
-)
+import "reflect"
 
 // column is an array of one component type. Its owner knows how many rows are
-// in use and keeps the others zero.
+// in use and keeps the others zero. Values that hold pointers are copied and
+// cleared through reflect, which keeps the write barriers, and only the others
+// as bytes.
 type column struct {
-	data     unsafe.Pointer
+	data     Address
 	size     uintptr
 	capacity int
 	pointers bool
@@ -55,14 +46,6 @@ func (c *column) reserve(n int) {
 	c.data = grown.UnsafePointer()
 }
 
-func (c *column) pointer(row int) unsafe.Pointer {
-	return unsafe.Add(c.data, uintptr(row)*c.size)
-}
-
-func (c *column) bytes(row, n int) []byte {
-	return unsafe.Slice((*byte)(c.pointer(row)), uintptr(n)*c.size)
-}
-
 func (c *column) copyRow(row int, src *column, srcRow int) {
 	if c.pointers {
 		c.values.Index(row).Set(src.values.Index(srcRow))
@@ -94,11 +77,4 @@ func (c *column) replace(used int, src *column, n int) {
 	c.values.SetLen(n)
 	reflect.Copy(c.values, src.values)
 	c.values.SetLen(c.values.Cap())
-}
-
-// Strided locates a column: row i is at First + i*Stride. Both are zero for an
-// absent component, which makes every row nil without a branch.
-type Strided struct {
-	First  unsafe.Pointer
-	Stride uintptr
 }

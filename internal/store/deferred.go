@@ -1,7 +1,5 @@
 package store
 
-import "unsafe"
-
 // stageRows is the capacity of a staging table. One never grows, so pointers
 // into it survive further spawns.
 const stageRows = 32
@@ -89,7 +87,7 @@ func (w *World) stage(t *Table) *Table {
 	return t.stages[i]
 }
 
-func (w *World) deferAddition(e Entity, id ComponentID) unsafe.Pointer {
+func (w *World) deferAddition(e Entity, id ComponentID) Address {
 	a := &w.additions[id]
 	row := a.waiting
 	a.waiting++

@@ -3,7 +3,6 @@ package store
 import (
 	"reflect"
 	"slices"
-	"unsafe"
 )
 
 // Table holds the entities that have exactly one set of components.
@@ -90,7 +89,7 @@ func (t *Table) Bytes(id ComponentID) []byte {
 
 // Pointer is the address of a component in a row below [Table.Len], or nil if
 // the table has no such column.
-func (t *Table) Pointer(id ComponentID, row int) unsafe.Pointer {
+func (t *Table) Pointer(id ComponentID, row int) Address {
 	_ = t.entities[row] // panic rather than point outside the column
 	if c := t.column(id); c != nil {
 		return c.pointer(row)

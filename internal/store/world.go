@@ -2,7 +2,6 @@ package store
 
 import (
 	"reflect"
-	"unsafe"
 
 	"github.com/retick/retick/internal/base/prefetch"
 )
@@ -101,7 +100,7 @@ func (w *World) Move(e Entity, t *Table) {
 // Add returns where to write e's component, adding the component if e lacks
 // it, or nil if e is dead. Write at once: during a loop, a new component waits
 // in a buffer that the next Add may move.
-func (w *World) Add(e Entity, id ComponentID) unsafe.Pointer {
+func (w *World) Add(e Entity, id ComponentID) Address {
 	switch s := w.entities.find(e); {
 	case s == nil:
 		return nil
@@ -143,7 +142,7 @@ func (w *World) Locate(e Entity) (t *Table, row int, ok bool) {
 }
 
 // Pointer is the address of e's component, or nil if e is dead or lacks it.
-func (w *World) Pointer(e Entity, id ComponentID) unsafe.Pointer {
+func (w *World) Pointer(e Entity, id ComponentID) Address {
 	if s := w.entities.find(e); s != nil {
 		if c := s.table.column(id); c != nil {
 			return c.pointer(int(s.row))

@@ -1,0 +1,115 @@
+package store
+
+// All that the store and package ecs do with unsafe is in this file. It is safe because:
+//
+//   - reflect allocates each column with its real element type, so the garbage
+//     collector sees the pointers in it;
+//   - callers pass only rows below the column's capacity, and write bytes only
+//     to a column that holds no pointers;
+//   - parseFields has checked that every field of a view is a pointer, or that
+//     every field is a slice, so the struct is laid out as an array of them;
+//   - each field gets an address in a column of its own component type, and
+//     gets it as a pointer, which keeps the write barriers.
+
+import "unsafe"
+
+// An Address points at one component. Convert it only to a pointer to the type
+// that the component's id was registered with.
+type Address = unsafe.Pointer
+
+func (c *column) pointer(row int) Address {
+	return unsafe.Add(c.data, uintptr(row)*c.size)
+}
+
+func (c *column) bytes(row, n int) []byte {
+	return unsafe.Slice((*byte)(c.pointer(row)), uintptr(n)*c.size)
+}
+
+// Strided locates a column: row i is at first + i*stride. Both are zero for an
+// absent component, which makes every row nil without a branch.
+type Strided struct {
+	first  Address
+	stride uintptr
+}
+
+// IsNarrow, NarrowRow and FillRow spell out their arithmetic. In a game's loop,
+// which does not import this package, the compiler inlines a generic function
+// from here, but not a plain one that it calls.
+
+// narrow has the layout of a row of four fields, and begins with that of any
+// shorter row.
+type narrow struct{ a, b, c, d Address }
+
+// IsNarrow reports whether T has at most four fields. It is a constant for each
+// T, so a branch on it costs nothing.
+func IsNarrow[T any]() bool {
+	var row T
+	return unsafe.Sizeof(row) <= unsafe.Sizeof(narrow{})
+}
+
+// NarrowRow is row i of a narrow T. The compiler drops the pointers that T has
+// no room for, and with them the work of computing them.
+func NarrowRow[T any](a, b, c, d Strided, i uintptr) T {
+	return *(*T)(Address(&narrow{
+		unsafe.Add(a.first, i*a.stride), unsafe.Add(b.first, i*b.stride),
+		unsafe.Add(c.first, i*c.stride), unsafe.Add(d.first, i*d.stride),
+	}))
+}
+
+// FillRow points row at row i of the columns. T must not be narrow, since
+// [Match.Fields] pads a narrow one.
+func FillRow[T any](row *T, fields []Strided, i uintptr) {
+	for n, f := range fields {
+		*(*Address)(unsafe.Add(Address(row), uintptr(n)*unsafe.Sizeof(f.first))) = unsafe.Add(f.first, i*f.stride)
+	}
+}
+
+// RowOf returns the query's struct of pointers for e, and whether e is alive
+// and selected.
+func RowOf[T any](q *Query, e Entity) (row T, ok bool) {
+	ok = q.fillEntity(Address(&row), e)
+	return row, ok
+}
+
+func (q *Query) fillEntity(view Address, e Entity) bool {
+	s := q.world.entities.find(e)
+	if s == nil || !q.selects(s.table) {
+		return false
+	}
+	for i, id := range q.ids {
+		if c := s.table.column(id); c != nil {
+			*field[Address](view, i) = c.pointer(int(s.row))
+		}
+	}
+	return true
+}
+
+// ColumnsOf returns the query's struct of slices for a table.
+func ColumnsOf[T any](m *Match) (columns T) {
+	m.fillColumns(Address(&columns))
+	return columns
+}
+
+func (m *Match) fillColumns(view Address) {
+	type sliceHeader struct {
+		data     Address
+		len, cap int
+	}
+	n := m.table.Len()
+	for i, c := range m.columns {
+		if c != nil {
+			*field[sliceHeader](view, i) = sliceHeader{c.data, n, n}
+		}
+	}
+}
+
+// field is the i-th field of a struct whose fields all have F's layout.
+func field[F any](view Address, i int) *F {
+	var f F
+	return (*F)(unsafe.Add(view, uintptr(i)*unsafe.Sizeof(f)))
+}
+
+// EntitiesAs gives a list of entities another type for its elements, without a copy.
+func EntitiesAs[E ~uint64](entities []Entity) []E {
+	return unsafe.Slice((*E)(Address(unsafe.SliceData(entities))), len(entities))
+}
