@@ -14,47 +14,47 @@ const (
 
 // header is a line read as the names of the columns.
 type header struct {
-	line    int
-	cells   []string
-	index   [columnCount]int // where each column is among cells, or -1
-	missing []string
-	body    scanner // the text below the line
+	line      int
+	delimiter rune // a space stands for any run of blanks
+	cells     []string
+	index     [columnCount]int // where each column is among cells, or -1
+	missing   []string
 }
 
 // findTable takes for the header the line that names the most columns, with whichever delimiter
 // does that. Titles, comments and a spreadsheet's "sep=;" line thus need no rules of their own.
 func findTable(text string) (*table, error) {
-	best := newHeader(nil)
-	for lines := (scanner{rest: text, line: 1}); lines.rest != "" && lines.line <= maxHeaderLine; {
-		next := readHeader(&lines)
+	best := table{header: newHeader(nil)}
+	for l := (lines{text, 1}); l.rest != "" && l.number <= maxHeaderLine; {
+		next := readHeader(l.peek())
+		next.line = l.number
+		l.skip()
 		// A comment may list the columns just above the real header, which then wins.
 		if len(best.missing) == 0 && len(next.missing) > 0 {
 			break
 		}
 		if len(next.missing) < len(best.missing) || len(next.missing) == 0 {
-			best = next
+			best = table{next, l}
 		}
 	}
 	if err := best.check(); err != nil {
 		return nil, err
 	}
-	return &table{best}, nil
+	best.body.rest = unpad(best.body.rest, best.delimiter)
+	return &best, nil
 }
 
-// readHeader reads the next line with the delimiter that finds the most columns in it.
-func readHeader(lines *scanner) header {
-	number := lines.line
-	line := strings.TrimPrefix(lines.takeLine(), "# ")
+// readHeader reads a line with the delimiter that finds the most columns in it.
+func readHeader(line string) header {
 	best := newHeader(nil)
-	for _, delimiter := range []byte(delimiters) {
-		s := scanner{rest: line, delimiter: delimiter}
-		cells, err := s.record(nil)
-		if h := newHeader(cells); err == nil && len(h.missing) < len(best.missing) {
+	for _, delimiter := range delimiters {
+		l := lines{rest: unpad(strings.TrimPrefix(line, "# "), delimiter)}
+		cells, _ := l.readRecord(newCSVReader(&l, delimiter)) // a line that is not CSV has no cells, and names no column
+		if h := newHeader(cells); len(h.missing) < len(best.missing) {
 			best = h
-			best.body = scanner{rest: lines.rest, line: lines.line, delimiter: delimiter}
+			best.delimiter = delimiter
 		}
 	}
-	best.line = number
 	return best
 }
 

@@ -10,7 +10,7 @@ import (
 // notation is the decimal marks that a file is seen to use. It settles a number such as "1,234",
 // which alone could be just over one or just over a thousand.
 type notation struct {
-	delimiter    byte
+	delimiter    rune
 	point, comma bool
 }
 

@@ -1,109 +1,90 @@
 package tracefile
 
 import (
+	"encoding/csv"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 )
 
-// scanner cuts text into records. It stands in for encoding/csv, which refuses a space after a
-// closing quote or, with LazyQuotes, silently takes the following rows into that cell.
-type scanner struct {
-	rest      string
-	line      int  // the line on which rest begins
-	delimiter byte // a space stands for any run of blanks
+// lines is what is left of a text.
+type lines struct {
+	rest   string
+	number int // of the line on which rest begins
 }
 
-// record appends the cells of the next record, trimmed and unquoted, to cells.
-func (s *scanner) record(cells []string) ([]string, error) {
-	line, size := s.line, len(s.rest)
-	for {
-		cell, err := s.cell()
-		if err != nil {
-			return nil, err
-		}
-		if size-len(s.rest) > MaxLineBytes {
-			return nil, fmt.Errorf("line %d: a quote carries the row past the limit of %d KiB", line, MaxLineBytes>>10)
-		}
-		cells = append(cells, strings.TrimSpace(cell))
-		if s.rest == "" || s.rest[0] == '\n' {
-			s.takeLine()
-			return cells, nil
-		}
-		s.rest = s.rest[1:]
-	}
-}
-
-// takeLine returns what is left of the current line, and moves to the next.
-func (s *scanner) takeLine() (line string) {
-	line, s.rest, _ = strings.Cut(s.rest, "\n")
-	s.line++
+func (l *lines) peek() string {
+	line, _, _ := strings.Cut(l.rest, "\n")
 	return line
 }
 
-// cell reads up to the next delimiter or line end.
-func (s *scanner) cell() (string, error) {
-	s.skipPadding()
-	if strings.HasPrefix(s.rest, `"`) {
-		return s.quotedCell()
-	}
-	end := 0
-	for !s.endsCell(end) {
-		end++
-	}
-	cell := s.rest[:end]
-	s.rest = s.rest[end:]
-	return cell, nil
+func (l *lines) skip() {
+	_, l.rest, _ = strings.Cut(l.rest, "\n")
+	l.number++
 }
 
-// quotedCell leaves doubled quotes as they are, since no cell that is read can hold one.
-func (s *scanner) quotedCell() (string, error) {
-	start := *s
-	if end := closingQuote(s.rest); end > 0 {
-		cell := s.rest[1:end]
-		s.rest = s.rest[end+1:]
-		s.line += strings.Count(cell, "\n")
-		if s.delimiter != ' ' {
-			s.skipPadding()
+// Read gives no more than one line. A csv.Reader therefore holds nothing beyond its last record, and a comment,
+// which need not be valid CSV, can be skipped between two records.
+func (l *lines) Read(p []byte) (int, error) {
+	if l.rest == "" {
+		return 0, io.EOF
+	}
+	line := l.peek()
+	n := copy(p, line)
+	if l.rest = l.rest[n:]; n < len(p) {
+		p[n] = '\n'
+		l.skip()
+		n++
+	}
+	return n, nil
+}
+
+func newCSVReader(r io.Reader, delimiter rune) *csv.Reader {
+	reader := csv.NewReader(r)
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = delimiter, -1, true
+	reader.TrimLeadingSpace = delimiter == ' ' // a run of spaces is then one delimiter
+	return reader
+}
+
+// unpad prepares text that was lined up by hand for encoding/csv, which allows no blank outside a quote.
+func unpad(text string, delimiter rune) string {
+	if delimiter == ' ' {
+		return strings.ReplaceAll(text, "\t", " ")
+	}
+	blanks := strings.ReplaceAll(" \t", string(delimiter), "")
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, `"`)
+		if !found {
+			return out.String() + text
 		}
-		if s.endsCell(0) {
-			return cell, nil
-		}
-	}
-	line := start.line
-	return "", fmt.Errorf("line %d: %s opens a quote that does not close at the end of a cell", line, excerpt(start.takeLine()))
-}
-
-// closingQuote returns the index of the quote that closes the one at text[0], or -1.
-func closingQuote(text string) int {
-	for i := 1; i < len(text); i++ {
-		if strings.HasPrefix(text[i:], `""`) {
-			i++
-		} else if text[i] == '"' {
-			return i
-		}
-	}
-	return -1
-}
-
-func (s *scanner) skipPadding() {
-	for s.rest != "" && (s.rest[0] == ' ' || s.rest[0] == '\t' && s.delimiter != '\t') {
-		s.rest = s.rest[1:]
+		out.WriteString(strings.TrimRight(before, blanks))
+		out.WriteByte('"')
+		text = strings.TrimLeft(after, blanks)
 	}
 }
 
-func (s *scanner) endsCell(i int) bool {
-	if i == len(s.rest) {
-		return true
+// readRecord returns the trimmed cells of the next record, given a reader that reads from l.
+func (l *lines) readRecord(reader *csv.Reader) ([]string, error) {
+	start := *l
+	cells, err := reader.Read()
+	record := start.rest[:len(start.rest)-len(l.rest)]
+	if errors.Is(err, csv.ErrBareQuote) {
+		// A note such as 5" gun needs LazyQuotes. That is for this record only, because over the whole file it would
+		// let an unclosed quote silently take the following rows into its cell.
+		lazy := newCSVReader(strings.NewReader(record), reader.Comma)
+		lazy.LazyQuotes = true
+		cells, err = lazy.Read()
 	}
-	c := s.rest[i]
-	return c == '\n' || c == s.delimiter || c == '\t' && s.delimiter == ' '
-}
-
-// excerpt quotes and shortens text from the file, so that it cannot flood or drive a terminal.
-func excerpt(text string) string {
-	const maxRunes = 32
-	if runes := []rune(text); len(runes) > maxRunes {
-		text = string(runes[:maxRunes]) + "..."
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("line %d: cell %d opens a quote that does not close at the end of a cell", start.number, len(cells)+1)
+	case len(record) > MaxLineBytes+1:
+		return nil, fmt.Errorf("line %d: a quote carries the row past the limit of %d KiB", start.number, MaxLineBytes>>10)
 	}
-	return fmt.Sprintf("%q", text)
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	return cells, nil
 }

@@ -10,37 +10,30 @@ type sample struct {
 }
 
 func readSamples(t *table) ([]sample, error) {
-	numbers, rows := survey(t)
-	samples := make([]sample, 0, rows)
+	// There are two passes, because the cell that settles the notation may be the file's last.
+	numbers, rows := &notation{delimiter: t.delimiter}, 0
 	err := t.eachRow(func(line int, cells [columnCount]string) error {
-		if len(samples) == MaxRows {
+		if rows++; rows > MaxRows {
 			return fmt.Errorf("line %d: over the limit of %d rows; cut the file to fewer ticks", line, MaxRows)
 		}
+		for _, cell := range cells {
+			numbers.observe(cell)
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case rows == 0:
+		return nil, fmt.Errorf("line %d: there are no rows below the header", t.line)
+	}
+	samples := make([]sample, 0, rows)
+	err = t.eachRow(func(line int, cells [columnCount]string) error {
 		s, err := parseSample(numbers, line, cells)
 		samples = append(samples, s)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	if len(samples) == 0 {
-		return nil, fmt.Errorf("line %d: there are no rows below the header", t.line)
-	}
-	return samples, nil
-}
-
-// survey is a first pass, because the cell that settles the notation may be the file's last.
-func survey(t *table) (numbers *notation, rows int) {
-	numbers = &notation{delimiter: t.body.delimiter}
-	// The second pass meets the same error, unless it has an earlier one to report.
-	_ = t.eachRow(func(_ int, cells [columnCount]string) error {
-		for _, cell := range cells {
-			numbers.observe(cell)
-		}
-		rows++
-		return nil
-	})
-	return numbers, min(rows, MaxRows)
+	return samples, err
 }
 
 func parseSample(numbers *notation, line int, cells [columnCount]string) (sample, error) {

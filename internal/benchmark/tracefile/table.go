@@ -7,26 +7,30 @@ import (
 )
 
 // table is a complete header and the text below it.
-type table struct{ header }
+type table struct {
+	header
+	body lines
+}
 
 // eachRow calls visit with the cells of each row of data, in the order of the columns' constants.
 // It stops at the first error.
 func (t *table) eachRow(visit func(line int, row [columnCount]string) error) error {
-	var cells []string
-	for s := t.body; s.rest != ""; {
-		line := s.line
-		if t.isComment(s) {
-			s.takeLine()
+	l := t.body
+	reader := newCSVReader(&l, t.delimiter)
+	for l.rest != "" {
+		line := l.number
+		if text := strings.TrimLeft(l.peek(), " "); text == "" || t.isComment(text) {
+			l.skip()
 			continue
 		}
-		var err error
-		if cells, err = s.record(cells[:0]); err != nil {
+		cells, err := l.readRecord(reader)
+		if err != nil {
 			return err
 		}
 		if isBlank(cells) || t.isRepeatedBy(cells) {
 			continue
 		}
-		row, err := t.pick(line, cells)
+		row, err := t.arrange(line, cells)
 		if err != nil {
 			return err
 		}
@@ -37,14 +41,13 @@ func (t *table) eachRow(visit func(line int, row [columnCount]string) error) err
 	return nil
 }
 
-// isComment reports whether the line at s is a comment, or the fence of a pasted code block.
-func (t *table) isComment(s scanner) bool {
-	line := strings.TrimLeft(s.takeLine(), " ")
+// isComment reports whether a line is a comment, or the fence of a pasted code block.
+func (t *table) isComment(line string) bool {
 	text, marked := strings.CutPrefix(line, "#")
 	if !marked {
 		return strings.HasPrefix(line, "```")
 	}
-	if strings.Count(text, string(s.delimiter)) < int(columnCount)-1 {
+	if strings.Count(text, string(t.delimiter)) < int(columnCount)-1 {
 		return true
 	}
 	// A line as wide as a row may be one: it can begin with an extra column that holds a colour, or
@@ -67,11 +70,12 @@ func (t *table) isRepeatedBy(cells []string) bool {
 	return true
 }
 
-// pick refuses a row with values beyond the header, because they mean that its cells have shifted.
-func (t *table) pick(line int, cells []string) (row [columnCount]string, err error) {
+// arrange orders the cells by column. It refuses a row with values beyond the header, because they
+// mean that its cells have shifted.
+func (t *table) arrange(line int, cells []string) (row [columnCount]string, err error) {
 	if width := len(t.cells); len(cells) > width && !isBlank(cells[width:]) {
 		return row, fmt.Errorf("line %d: the row has %d cells and the header %d; name every column, and quote a value that holds %q",
-			line, len(cells), width, t.body.delimiter)
+			line, len(cells), width, t.delimiter)
 	}
 	for c, i := range t.index {
 		if i >= len(cells) {

@@ -69,7 +69,7 @@ func readFile(path string) (*Trace, error) {
 	case info.IsDir():
 		return nil, errors.New("this is a directory; name a CSV file")
 	case info.Size() > MaxFileBytes:
-		return nil, tooLarge()
+		return nil, errTooLarge
 	}
 	return Read(file)
 }
