@@ -1,3 +1,3 @@
-// Package benchmark holds the workloads behind the bench commands. Each drives the production cores; none has
-// a copy of them. docs/benchmarks.md defines the figures.
+// Package benchmark holds the workloads behind the bench commands and package bench. Each drives the production
+// cores; none has a copy of them. docs/benchmarks.md defines the figures.
 package benchmark
