@@ -47,9 +47,9 @@ func (e *environment) progressBar() (show func(done float64), erase func()) {
 	if !ok || !term.IsTerminal(int(terminal.Fd())) {
 		return func(float64) {}, func() {}
 	}
-	const steps = 1000
-	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(terminal), progressbar.OptionThrottle(100*time.Millisecond))
-	return func(done float64) { _ = bar.Set(int(done * (steps - 1))) }, func() { _ = bar.Clear() }
+	const parts = 1000
+	bar := progressbar.NewOptions(parts, progressbar.OptionSetWriter(terminal), progressbar.OptionThrottle(100*time.Millisecond))
+	return func(done float64) { _ = bar.Set(int(done * (parts - 1))) }, func() { _ = bar.Clear() }
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.3f%%", 100*share) }

@@ -133,11 +133,11 @@ func elapsing(length time.Duration) func() float64 {
 
 // watch asks until it is done, unless the run fails first.
 func watch(ctx context.Context, host *load.Process, done func() bool) error {
-	pace := time.NewTicker(20 * time.Millisecond)
-	defer pace.Stop()
+	poll := time.NewTicker(20 * time.Millisecond)
+	defer poll.Stop()
 	for !done() {
 		select {
-		case <-pace.C:
+		case <-poll.C:
 		case <-host.Exited():
 			return host.Err()
 		case <-ctx.Done():

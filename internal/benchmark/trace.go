@@ -58,7 +58,7 @@ type replayer struct {
 }
 
 type traceClient struct {
-	feed    snapshot.Feed
+	acks    snapshot.Feed
 	decoder *snapshot.Decoder
 	packet  bitio.Writer
 	age     history.Tick
@@ -147,10 +147,10 @@ func (p *replayer) encode(encoder *snapshot.Encoder, clients []traceClient, age 
 	h := p.game.History()
 	for i := range clients {
 		c := &clients[i]
-		c.feed.Ack(encoder, snapshot.Ack{Tick: h.Now() - age})
-		c.age = c.feed.Age(encoder)
+		c.acks.Ack(encoder, snapshot.Ack{Tick: h.Now() - age})
+		c.age = c.acks.Age(encoder)
 		c.packet.Reset()
-		report := c.feed.Write(&c.packet, encoder, snapshot.Interest{Relevant: h.Alive()}, traceRoom)
+		report := c.acks.Write(&c.packet, encoder, snapshot.Interest{Relevant: h.Alive()}, traceRoom)
 		total.Due, total.Deferred = total.Due+report.Due, total.Deferred+report.Deferred
 	}
 	return total
