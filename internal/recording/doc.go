@@ -6,5 +6,6 @@
 //	chunk  = marker | kind | first tick | ticks | length | checksum of the body | checksum of all that | body
 //
 // A segment is a second of ticks and begins with a key frame, so each can be read alone: a reader seeks by
-// them, and goes on at the next after damage.
+// them, and goes on at the next after damage. The chunks are the same in every version of the format. The version
+// says how a segment's body is coded, and each has a package of its own that never changes: so far, v1.
 package recording

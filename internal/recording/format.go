@@ -32,7 +32,7 @@ const (
 	// The limits that bound a reader's memory. A writer ends a segment early to stay well within them.
 	maxHeaderBytes  = 16 << 20
 	maxSegmentBytes = 64 << 20
-	maxSegmentWords = 1 << 25
+	maxSegmentTicks = 128
 	maxTick         = 1 << 40
 )
 
@@ -76,5 +76,5 @@ func parseChunk(head []byte, offset int64) (chunk, bool) {
 		kind: chunkKind(head[len(marker)]), first: history.Tick(binary.LittleEndian.Uint64(head[len(marker)+1:])),
 		ticks: int(word(0)), length: int64(word(1)), sum: word(2), body: offset + int64(chunkHead),
 	}
-	return c, c.first >= 0 && c.first <= maxTick && word(0) <= history.MaxHz && c.length <= maxSegmentBytes
+	return c, c.first >= 0 && c.first <= maxTick && word(0) <= maxSegmentTicks && c.length <= maxSegmentBytes
 }

@@ -3,6 +3,8 @@ package recording_test
 import (
 	"bytes"
 	"io"
+	"os"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -39,5 +41,12 @@ func FuzzFile(f *testing.F) {
 func FuzzBehindTheChecksums(f *testing.F) {
 	header, segment := recording.Disassemble(match())
 	f.Add(header, segment)
+	for _, path := range []string{arenaPin, samplerPin} {
+		file, err := os.ReadFile(path)
+		require.NoError(f, err)
+		header, segment := recording.Disassemble(file)
+		// Assemble numbers the ticks from 1.
+		f.Add(regexp.MustCompile(`"start_tick":\d+`).ReplaceAll(header, []byte(`"start_tick":0`)), segment)
+	}
 	f.Fuzz(func(t *testing.T, header, segment []byte) { use(t, recording.Assemble(header, segment, 20)) })
 }

@@ -129,15 +129,12 @@ func (h *Header) check() error {
 	if err := h.Schema.Seal(); err != nil {
 		return err
 	}
-	if h.inputWords() > schema.MaxInputWords {
+	words := 0
+	for _, t := range h.Schema.Inputs {
+		words += len(t.Words)
+	}
+	if words > schema.MaxInputWords {
 		return errors.New("its inputs are too large")
 	}
 	return nil
-}
-
-func (h *Header) inputWords() (n int) {
-	for _, t := range h.Schema.Inputs {
-		n += len(t.Words)
-	}
-	return n
 }

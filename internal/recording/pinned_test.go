@@ -2,6 +2,7 @@ package recording_test
 
 import (
 	"fmt"
+	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -169,6 +170,13 @@ func TestReleasedRecordingsReadAsTheyDidAtTheirRelease(t *testing.T) {
 	for path, want := range pinned {
 		assert.Equal(t, want, tallyAll(t, openPin(t, path), recording.WithEntities), path)
 	}
+}
+
+func TestPassingOverTheEntitiesLeavesTheRestTheSame(t *testing.T) {
+	want := maps.Clone(pinned[samplerPin])
+	delete(want, "states")
+	delete(want, "removals")
+	assert.Equal(t, want, tallyAll(t, openPin(t, samplerPin), recording.WithoutEntities))
 }
 
 // The rules of the arena are pinned here too. If they must change, keep a copy of "arena 2" for this test.

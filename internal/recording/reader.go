@@ -57,7 +57,7 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	switch r.FormatVersion = int(binary.LittleEndian.Uint32(head[len(magic):])); {
 	case r.FormatVersion < 1:
 		return nil, fmt.Errorf("%w: it has no format version", ErrDamaged)
-	case r.FormatVersion > Version:
+	case decoders[r.FormatVersion] == nil:
 		return nil, fmt.Errorf("%w: it is version %d, and this program reads up to %d; use a newer one", ErrNewer, r.FormatVersion, Version)
 	}
 	end, err := r.readHeader()

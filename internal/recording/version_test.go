@@ -57,8 +57,7 @@ func (t tallies) addTake(take *stream.RecordedFrame) {
 }
 
 // The file and these figures never change. If this fails, the reader has stopped opening what people have
-// kept: the entity coding in internal/snapshot is part of the format, so a change there needs a new version,
-// and the old decoder beside it.
+// kept. Only the sum of the events may have to follow the protocol, since a frame holds them in the live coding.
 func TestVersionOneStillOpensWhole(t *testing.T) {
 	r, file, err := recording.Open("testdata/version1.retick")
 	require.NoError(t, err)

@@ -7,28 +7,31 @@ import (
 	"io"
 	"math"
 
-	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/protocol/snapshot"
+	v1 "github.com/retick/retick/internal/recording/v1"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/tick/stream"
 )
 
-// A Writer codes takes into a file, and waits for it. After an error it writes nothing more.
+// A Writer codes frames into a file, and waits for it. After an error it writes nothing more.
+//
+// It codes entities with the live snapshot encoder, whose output is so far that of version 1. Once the protocol
+// changes that, TestWhatIsWrittenIsReadBack fails, and the format needs a new version.
 type Writer struct {
 	out io.Writer
 	err error
 
 	history *history.History
 	encoder *snapshot.Encoder
-	feed    snapshot.Feed
-	causes  causes
+	acks    snapshot.Feed
 
-	// The segment so far. Its causes and its entities lie apart, so that a reader can pass over the entities.
-	first                history.Tick
-	ticks, words         int
-	causeBits, worldBits bitio.Writer
-	body, chunk          []byte
-	take                 stream.RecordedFrame
+	// The segment so far.
+	segment      *v1.Segment
+	first        history.Tick
+	ticks, words int
+
+	body, chunk []byte
+	frame       stream.RecordedFrame
 }
 
 // NewWriter begins a file. The header's schema becomes the writer's.
@@ -42,8 +45,7 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 		text, _ = json.Marshal(header)
 	}
 	h := history.New(header.Schema, header.Rate(), header.Start)
-	w := &Writer{out: out, history: h, encoder: snapshot.NewEncoder(h), causes: newCauses(&header)}
-	w.causes.w = &w.causeBits
+	w := &Writer{out: out, history: h, encoder: snapshot.NewEncoder(h), segment: v1.NewSegment(header.Schema, header.Rate())}
 	w.emit(appendChunk(binary.LittleEndian.AppendUint32([]byte(magic), Version), headerChunk, 0, 0, text))
 	return w, w.err
 }
@@ -54,31 +56,31 @@ func (w *Writer) emit(bytes []byte) {
 	}
 }
 
-// Blank returns a take to fill, or nil after an error. With Keep it makes the writer a session's tape, for a
+// Blank returns a frame to fill, or nil after an error. With Keep it lets the writer stand in for a Recorder in a
 // session on a virtual clock, which can wait for the disk.
 func (w *Writer) Blank() *stream.RecordedFrame {
 	if w.err != nil {
 		return nil
 	}
-	return &w.take
+	return &w.frame
 }
 
-// Keep writes a take. The first must hold a key frame.
-func (w *Writer) Keep(t *stream.RecordedFrame) {
+// Keep writes a frame. The first must be a key frame.
+func (w *Writer) Keep(f *stream.RecordedFrame) {
 	if w.ticks == 0 {
-		// To a new feed every entity is new, and that is a key frame.
-		w.first, w.feed = t.Tick, snapshot.Feed{}
+		// With nothing acknowledged every entity is new, and that is a key frame.
+		w.first, w.acks = f.Tick, snapshot.Feed{}
 	}
-	t.Apply(w.history)
+	f.Apply(w.history)
 	w.encoder.Begin()
-	w.feed.Write(&w.worldBits, w.encoder, snapshot.Interest{Relevant: w.history.Alive(), Omniscient: true}, math.MaxInt32)
-	w.feed.Ack(w.encoder, snapshot.Ack{Tick: t.Tick})
-	w.causes.take(t)
-	for _, e := range t.Entities {
+	w.acks.Write(&w.segment.Entities, w.encoder, snapshot.Interest{Relevant: w.history.Alive(), Omniscient: true}, math.MaxInt32)
+	w.acks.Ack(w.encoder, snapshot.Ack{Tick: f.Tick})
+	w.segment.AddInputs(f)
+	for _, e := range f.Entities {
 		w.words += len(e.Words)
 	}
 	w.ticks++
-	if size := (w.causeBits.Len() + w.worldBits.Len()) / 8; w.ticks == w.history.Rate.Hz || w.words > maxSegmentWords/4 || size > maxSegmentBytes/4 {
+	if w.ticks == w.history.Rate.Hz || w.words > v1.MaxSegmentWords/4 || w.segment.Size() > maxSegmentBytes/4 {
 		w.flush()
 	}
 }
@@ -87,23 +89,19 @@ func (w *Writer) flush() {
 	if w.ticks == 0 {
 		return
 	}
-	causes := w.causeBits.Bytes()
-	w.body = append(append(binary.LittleEndian.AppendUint32(w.body[:0], uint32(len(causes))), causes...), w.worldBits.Bytes()...)
+	w.body = w.segment.Finish(w.body[:0])
 	if len(w.body) > maxSegmentBytes && w.err == nil {
 		w.err = fmt.Errorf("one tick takes %d bytes, and a recording can hold %d", len(w.body), maxSegmentBytes)
 	}
 	w.chunk = appendChunk(w.chunk[:0], segmentChunk, w.first, w.ticks, w.body)
 	w.emit(w.chunk)
-	w.causeBits.Reset()
-	w.worldBits.Reset()
-	w.causes.restart()
 	w.ticks, w.words = 0, 0
 }
 
 // Err is the first error.
 func (w *Writer) Err() error { return w.err }
 
-// Close writes what is left and marks the file as whole.
+// Close writes what is left and marks the file as complete.
 func (w *Writer) Close() error {
 	w.flush()
 	w.emit(appendChunk(nil, endChunk, w.history.Now()+1, 0, nil))

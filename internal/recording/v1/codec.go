@@ -1,4 +1,4 @@
-package recording
+package v1
 
 import (
 	"math"
@@ -45,8 +45,8 @@ type integer interface {
 // number codes the difference from a base, in two halves. The high one is nearly always a single bit.
 func number[N integer](c *codec, v *N, base N) {
 	if c.reading() {
-		low := int64(c.r.Int())
-		*v = base + N(low+int64(c.r.Int())<<32)
+		low := int64(readInt(c.r))
+		*v = base + N(low+int64(readInt(c.r))<<32)
 		return
 	}
 	difference := int64(*v) - int64(base)

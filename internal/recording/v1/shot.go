@@ -1,4 +1,4 @@
-package recording
+package v1
 
 import (
 	"time"
@@ -7,7 +7,10 @@ import (
 	"github.com/retick/retick/internal/state/shots"
 )
 
-func (c *causes) shot(r *shots.Record) {
+// maxTargets is the most bodies that the record of a shot holds.
+const maxTargets = 4
+
+func (c *inputCoder) shot(r *shots.Record) {
 	k := &c.codec
 	number(k, &r.ID, c.lastShot+1)
 	c.lastShot = r.ID
@@ -19,13 +22,14 @@ func (c *causes) shot(r *shots.Record) {
 	k.flag(&r.Projectile)
 	number(k, &r.Launch, 0)
 
-	number(k, &r.Applied, c.rate.Time(c.tick))
+	tick, hz := time.Duration(c.tick), time.Duration(c.rate.Hz)
+	number(k, &r.Applied, tick/hz*time.Second+tick%hz*time.Second/hz)
 	for _, t := range []*time.Duration{&r.Arrival, &r.Used} {
 		number(k, t, r.Applied)
 	}
 	number(k, &r.Requested, r.Used)
 	text(k, &r.Clamp)
-	c.view(&r.View)
+	c.renderTime(&r.View)
 	number(k, &r.RTT, 0)
 	k.float(&r.Loss)
 
@@ -41,15 +45,15 @@ func (c *causes) shot(r *shots.Record) {
 	k.flag(&r.Met)
 	c.hit(&r.Hit)
 	number(k, &r.TargetCount, 0)
-	k.refuse(r.TargetCount >= 0 && r.TargetCount <= shots.MaxTargets)
-	for i := range min(r.TargetCount, shots.MaxTargets) {
+	k.refuse(r.TargetCount >= 0 && r.TargetCount <= maxTargets)
+	for i := range min(r.TargetCount, maxTargets) {
 		c.body(&r.Targets[i].Past)
 		c.body(&r.Targets[i].Present)
 		k.flag(&r.Targets[i].Exists)
 	}
 }
 
-func (c *causes) hit(h *rewind.Hit) {
+func (c *inputCoder) hit(h *rewind.Hit) {
 	number(&c.codec, &h.Entity, 0)
 	text(&c.codec, &h.Part)
 	c.vector(&h.Point)
@@ -58,7 +62,7 @@ func (c *causes) hit(h *rewind.Hit) {
 	c.flag(&h.Gone)
 }
 
-func (c *causes) body(b *rewind.Body) {
+func (c *inputCoder) body(b *rewind.Body) {
 	number(&c.codec, &b.Entity, 0)
 	c.vector(&b.Pose.Position)
 	number(&c.codec, &b.Pose.Yaw, 0)
