@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"time"
@@ -30,15 +31,19 @@ const maxProps = 500_000
 
 // workload returns the match, and what clears its progress bar away.
 func (f *workloadFlags) workload(env *environment, seed uint64) (w benchmark.Workload, done func(), err error) {
-	switch {
-	case f.Players < 1 || f.Players > wire.MaxPlayers:
-		return w, nil, usagef("--players must be from 1 to %d, not %d", wire.MaxPlayers, f.Players)
-	case f.Props < 0 || f.Props > maxProps:
-		return w, nil, usagef("--props must be from 0 to %d, not %d", maxProps, f.Props)
+	if err := cmp.Or(inRange("--players", f.Players, 1, wire.MaxPlayers), inRange("--props", f.Props, 0, maxProps)); err != nil {
+		return w, nil, err
 	}
 	w = benchmark.Workload{Setup: env.app.Setup, Version: env.app.Version, Bot: env.app.Bot, Players: f.Players, Props: f.Props, Seed: seed}
 	w.Progress, done = env.progressBar()
 	return w, done, nil
+}
+
+func inRange(flag string, value, low, high int) error {
+	if value < low || value > high {
+		return usagef("%s must be from %d to %d, not %d", flag, low, high, value)
+	}
+	return nil
 }
 
 // progressBar returns what shows a share from 0 to 1 on a terminal, and what clears that away.

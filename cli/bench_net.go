@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -29,13 +30,12 @@ const (
 )
 
 func (c *benchNetCommand) config() (config benchmark.NetConfig, err error) {
+	if err := cmp.Or(inRange("--fps", c.FPS, 1, maxFPS), inRange("--tick-rate", c.TickRate, 1, history.MaxHz)); err != nil {
+		return config, err
+	}
 	switch {
 	case c.Duration <= benchmark.NetWarmUp || c.Duration > maxBenchDuration:
 		return config, usagef("--duration must be over the warm-up of %v and up to %v, not %v", benchmark.NetWarmUp, maxBenchDuration, c.Duration)
-	case c.FPS < 1 || c.FPS > maxFPS:
-		return config, usagef("--fps must be from 1 to %d, not %d", maxFPS, c.FPS)
-	case c.TickRate < 1 || c.TickRate > history.MaxHz:
-		return config, usagef("--tick-rate must be from 1 to %d, not %d", history.MaxHz, c.TickRate)
 	case c.SnapshotEvery < 1 || c.SnapshotEvery > c.TickRate:
 		return config, usagef("--snapshot-every must be from 1 to the tick rate, %d, not %d", c.TickRate, c.SnapshotEvery)
 	}

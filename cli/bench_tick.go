@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -21,14 +22,11 @@ type benchTickCommand struct {
 }
 
 func (c *benchTickCommand) Run(env *environment) error {
-	if c.Ticks < 1 || c.Budget <= 0 {
-		return usagef("--ticks and --budget must be above zero, not %d and %v", c.Ticks, c.Budget)
-	}
-	if c.Spectators < 0 || c.Spectators > wire.MaxPlayers {
-		return usagef("--spectators must be from 0 to %d, not %d", wire.MaxPlayers, c.Spectators)
-	}
-	if c.Cores < 1 || c.Cores > session.MaxCores {
-		return usagef("--cores must be from 1 to %d, not %d", session.MaxCores, c.Cores)
+	if err := cmp.Or(
+		aboveZero("--ticks", c.Ticks), aboveZero("--budget", c.Budget),
+		inRange("--spectators", c.Spectators, 0, wire.MaxPlayers), inRange("--cores", c.Cores, 1, session.MaxCores),
+	); err != nil {
+		return err
 	}
 	workload, done, err := c.workload(env, c.Seed)
 	if err != nil {

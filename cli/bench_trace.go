@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/retick/retick/internal/benchmark"
@@ -18,11 +19,8 @@ type benchTraceCommand struct {
 const maxTraceClients = 4096
 
 func (c *benchTraceCommand) Run(env *environment) error {
-	switch {
-	case c.Age < 1 || c.Age > benchmark.MaxTraceAge:
-		return usagef("--age must be from 1 to %d, not %d", benchmark.MaxTraceAge, c.Age)
-	case c.Clients < 1 || c.Clients > maxTraceClients:
-		return usagef("--clients must be from 1 to %d, not %d", maxTraceClients, c.Clients)
+	if err := cmp.Or(inRange("--age", c.Age, 1, benchmark.MaxTraceAge), inRange("--clients", c.Clients, 1, maxTraceClients)); err != nil {
+		return err
 	}
 	t, err := tracefile.Open(c.File)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 
 // GoAPI describes all that a program can use of a package, so that an incompatible change takes a line away.
 // It asks the type checker and not the source, and so sees what comes through an alias, an embedded field or a
-// definition such as "type Game engine.Game". The structs named as closed may never gain a field.
+// definition such as "type Game game.Game". The structs named as closed may never gain a field.
 //
 // It is an error if any of that names a type which a program cannot.
 func GoAPI(pkg *types.Package, closed ...string) ([]string, error) {
