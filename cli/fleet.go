@@ -39,7 +39,7 @@ type surroundings struct {
 }
 
 func (c *serveCommand) surround(env *environment, config *server.Config) (s surroundings, err error) {
-	plugs := extension.Of(config)
+	points := extension.Of(config)
 	if port := os.Getenv(agones.PortVariable); port != "" {
 		s.agones, err = agones.Connect(env.ctx, agones.Config{Port: port, Idle: c.SessionIdle, Logger: env.log})
 		if errors.Is(err, agones.ErrPort) {
@@ -47,9 +47,9 @@ func (c *serveCommand) surround(env *environment, config *server.Config) (s surr
 		} else if err != nil {
 			return s, err
 		}
-		s.agones.Plug(plugs)
+		s.agones.Plug(points)
 	}
-	plugs.Addresses = func() (public extension.Public) {
+	points.Addresses = func() (public extension.Public) {
 		if s.agones != nil {
 			public = s.agones.Public()
 		}
@@ -61,7 +61,7 @@ func (c *serveCommand) surround(env *environment, config *server.Config) (s surr
 		if err != nil {
 			return s, err
 		}
-		s.fleet.Plug(plugs)
+		s.fleet.Plug(points)
 	}
 	return s, nil
 }

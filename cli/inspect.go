@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/retick/retick/internal/transport/browser"
 	"github.com/retick/retick/internal/web/inspector"
 )
 
@@ -22,7 +21,7 @@ type inspectCommand struct {
 
 func (c *inspectCommand) Run(env *environment) error {
 	host, port, _ := net.SplitHostPort(c.HTTP)
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil || !isLoopback(host) {
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil || !browser.IsLocalhost(host) {
 		return usagef("--http must be a loopback HOST:PORT, such as 127.0.0.1:8081, since the page shows everything and asks for no key; %q is not", c.HTTP)
 	}
 	shelf, err := inspector.File(c.File)
@@ -48,18 +47,13 @@ func (c *inspectCommand) Run(env *environment) error {
 	return nil
 }
 
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
-}
-
 // thisMachineOnly refuses what a loopback listener still hears: the pages of other sites, and above all one
 // whose own name has been pointed at 127.0.0.1. A link from elsewhere may be followed.
 func thisMachineOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		site := r.Header.Get("Sec-Fetch-Site")
 		foreign := (site == "cross-site" || site == "same-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
-		if foreign || !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		if foreign || !browser.IsLocalhost((&url.URL{Host: r.Host}).Hostname()) {
 			http.Error(w, "this is served only at localhost, and not to the pages of other sites", http.StatusForbidden)
 			return
 		}

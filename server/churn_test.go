@@ -42,8 +42,8 @@ func testChurn(t *testing.T, rounds int) {
 		rounds, goroutines, runtime.NumGoroutine(), descriptors, openDescriptors(), grown>>10)
 	// The gate keeps the last 5 s of handshakes. One session that stayed would be over 100 KiB.
 	assert.Less(t, grown, int64(1<<20))
-	assert.Zero(t, s.gate.Len())
-	assert.Len(t, s.lobby.all(), 1)
+	assert.Zero(t, s.sockets.gate.Len())
+	assert.Len(t, s.sessions.all(), 1)
 	assert.Equal(t, 1, s.metrics.census.count().sessions)
 }
 
@@ -75,7 +75,7 @@ func (r *rig) round(session string) error {
 	if err != nil {
 		return err
 	}
-	core, frames := r.lobby.find(session).core, time.Tick(5*glance)
+	core, frames := r.sessions.find(session).core, time.Tick(5*glance)
 	client.SetInput(c, stick{DX: 1, Fire: true})
 	for core.Status().Shots == 0 && ctx.Err() == nil {
 		<-frames

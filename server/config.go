@@ -11,9 +11,11 @@ import (
 	"maps"
 	"net"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/cluster/leaderboard"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
@@ -57,7 +59,7 @@ type Config struct {
 	TickRate int
 	// SnapshotEvery is the ticks between snapshots, at most a second's worth. The default is 1.
 	SnapshotEvery int
-	// MaxPlayers is the seats in each session. The default is 64.
+	// MaxPlayers is the number of player slots in each session. The default is 64.
 	MaxPlayers int
 	// MaxSpectators is how many may watch each session. The default is 256, and a negative number means none.
 	MaxSpectators int
@@ -95,19 +97,28 @@ type Config struct {
 
 	// closePatience is the constant of that name, unless a test shortens it.
 	closePatience time.Duration
-	slot          //nolint:unused // extension.Of reaches it
+	extensions    //nolint:unused // extension.Of reaches it
 }
 
-// slot is embedded under this name so that it stays out of the API.
-type slot = extension.Slot //nolint:unused // as above
+// extensions is embedded under this name so that it stays out of the API.
+type extensions = extension.Holder //nolint:unused // as above
 
-func (s *Server) plugs() *extension.Plugs { return extension.Of(&s.config) }
+func (c *Config) points() *extension.Points { return extension.Of(c) }
+
+// keyed reports whether a backend, and not the server itself, gives out the tickets.
+func (c *Config) keyed() bool { return len(c.TokenKeys) > 0 }
+
+// routed reports whether a fleet decides where a session is.
+func (c *Config) routed(name string) bool { return c.points().Fleet != nil && extension.Routed(name) }
 
 func (c Config) withDefaults() Config {
 	c.Listen, c.HTTP = cmp.Or(c.Listen, "127.0.0.1:7777"), cmp.Or(c.HTTP, "127.0.0.1:8080")
 	c.TickRate, c.MaxSessions = cmp.Or(c.TickRate, session.DefaultHz), cmp.Or(c.MaxSessions, 64)
 	c.Params, c.Logger = maps.Clone(c.Params), cmp.Or(c.Logger, slog.Default())
 	c.SessionIdle, c.closePatience = cmp.Or(c.SessionIdle, time.Minute), cmp.Or(c.closePatience, closePatience)
+	if c.points().Board == nil {
+		c.points().Board = &leaderboard.Memory{}
+	}
 	return c
 }
 
@@ -125,6 +136,39 @@ func (c Config) Validate() error {
 		return err
 	}
 	return cmp.Or(checkAddr("UDP", c.Listen), checkAddr("HTTP", c.HTTP), checkPublicAddr(c.PublicAddr), c.validateWeb(), c.session().Validate())
+}
+
+// minOperatorKey is in bytes. Nothing limits the rate of guesses, so the length has to.
+const minOperatorKey = 16
+
+// validateKeys quotes no key.
+func (c Config) validateKeys() error {
+	seen := map[uint32]bool{}
+	for _, key := range c.TokenKeys {
+		switch {
+		case seen[key.ID]:
+			return fmt.Errorf("two token keys have the id %d; give the new one another", key.ID)
+		case key.Secret == [32]byte{}:
+			return fmt.Errorf("token key %d is all zeros; give it 32 random bytes", key.ID)
+		}
+		seen[key.ID] = true
+	}
+	unfit := strings.ContainsFunc(c.OperatorKey, func(r rune) bool { return r <= ' ' || r > '~' })
+	if c.OperatorKey != "" && (unfit || len(c.OperatorKey) < minOperatorKey) {
+		return fmt.Errorf("the operator key needs at least %d characters, all ASCII and no spaces; openssl rand -hex 32 makes one", minOperatorKey)
+	}
+	return nil
+}
+
+// checkParams finds out, without starting a session, whether its parameters fit in a handshake.
+func (c Config) checkParams(params map[string]string) error {
+	if _, nameless := params[""]; nameless {
+		return errors.New("a session's parameter needs a name")
+	}
+	config := c.session().WithDefaults()
+	terms := wire.Terms{Rate: config.Rate, MaxPlayers: config.MaxPlayers, Params: params}
+	_, err := wire.Welcome{Terms: terms, Freeze: config.Freeze}.Bytes()
+	return err
 }
 
 func splitAddr(addr string) (host string, port uint16, ok bool) {

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 
-	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -16,6 +15,8 @@ var (
 	ErrNoSession = errors.New("no session of that name is running")
 	// ErrSessionExists means that the name is taken.
 	ErrSessionExists = errors.New("a session of that name is running already")
+	// ErrBusy means that a session has 256 messages waiting. There is room again after its next tick.
+	ErrBusy = errors.New("the session has too many messages waiting; post again after a tick")
 )
 
 // badRequest marks a fault in what a caller asked for.
@@ -34,47 +35,18 @@ func (s *Server) StartSession(ctx context.Context, name string, params map[strin
 	if err := cmp.Or(joinRequest{Session: name}.validate(), s.config.checkParams(merged)); err != nil {
 		return badRequest{err}
 	}
-	var m *match
-	err := s.takeName(ctx, name, func() (err error) {
-		m, err = s.lobby.create(name, merged)
-		return err
-	})
+	m, err := s.sessions.claim(ctx, name, merged)
 	if err != nil {
 		return err
 	}
 	return m.awaitStart(ctx)
 }
 
-// checkParams finds out, without starting a session, whether its parameters fit in a handshake.
-func (c Config) checkParams(params map[string]string) error {
-	if _, nameless := params[""]; nameless {
-		return errors.New("a session's parameter needs a name")
-	}
-	config := c.session().WithDefaults()
-	terms := wire.Terms{Rate: config.Rate, MaxPlayers: config.MaxPlayers, Params: params}
-	_, err := wire.Welcome{Terms: terms, Freeze: config.Freeze}.Bytes()
-	return err
-}
-
-func (l *lobby) create(name string, params map[string]string) (*match, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	switch {
-	case l.draining:
-		return nil, draining()
-	case l.byName[name] != nil:
-		return nil, ErrSessionExists
-	case len(l.byName) >= l.server.config.MaxSessions:
-		return nil, link.Refusal{Reason: link.Full, Detail: fmt.Sprintf("the server runs its limit of %d sessions", len(l.byName))}
-	}
-	return l.launch(name, params, 0), nil
-}
-
 // EndSession ends a session after its next tick, without a result, and returns once its recording is closed.
 // Its clients are told the reason, of which 200 bytes are sent. The context bounds only the wait. A new "main"
 // takes the place of the old a second later.
 func (s *Server) EndSession(ctx context.Context, name, reason string) error {
-	m := s.lobby.find(name)
+	m := s.sessions.find(name)
 	if m == nil {
 		return ErrNoSession
 	}
@@ -85,5 +57,22 @@ func (s *Server) EndSession(ctx context.Context, name, reason string) error {
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// Post hands a value to a session's next tick, and does not wait for that. The game must have declared the
+// value's type with netsys.NewMessage. It is copied, and recorded with the tick.
+func (s *Server) Post(name string, value any) error {
+	m := s.sessions.find(name)
+	if m == nil {
+		return ErrNoSession
+	}
+	switch err := m.core.Post(value); {
+	case errors.Is(err, session.ErrEnded):
+		return ErrNoSession
+	case errors.Is(err, session.ErrBusy):
+		return ErrBusy
+	default:
+		return err
 	}
 }

@@ -101,7 +101,7 @@ func TestOperatorKicksOnePlayer(t *testing.T) {
 
 func TestProfilesAreServed(t *testing.T) {
 	r := newRig(t, Config{})
-	for path, want := range map[string]string{"": "heap", "goroutine?debug=1": "(*match).run", "profile?seconds=1": "\x1f\x8b"} {
+	for path, want := range map[string]string{"": "heap", "goroutine?debug=1": "(*tickLoop).run", "profile?seconds=1": "\x1f\x8b"} {
 		status, answer := r.request(http.MethodGet, "/debug/pprof/"+path, "")
 		assert.Equal(t, http.StatusOK, status)
 		assert.Contains(t, answer, want)

@@ -8,7 +8,7 @@ import (
 
 func TestASessionGetsTheCoresThatItMayUse(t *testing.T) {
 	r := newRig(t, Config{SessionCores: 2})
-	assert.Equal(t, 2, r.lobby.find(mainSession).core.Config().Cores)
+	assert.Equal(t, 2, r.sessions.find(mainSession).core.Config().Cores)
 	r.join("main", "Ada")
 	r.stillPlays(r.join("main", "Bob"))
 	assert.ErrorContains(t, Config{Setup: walkers, SessionCores: 65}.Validate(), "from 1 to 64 cores")

@@ -20,7 +20,7 @@ import (
 func (r *rig) shutDown(ctx context.Context) <-chan error {
 	stopped := make(chan error, 1)
 	go func() { stopped <- r.Shutdown(ctx) }()
-	r.until("the drain has begun", r.lobby.isDraining)
+	r.until("the drain has begun", r.sessions.isDraining)
 	return stopped
 }
 
@@ -89,9 +89,9 @@ func TestStuckSessionHoldsUpNeitherOthersNorTheExit(t *testing.T) {
 	<-entered
 	r.stillPlays(r.join("", ""))
 
-	r.lobby.find("cup").ticked.Add(-int64(stalledAfter))
+	r.sessions.find("cup").ticked.Add(-int64(stalledAfter))
 	assert.Equal(t, 1.0, r.metric("retick_stalled_sessions"))
-	_, _, refusal := r.lobby.admit(link.Hello{Claims: link.Claims{Account: "ada", Session: "cup"}})
+	_, _, refusal := admission{&r.config, r.sessions}.admit(link.Hello{Claims: link.Claims{Account: "ada", Session: "cup"}})
 	assert.ErrorContains(t, refusal, "stopped responding")
 	assert.ErrorContains(t, r.Close(), `"cup"`)
 }
@@ -105,14 +105,14 @@ func TestOverrunIsCountedAndItsTimeGivenUp(t *testing.T) {
 		}
 	})})
 	require.NoError(t, r.StartSession(t.Context(), "cup", map[string]string{"hindered": "yes"}))
-	main, cup := r.lobby.find("main").core, r.lobby.find("cup").core
+	main, cup := r.sessions.find("main").core, r.sessions.find("cup").core
 	// One tick of cup spins until main has run many, so main cannot be waiting for it.
 	var next atomic.Int64
 	hinder.Store(new(func() {
 		for until := main.Status().Tick + overrunTicks; main.Status().Tick < until; {
 			continue
 		}
-		hinder.Store(new(func() { next.Store(int64(r.now() - cup.Deadline())) }))
+		hinder.Store(new(func() { next.Store(int64(r.clock.now() - cup.Deadline())) }))
 	}))
 	r.until("cup ticks again", func() bool { return next.Load() != 0 })
 	r.until("the overrun is counted", func() bool { return cup.Status().MissedTicks > 0 })

@@ -172,7 +172,7 @@ func testFlood(t *testing.T, players, perSecond, seconds int) {
 
 	heap, owedBefore, start := liveHeap(), owed.Load(), time.Now()
 	flood(r.UDPAddr(), perSecond, seconds, junk, replayed, halfOpen)
-	took, owedDuring, grown, drops := time.Since(start), owed.Load()-owedBefore, liveHeap()-heap, r.dropped()
+	took, owedDuring, grown, drops := time.Since(start), owed.Load()-owedBefore, liveHeap()-heap, r.sockets.dropped()
 	require.NoError(t, r.EndSession(t.Context(), "main", "done"))
 	left()
 

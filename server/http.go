@@ -1,29 +1,62 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
+	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/retick/retick/internal/transport/browser"
 )
 
 const (
 	maxHTTPConnections = 1024
 	maxHeaderBytes     = 16 << 10
+	writeTimeout       = 20 * time.Second
 	// httpGrace is how long requests in progress get when the server stops.
 	httpGrace = time.Second
 	// windowsAddrInUse is WSAEADDRINUSE, which Windows returns in place of EADDRINUSE.
 	windowsAddrInUse = syscall.Errno(10048)
 )
 
-func listenHTTP(addr string) (net.Listener, error) {
+// An httpService is the ports of HTTP and HTTPS, which serve the same routes.
+type httpService struct {
+	server *http.Server
+	// secure may be nil.
+	plain, secure net.Listener
+}
+
+func listenHTTP(c *Config, certificate browser.Certificate) (h *httpService, err error) {
+	h = &httpService{server: &http.Server{
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       10 * time.Second,
+		WriteTimeout:      writeTimeout,
+		IdleTimeout:       30 * time.Second,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ConnState:         limitConnections(maxHTTPConnections),
+		ErrorLog:          slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
+	}}
+	if h.plain, err = listenTCP(c.HTTP); err != nil || c.HTTPS == "" {
+		return h, err
+	}
+	secure, err := listenTCP(c.HTTPS)
+	if err != nil {
+		_ = h.plain.Close()
+		return nil, err
+	}
+	h.secure = tls.NewListener(secure, browser.TLSConfig(certificate))
+	return h, nil
+}
+
+func listenTCP(addr string) (net.Listener, error) {
 	listener, err := net.Listen("tcp", addr)
 	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddrInUse) {
 		_, port, _ := splitAddr(addr)
@@ -33,35 +66,6 @@ func listenHTTP(addr string) (net.Listener, error) {
 		return nil, fmt.Errorf("cannot listen on HTTP address %q: %w", addr, err)
 	}
 	return listener, nil
-}
-
-func (s *Server) routes() http.Handler {
-	mux := http.NewServeMux()
-	s.routeWeb(mux)
-	s.routeInspector(mux)
-	mux.HandleFunc("GET /healthz", serveHealth)
-	mux.HandleFunc("POST /join", s.unlessKeyed(s.serveJoin, refuseGuest))
-	mux.HandleFunc("GET /sessions", s.unlessKeyed(s.serveSessions, operatorOnly(s.serveSessions)))
-	mux.HandleFunc("GET /leaderboard", s.unlessKeyed(s.serveLeaderboard, operatorOnly(s.serveLeaderboard)))
-	s.routeOperation(mux)
-	mux.HandleFunc("GET /sessions/{name}", operatorOnly(s.withSession(s.serveSession)))
-	mux.HandleFunc("GET /sessions/{name}/shots", operatorOnly(s.withSession(serveShots)))
-	mux.HandleFunc("GET /sessions/{name}/shots/{id}", operatorOnly(s.withSession(serveShot)))
-	// Without this, any page that a developer visits could start sessions on their machine.
-	return s.browsers.origins.Protect(s.withOperatorKey(mux))
-}
-
-func (s *Server) newHTTPServer() *http.Server {
-	return &http.Server{
-		Handler:           s.routes(),
-		ReadHeaderTimeout: 5 * time.Second,
-		ReadTimeout:       10 * time.Second,
-		WriteTimeout:      20 * time.Second,
-		IdleTimeout:       30 * time.Second,
-		MaxHeaderBytes:    maxHeaderBytes,
-		ConnState:         limitConnections(maxHTTPConnections),
-		ErrorLog:          slog.NewLogLogger(s.config.Logger.Handler(), slog.LevelWarn),
-	}
 }
 
 // limitConnections hangs up on each connection beyond the limit.
@@ -79,58 +83,27 @@ func limitConnections(limit int64) func(net.Conn, http.ConnState) {
 	}
 }
 
-func (s *Server) serveHTTP() {
-	if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
-		s.stop(fmt.Errorf("HTTP listener %s stopped: %w", s.HTTPAddr(), err))
+// preferred is the listener that pages come from: that of HTTPS if there is one.
+func (h *httpService) preferred() net.Listener { return cmp.Or(h.secure, h.plain) }
+
+// serve starts a goroutine for each port. One that stops before close calls fail.
+func (h *httpService) serve(routes http.Handler, running *sync.WaitGroup, fail func(error)) {
+	h.server.Handler = routes
+	serve := func(protocol string, listener net.Listener) {
+		if err := h.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			fail(fmt.Errorf("%s listener %s stopped: %w", protocol, listener.Addr(), err))
+		}
+	}
+	running.Go(func() { serve("HTTP", h.plain) })
+	if h.secure != nil {
+		running.Go(func() { serve("HTTPS", h.secure) })
 	}
 }
 
-func (s *Server) closeHTTP() {
+func (h *httpService) close() {
 	ctx, cancel := context.WithTimeout(context.Background(), httpGrace)
 	defer cancel()
-	if s.http.Shutdown(ctx) != nil {
-		_ = s.http.Close()
+	if h.server.Shutdown(ctx) != nil {
+		_ = h.server.Close()
 	}
-}
-
-func serveIndex(w http.ResponseWriter, r *http.Request) {
-	setContentType(w, "text/plain; charset=utf-8")
-	_, _ = fmt.Fprintf(w, `This is a retick game server.
-
-To play, pass http://%[1]s to client.Dial. To watch bots play, run the game's program with
-    bots --server http://%[1]s
-
-POST /join         gives a ticket; the body may name the session and the player: {"session": "main", "name": "Ada"}
-GET  /sessions     lists the sessions
-GET  /leaderboard  lists the best scores of finished sessions
-GET  /healthz      says whether the server runs
-`, r.Host)
-}
-
-func serveHealth(w http.ResponseWriter, _ *http.Request) {
-	setContentType(w, "text/plain; charset=utf-8")
-	_, _ = io.WriteString(w, "ok\n")
-}
-
-// setContentType also forbids guessing another type, since answers can hold players' text.
-func setContentType(w http.ResponseWriter, contentType string) {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Cache-Control", "no-store")
-}
-
-func writeJSON(w http.ResponseWriter, status int, v any) {
-	body, err := json.Marshal(v)
-	if err != nil {
-		refuse(w, http.StatusInternalServerError, "failed", "the answer cannot be written as JSON: %v", err)
-		return
-	}
-	setContentType(w, "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(append(body, '\n'))
-}
-
-// refuse answers with a reason for programs and a sentence for people.
-func refuse(w http.ResponseWriter, status int, reason, format string, args ...any) {
-	writeJSON(w, status, map[string]string{"reason": reason, "error": fmt.Sprintf(format, args...)})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/cluster/extension"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/session"
@@ -24,7 +25,7 @@ import (
 
 func TestEmptyJoinGetsATicketForMain(t *testing.T) {
 	r := newRig(t, Config{})
-	answer := fetch[joinAnswer](r, http.MethodPost, "/join", "")
+	answer := fetch[extension.Invitation](r, http.MethodPost, "/join", "")
 	assert.Equal(t, "main", answer.Session)
 	assert.Equal(t, r.UDPAddr().String(), answer.Addr)
 	assert.Len(t, answer.Secret, 32)
@@ -38,11 +39,13 @@ func TestEmptyJoinGetsATicketForMain(t *testing.T) {
 
 func TestTokenSoonExpires(t *testing.T) {
 	r := newRig(t, Config{})
-	answer := fetch[joinAnswer](r, http.MethodPost, "/join", "")
+	answer := fetch[extension.Invitation](r, http.MethodPost, "/join", "")
 	conn, err := link.Dial(link.Ticket{Token: answer.Token, Secret: [32]byte(answer.Secret)}, wire.Hello{}.Bytes(), rand.Reader)
 	require.NoError(t, err)
 	var reply []byte
-	conn.Poll(0, func(hello []byte) { reply = r.gate.Receive(r.now()+tokenLife, link.Addr{}, hello, nil).Reply })
+	conn.Poll(0, func(hello []byte) {
+		reply = r.sockets.gate.Receive(r.clock.now()+tokenLife, link.Addr{}, hello, nil).Reply
+	})
 	event := conn.Receive(0, reply)
 	require.Equal(t, link.Refused, event.Kind)
 	assert.Equal(t, link.Expired, event.Refusal.Reason)
@@ -50,7 +53,7 @@ func TestTokenSoonExpires(t *testing.T) {
 
 func TestClientsAreToldAnAddressThatTheyCanReach(t *testing.T) {
 	r := newRig(t, Config{PublicAddr: "play.example:7000"})
-	assert.Equal(t, "play.example:7000", fetch[joinAnswer](r, http.MethodPost, "/join", "{}").Addr)
+	assert.Equal(t, "play.example:7000", fetch[extension.Invitation](r, http.MethodPost, "/join", "{}").Addr)
 
 	for _, c := range []struct{ listen, host, want string }{
 		{"0.0.0.0:7777", "play.example:8080", "play.example:7777"},
@@ -74,7 +77,7 @@ func TestBadJoinIsRefusedWithItsCause(t *testing.T) {
 		{`{"session":"a\nb"}`, "session's name", http.StatusBadRequest},
 		{`{"session":"` + strings.Repeat("a", 65) + `"}`, "session's name", http.StatusBadRequest},
 		{`{"name":"` + strings.Repeat("a", 65) + `"}`, "player's name", http.StatusBadRequest},
-		{strings.Repeat(" ", maxJoinBody+1), "over the limit", http.StatusRequestEntityTooLarge},
+		{strings.Repeat(" ", maxBody+1), "over the limit", http.StatusRequestEntityTooLarge},
 	} {
 		status, answer := r.request(http.MethodPost, "/join", c.body)
 		assert.Equal(t, c.status, status)

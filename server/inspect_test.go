@@ -30,7 +30,7 @@ func TestTheInspectorIsRefusedToOtherMachines(t *testing.T) {
 	for _, path := range []string{"/inspect", "/inspect/", "/inspect/api/sources", "/inspect/api/sessions/main/picture"} {
 		// A request made like this has a sender that is not loopback.
 		w := httptest.NewRecorder()
-		r.http.Handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, r.URL()+path, nil))
+		r.http.server.Handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, r.URL()+path, nil))
 		assert.Equal(t, http.StatusForbidden, w.Code, path)
 	}
 }

@@ -105,12 +105,12 @@ func TestExpiredForgedAndMisdirectedTicketsLetNobodyIn(t *testing.T) {
 		forged = append(forged, altered)
 	}
 	for _, issued := range forged {
-		assert.Nil(t, r.gate.Receive(r.now(), link.Addr{}, helloFor(t, issued), nil).Reply)
+		assert.Nil(t, r.sockets.gate.Receive(r.clock.now(), link.Addr{}, helloFor(t, issued), nil).Reply)
 	}
-	assert.EqualValues(t, len(forged)-1, r.dropped()["bad_token"])
-	assert.Zero(t, r.gate.Len())
+	assert.EqualValues(t, len(forged)-1, r.sockets.dropped()["bad_token"])
+	assert.Zero(t, r.sockets.gate.Len())
 	assert.Equal(t, map[string]int{"main": 0}, r.players())
-	assert.NotNil(t, r.gate.Receive(r.now(), link.Addr{}, helloFor(t, r.ticket(key, eve)), nil).Reply, "a good one is answered")
+	assert.NotNil(t, r.sockets.gate.Receive(r.clock.now(), link.Addr{}, helloFor(t, r.ticket(key, eve)), nil).Reply, "a good one is answered")
 }
 
 func TestIncompleteTicketIsNamed(t *testing.T) {

@@ -51,7 +51,7 @@ func killAPlayer(t *testing.T) (*rig, *vigil) {
 	victim.Env = append(os.Environ(), victimVariable+"="+r.URL())
 	require.NoError(t, victim.Start())
 	r.until("the victim plays", func() bool {
-		roster := r.lobby.find("main").core.Roster()
+		roster := r.sessions.find("main").core.Roster()
 		return len(roster) == 1 && roster[0].Connected && roster[0].RTT > 0
 	})
 	require.NoError(t, victim.Process.Kill())
@@ -72,7 +72,7 @@ func TestKilledClientsPlayerStaysFor8SecondsButNot15(t *testing.T) {
 	r, v := killAPlayer(t)
 	r.until("8 s of ticks have run", func() bool { return v.seated.Load() >= 8*victimHz })
 	assert.Equal(t, map[string]int{"main": 1}, r.players())
-	core := r.lobby.find("main").core
+	core := r.sessions.find("main").core
 	r.until("the player has gone", func() bool { return core.Status().Players == 0 })
 	t.Logf("the player stayed for %d ticks at %d Hz, %d of them frozen", v.seated.Load(), victimHz, v.frozen.Load())
 	assert.Less(t, v.seated.Load(), int64(15*victimHz))

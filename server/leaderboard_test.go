@@ -42,7 +42,7 @@ func TestWithoutRedisTheLeaderboardAddsUpFinishedSessionsInMemory(t *testing.T) 
 func TestABackendsAccountsAreShownOnlyToTheOperator(t *testing.T) {
 	r := newRig(t, Config{TokenKeys: []ticket.Key{{ID: 1, Secret: [32]byte{1}}}, OperatorKey: "0123456789abcdef"})
 	assert.Empty(t, fetch[[]leaderboard.Row](r, http.MethodGet, "/leaderboard", ""))
-	stranger := &rig{t: t, Server: &Server{listener: r.listener}}
+	stranger := &rig{t: t, Server: &Server{http: r.http}}
 	status, _ := stranger.request(http.MethodGet, "/leaderboard", "")
 	assert.Equal(t, http.StatusUnauthorized, status)
 }

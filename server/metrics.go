@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -22,6 +23,7 @@ const (
 // metrics are sums over the whole server. No label holds a session's name or anything else that a client chose.
 type metrics struct {
 	registry *prometheus.Registry
+	prefixed prometheus.Registerer
 	census   census
 
 	tick, rtt, loss                         prometheus.Histogram
@@ -35,10 +37,10 @@ type metrics struct {
 	labels  map[string]bool
 }
 
-func (m *metrics) init(s *Server) {
-	m.registry, m.labels = prometheus.NewRegistry(), map[string]bool{}
-	prefixed := prometheus.WrapRegistererWithPrefix("retick_", m.registry)
-	add := promauto.With(prefixed)
+func newMetrics(extra []prometheus.Collector) *metrics {
+	m := &metrics{registry: prometheus.NewRegistry(), labels: map[string]bool{}}
+	m.prefixed = prometheus.WrapRegistererWithPrefix("retick_", m.registry)
+	add := promauto.With(m.prefixed)
 	histogram := func(name, help string, buckets ...float64) prometheus.Histogram {
 		return add.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets})
 	}
@@ -62,43 +64,81 @@ func (m *metrics) init(s *Server) {
 	for _, reason := range []link.Reason{link.Ended, link.Draining, link.Failed} {
 		m.ended.WithLabelValues(reason.String())
 	}
-	m.census.init(s)
-	prefixed.MustRegister(s.plugs().Metrics...)
-	prefixed.MustRegister(&m.census, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.census.live, m.census.past = map[*match]bool{}, nameStats(session.Stats{})
+	m.prefixed.MustRegister(extra...)
+	m.prefixed.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return m
+}
+
+// watch adds the figures that the sessions and the sockets keep anyway. They are read when Prometheus asks.
+func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions int) {
+	m.prefixed.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		gauge := func(name, help string, value int) {
+			out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.GaugeValue, float64(value))
+		}
+		h := m.census.count()
+		gauge("sessions", "Sessions that are running.", h.sessions)
+		gauge("relays", "Sessions of other servers that are shown here.", h.relays)
+		gauge("max_sessions", "The most sessions that may run.", maxSessions)
+		gauge("stalled_sessions", "Sessions with no tick for "+stalledAfter.String()+".", h.stalled)
+		gauge("players", "Players with a seat, frozen ones included.", h.players)
+		gauge("spectators", "Spectators with a seat.", h.spectators)
+		gauge("connections", "Connections, unfinished handshakes included.", sockets.gate.Len())
+		gauge("draining", "1 while the server is shutting down.", oneIf(sessions.isDraining()))
+		for name, n := range h.stats {
+			desc := prometheus.NewDesc(name+"_total", statHelp(name), nil, nil)
+			out <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, float64(n))
+		}
+		drops := prometheus.NewDesc("dropped_datagrams_total", "Datagrams that were discarded, coming or going.", []string{"reason"}, nil)
+		for reason, n := range sockets.dropped() {
+			out <- prometheus.MustNewConstMetric(drops, prometheus.CounterValue, float64(n), reason)
+		}
+	}))
+}
+
+func statHelp(name string) string {
+	switch name {
+	case "missed_ticks":
+		return "Ticks that began a whole period late."
+	case "over_budget":
+		return "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players."
+	case "shots_clamped":
+		return "Shots that were not judged at the time that the client claimed."
+	case "recordings_stopped":
+		return "Recordings that could not begin or go on."
+	}
+	return "The sum of every session's " + name + ", as in GET /sessions/NAME."
 }
 
 func (m *metrics) system(name string) prometheus.Observer {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	series, err := m.systems.GetMetricWithLabelValues(m.label(name))
-	if err != nil { // the name is not UTF-8
-		return m.systems.WithLabelValues("other")
+	if m.labels[name] || len(m.labels) < maxSystemLabels {
+		m.labels[name] = true
+		if series, err := m.systems.GetMetricWithLabelValues(name); err == nil { // it fails unless the name is UTF-8
+			return series
+		}
 	}
-	return series
+	return m.systems.WithLabelValues("other")
 }
 
-// label needs m.mu held.
-func (m *metrics) label(name string) string {
-	if !m.labels[name] && len(m.labels) >= maxSystemLabels {
-		return "other"
+func (m *metrics) countSent(batch *link.Batch) {
+	sent := 0
+	for i := range batch.Len() {
+		_, datagram := batch.At(i)
+		sent += len(datagram)
 	}
-	m.labels[name] = true
-	return name
+	m.sentBytes.Add(float64(sent))
 }
 
-// metricsHandler is open unless there is an operator key: Prometheus is seldom on the same machine, and the
-// figures name nobody.
-func (s *Server) metricsHandler() http.HandlerFunc {
-	serve := promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}).ServeHTTP
-	if s.config.OperatorKey == "" {
-		return serve
-	}
-	return operatorOnly(serve)
+func (m *metrics) handler() http.HandlerFunc {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes}).ServeHTTP
 }
 
 // A meter is one session's share of the metrics. It keeps the series at hand, so that a tick looks nothing up,
 // takes no lock and allocates nothing.
 type meter struct {
+	metrics      *metrics
 	systems      []timedSystem
 	linksSampled time.Duration
 }
@@ -108,32 +148,21 @@ type timedSystem struct {
 	series prometheus.Observer
 }
 
-// measure follows the tick that began at the given time.
-func (m *match) measure(began time.Duration) {
-	all, own, now := &m.server.metrics, &m.meter, m.server.now()
-	m.ticked.Store(int64(now))
-	all.tick.Observe((now - began).Seconds())
-	for i, lap := range m.core.Laps() {
-		if i == len(own.systems) || own.systems[i].name != lap.Name {
-			own.systems = append(own.systems[:i], timedSystem{lap.Name, all.system(lap.Name)})
+// measure follows each tick.
+func (m *meter) measure(core *session.Session, sent *link.Batch, began, now time.Duration) {
+	m.metrics.tick.Observe((now - began).Seconds())
+	for i, lap := range core.Laps() {
+		if i == len(m.systems) || m.systems[i].name != lap.Name {
+			m.systems = append(m.systems[:i], timedSystem{lap.Name, m.metrics.system(lap.Name)})
 		}
-		own.systems[i].series.Observe(lap.Spent.Seconds())
+		m.systems[i].series.Observe(lap.Spent.Seconds())
 	}
-	m.countSent()
-	if now-own.linksSampled >= time.Second {
-		own.linksSampled = now
-		for rtt, loss := range m.core.Links {
-			all.rtt.Observe(rtt.Seconds())
-			all.loss.Observe(loss)
+	m.metrics.countSent(sent)
+	if now-m.linksSampled >= time.Second {
+		m.linksSampled = now
+		for rtt, loss := range core.Links {
+			m.metrics.rtt.Observe(rtt.Seconds())
+			m.metrics.loss.Observe(loss)
 		}
 	}
-}
-
-func (m *match) countSent() {
-	sent := 0
-	for i := range m.batch.Len() {
-		_, datagram := m.batch.At(i)
-		sent += len(datagram)
-	}
-	m.server.metrics.sentBytes.Add(float64(sent))
 }

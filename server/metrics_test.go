@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 )
 
@@ -83,14 +84,17 @@ func TestSystemLabelsAreBounded(t *testing.T) {
 func TestMeasuringATickAllocatesNothing(t *testing.T) {
 	r := newRig(t, Config{})
 	r.stillPlays(r.join("", ""))
-	m := r.lobby.find("main")
+	m := r.sessions.find("main")
 	// No other goroutine may allocate, or tick.
 	require.NoError(t, r.Close())
 	require.NoError(t, r.clients[0].Close())
 	require.NotEmpty(t, m.core.Laps())
+	var sent link.Batch
+	sent.Add(link.Addr{}, []byte("update"))
+	meter := meter{metrics: r.metrics}
 	measure := func() {
-		m.meter.linksSampled = -time.Second
-		m.measure(0)
+		meter.linksSampled = -time.Second
+		meter.measure(m.core, &sent, 0, r.clock.now())
 	}
 	assert.Zero(t, testing.AllocsPerRun(100, measure))
 }

@@ -1,29 +1,65 @@
 package server
 
 import (
+	"crypto/sha256"
+	"crypto/subtle"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"strings"
+
+	"github.com/retick/retick/internal/transport/browser"
 )
 
-// operatorOnly guards a route that shows what players must not see, such as where everyone is, or that
-// changes a session. If the server has an operator key then only that opens it, on this machine too, where the
-// sender may be a proxy.
-func operatorOnly(next http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		switch key, keyed := r.Context().Value(operatorKeySlot{}).(operatorKey); {
-		case isFromAnotherPage(r):
-			refuse(w, http.StatusForbidden, "forbidden", "this is not served to the pages of other sites")
-		case keyed && !key.presentedBy(r):
-			w.Header().Set("WWW-Authenticate", `Basic realm="retick operator"`)
-			refuse(w, http.StatusUnauthorized, "unauthorized", "this needs the operator key, as a bearer token or as the password")
-		case !keyed && !isLocal(r):
-			refuse(w, http.StatusForbidden, "forbidden",
-				"without an operator key this is served only on the server's own machine, at localhost and not through a proxy")
-		default:
-			next(w, r)
+// operatorOnly returns the guard for routes that show what players must not see, such as where everyone is, or
+// that change a session. If the server has an operator key then only that opens them, on this machine too, where
+// the sender may be a proxy.
+func operatorOnly(key string) func(http.HandlerFunc) http.HandlerFunc {
+	keyed, hash := key != "", operatorKey(sha256.Sum256([]byte(key)))
+	return func(next http.HandlerFunc) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case isFromAnotherPage(r):
+				refuse(w, http.StatusForbidden, "forbidden", "this is not served to the pages of other sites")
+			case keyed && !hash.presentedBy(r):
+				w.Header().Set("WWW-Authenticate", `Basic realm="retick operator"`)
+				refuse(w, http.StatusUnauthorized, "unauthorized", "this needs the operator key, as a bearer token or as the password")
+			case !keyed && !isLocal(r):
+				refuse(w, http.StatusForbidden, "forbidden",
+					"without an operator key this is served only on the server's own machine, at localhost and not through a proxy")
+			default:
+				next(w, r)
+			}
 		}
 	}
+}
+
+// An operatorKey is kept as its hash, so that a comparison takes the same time whatever the lengths.
+type operatorKey [sha256.Size]byte
+
+// presentedBy takes the key as a bearer token, or as the password of any user.
+func (k operatorKey) presentedBy(r *http.Request) bool {
+	_, given, _ := r.BasicAuth()
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		given = strings.TrimSpace(token)
+	}
+	hash := sha256.Sum256([]byte(given))
+	return subtle.ConstantTimeCompare(hash[:], k[:]) == 1
+}
+
+// isFromAnotherPage reports whether a page of another origin has had a browser send the request. The browser
+// adds a password that it remembers, and it may be on the server's machine, so neither proves anything. The
+// origins that may play are no exception. Following a link is one, since the page learns nothing by that.
+func isFromAnotherPage(r *http.Request) bool {
+	switch r.Header.Get("Sec-Fetch-Site") {
+	case "same-origin", "none":
+		return false
+	case "": // a program, an old browser, a WebSocket, or plain HTTP to another machine
+		origin := r.Header.Get("Origin")
+		page, err := url.Parse(origin)
+		return origin != "" && (err != nil || page.Host != r.Host)
+	}
+	return r.Method != http.MethodGet || r.Header.Get("Sec-Fetch-Dest") != "document"
 }
 
 // isLocal needs more than a loopback sender. A proxy on this machine sends from loopback for anyone, and so
@@ -31,12 +67,7 @@ func operatorOnly(next http.HandlerFunc) http.HandlerFunc {
 // still give itself away by speaking HTTP/1.0, as browsers and tools do not.
 func isLocal(r *http.Request) bool {
 	sender, err := netip.ParseAddrPort(r.RemoteAddr)
-	return err == nil && sender.Addr().IsLoopback() && isLoopbackHost(requestHost(r)) && !isForwarded(r.Header) && r.ProtoAtLeast(1, 1)
-}
-
-func isLoopbackHost(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
+	return err == nil && sender.Addr().IsLoopback() && browser.IsLocalhost(requestHost(r)) && !isForwarded(r.Header) && r.ProtoAtLeast(1, 1)
 }
 
 func isForwarded(header http.Header) bool {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,17 +14,22 @@ import (
 
 const maxProfileSeconds = 60
 
-// serveProfile answers go tool pprof. Importing net/http/pprof would put its routes, unguarded, on the default
+// A profiler answers go tool pprof. Importing net/http/pprof would put its routes, unguarded, on the default
 // mux of every program that embeds a server, and one of them shows the command line with its keys.
-func (s *Server) serveProfile(w http.ResponseWriter, r *http.Request) {
+type profiler struct {
+	// stopping cuts a timed profile short.
+	stopping context.Context
+}
+
+func (p profiler) serve(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	switch profile := pprof.Lookup(name); {
 	case name == "":
 		listProfiles(w)
 	case name == "profile":
-		s.serveTimedProfile(w, r, "30", pprof.StartCPUProfile, pprof.StopCPUProfile)
+		p.serveTimed(w, r, "30", pprof.StartCPUProfile, pprof.StopCPUProfile)
 	case name == "trace":
-		s.serveTimedProfile(w, r, "1", trace.Start, trace.Stop)
+		p.serveTimed(w, r, "1", trace.Start, trace.Stop)
 	case profile == nil:
 		refuse(w, http.StatusNotFound, "no profile", "there is no such profile; GET /debug/pprof/ lists them")
 	default:
@@ -44,14 +50,14 @@ func listProfiles(w http.ResponseWriter) {
 	}
 }
 
-func (s *Server) serveTimedProfile(w http.ResponseWriter, r *http.Request, usual string, start func(io.Writer) error, stop func()) {
+func (p profiler) serveTimed(w http.ResponseWriter, r *http.Request, usual string, start func(io.Writer) error, stop func()) {
 	seconds, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("seconds"), usual))
 	if err != nil || seconds < 1 || seconds > maxProfileSeconds {
 		refuse(w, http.StatusBadRequest, "bad request", "seconds must be a whole number from 1 to %d", maxProfileSeconds)
 		return
 	}
 	length := time.Duration(seconds) * time.Second
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(length + s.http.WriteTimeout))
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(length + writeTimeout))
 	setContentType(w, "application/octet-stream")
 	if err := start(w); err != nil {
 		refuse(w, http.StatusConflict, "busy", "%v", err)
@@ -61,6 +67,6 @@ func (s *Server) serveTimedProfile(w http.ResponseWriter, r *http.Request, usual
 	select {
 	case <-time.After(length):
 	case <-r.Context().Done():
-	case <-s.stopping.Done():
+	case <-p.stopping.Done():
 	}
 }

@@ -20,10 +20,10 @@ type rosterEntry struct {
 
 func serveRoster(w http.ResponseWriter, _ *http.Request, m *match) {
 	list := []rosterEntry{}
-	for _, seat := range m.core.Roster() {
+	for _, slot := range m.core.Roster() {
 		list = append(list, rosterEntry{
-			Player: seat.Player, Account: seat.Account, Connected: seat.Connected,
-			RTTMS: float64(seat.RTT) / float64(time.Millisecond), Loss: seat.Loss,
+			Player: slot.Player, Account: slot.Account, Connected: slot.Connected,
+			RTTMS: float64(slot.RTT) / float64(time.Millisecond), Loss: slot.Loss,
 		})
 	}
 	writeJSON(w, http.StatusOK, list)
@@ -35,7 +35,7 @@ func serveKick(w http.ResponseWriter, r *http.Request, m *match) {
 		Account string        `json:"account"`
 		Reason  string        `json:"reason"`
 	}
-	if !readBody(w, r, &request, `{"account": "user-1815", "reason": "cheating"}`) {
+	if !readJSON(w, r, &request, `{"account": "user-1815", "reason": "cheating"}`) {
 		return
 	}
 	if (request.Player == 0) == (request.Account == "") {
@@ -43,8 +43,8 @@ func serveKick(w http.ResponseWriter, r *http.Request, m *match) {
 		return
 	}
 	roster := m.core.Roster()
-	i := slices.IndexFunc(roster, func(seat session.PlayerInfo) bool {
-		return seat.Player == request.Player || request.Account != "" && seat.Account == request.Account
+	i := slices.IndexFunc(roster, func(slot session.PlayerInfo) bool {
+		return slot.Player == request.Player || request.Account != "" && slot.Account == request.Account
 	})
 	if i < 0 || !m.core.Kick(roster[i].Player, cmp.Or(request.Reason, "the operator removed this player")) {
 		refuse(w, http.StatusNotFound, "no player", "the session has no such player; GET /sessions/%s/players lists them", m.name)

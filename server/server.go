@@ -3,40 +3,24 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"net"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"sync"
-	"sync/atomic"
 	"time"
-
-	"github.com/retick/retick/internal/cluster/leaderboard"
-	"github.com/retick/retick/internal/transport/link"
-	"github.com/retick/retick/internal/transport/udp"
 )
 
 // A Server is a running host. It is safe for concurrent use.
 type Server struct {
-	config Config
-	epoch  time.Time
-	key    link.Key
-	gate   *link.Gate
-	lobby  lobby
-	intake intake
-
-	metrics metrics
-	// ready is set once Start has succeeded.
-	ready atomic.Bool
-	// resultHooks counts the calls of Config.OnResult that have not returned.
-	resultHooks atomic.Int64
-
-	socket   *udp.Socket
-	listener net.Listener
-	http     *http.Server
-	browsers browsers
+	config   Config
+	clock    clock
+	metrics  *metrics
+	sessions *sessionTable
+	results  *results
+	site     *site
+	sockets  *sockets
+	http     *httpService
+	guests   *guests
 
 	// stopping ends when the server begins to stop. Its cause is errClosed, or else what broke.
 	stopping context.Context
@@ -48,6 +32,14 @@ type Server struct {
 	stuck error
 }
 
+// A clock is the one that the gate and every session read. A change to the wall clock does not move it.
+type clock struct{ epoch time.Time }
+
+func (c clock) now() time.Duration { return time.Since(c.epoch) }
+
+// closePatience is how long a server that stops waits for its sessions: for a last tick, the disk and the hook.
+const closePatience = 5*time.Second + diskPatience + resultPatience
+
 var errClosed = errors.New("the server is closed")
 
 // Start opens the ports and returns once the session "main" has run its first tick. It fails if a port
@@ -56,87 +48,99 @@ func Start(config Config) (*Server, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s := &Server{config: config.withDefaults(), epoch: time.Now(), done: make(chan struct{})}
-	if s.plugs().Board == nil {
-		s.plugs().Board = &leaderboard.Memory{}
-	}
-	s.lobby.init(s)
-	s.intake.init()
-	s.metrics.init(s)
-	if err := s.prepareBrowsers(); err != nil {
-		return nil, err
-	}
-	if err := s.listen(); err != nil {
+	s := &Server{config: config.withDefaults(), clock: clock{time.Now()}, done: make(chan struct{})}
+	if err := s.assemble(); err != nil {
 		return nil, err
 	}
 	s.stopping, s.stop = context.WithCancelCause(context.Background())
-	s.http = s.newHTTPServer()
-	browsersErr := s.listenForBrowsers()
-	s.services.Go(s.answerHellos)
-	s.services.Go(s.serveHTTP)
+	s.services.Go(func() { s.sockets.answerHellos(s.stopping) })
+	s.http.serve(s.routes(), &s.services, s.stop)
 	go s.supervise()
-	if browsersErr != nil {
-		return nil, cmp.Or(s.Close(), browsersErr)
-	}
-	main, err := s.lobby.open(context.Background(), mainSession)
+	main, err := s.sessions.open(context.Background(), mainSession)
 	if err == nil {
-		err = s.attach(main)
+		err = host{&s.config, s.sessions, s.guests}.attach(main)
 	}
 	if err != nil {
 		return nil, cmp.Or(s.Close(), err)
 	}
-	s.lobby.keepMain()
-	s.ready.Store(true)
-	s.config.Logger.Info("server started", "udp", s.UDPAddr(), "http", s.HTTPAddr(), "version", s.config.Version, "guests", !s.keyed())
-	s.warnOfKeys()
-	if s.config.PublicAddr == "" && s.UDPAddr().Addr().IsLoopback() && !s.HTTPAddr().Addr().IsLoopback() {
-		s.config.Logger.Warn("other machines can ask to join but cannot play, since UDP listens on loopback", "udp", s.UDPAddr())
-	}
+	s.sessions.setReady()
+	s.logStart()
 	return s, nil
 }
 
-func (s *Server) listen() (err error) {
-	s.gate, err = link.NewGate(link.GateConfig{Keys: s.gateKeys(), Rand: rand.Reader, Epoch: s.epoch, Admit: s.lobby.admit})
+// assemble makes the server's parts, each from those before it, and opens the ports. If it fails, none is open.
+func (s *Server) assemble() (err error) {
+	c, guestKey := &s.config, newGuestKey()
+	s.metrics = newMetrics(c.points().Metrics)
+	s.sessions = newSessionTable(c, s.clock, s.runSession)
+	s.results = &results{config: c, lost: s.metrics.resultsLost, running: &s.sessions.running}
+	if s.site, err = newSite(c); err != nil {
+		return err
+	}
+	gate, err := admission{c, s.sessions}.newGate(guestKey, s.clock)
 	if err != nil {
 		return err
 	}
-	if s.socket, err = udp.Listen(udp.Config{Addr: s.config.Listen, Logger: s.config.Logger, Receive: s.receive}); err != nil {
+	s.sockets = &sockets{clock: s.clock, gate: gate, deliver: s.sessions.deliver, metrics: s.metrics}
+	if err = s.sockets.listen(c, s.site.origins); err != nil {
 		return err
 	}
-	if s.listener, err = listenHTTP(s.config.HTTP); err != nil {
-		_ = s.socket.Close()
+	if s.http, err = listenHTTP(c, s.site.certificate); err != nil {
+		_ = s.sockets.udp.Close()
+		return err
 	}
-	return err
+	s.sockets.listenWebTransport(c, s.http.preferred(), s.site.certificate)
+	s.metrics.watch(s.sessions, s.sockets, c.MaxSessions)
+	s.guests = &guests{config: c, clock: s.clock, key: guestKey, sessions: s.sessions, addresses: newAddresses(c, s.sockets, s.http, s.site)}
+	return nil
 }
 
-// supervise waits for the end and takes the server down. The socket goes last, to carry the goodbyes.
+// runSession is the goroutine of one entry in the table of sessions.
+func (s *Server) runSession(m *match) {
+	l := loop{
+		match: m, config: &s.config, stopping: s.stopping, sessions: s.sessions, sockets: s.sockets, metrics: s.metrics,
+		timer: time.NewTimer(0), sender: s.sockets.udp.NewSender(),
+	}
+	defer l.timer.Stop()
+	if m.relayed {
+		(&relayLoop{l}).run()
+	} else {
+		(&tickLoop{loop: l, results: s.results, meter: meter{metrics: s.metrics}, names: guestNames{}}).run()
+	}
+}
+
+func (s *Server) logStart() {
+	c, log := &s.config, s.config.Logger
+	log.Info("server started", "udp", s.UDPAddr(), "http", s.HTTPAddr(), "version", c.Version, "guests", !c.keyed())
+	if c.keyed() && c.OperatorKey == "" {
+		log.Warn("there is no operator key, so every program on this machine can end sessions, and none elsewhere can start one")
+	}
+	if c.PublicAddr == "" && s.UDPAddr().Addr().IsLoopback() && !s.HTTPAddr().Addr().IsLoopback() {
+		log.Warn("other machines can ask to join but cannot play, since UDP listens on loopback", "udp", s.UDPAddr())
+	}
+}
+
+// supervise waits for the end and takes the server down. The sockets outlast the sessions, to carry the goodbyes.
 func (s *Server) supervise() {
 	defer close(s.done)
 	select {
 	case <-s.stopping.Done():
-	case <-s.socket.Done():
-		s.stop(s.socket.Err())
+	case <-s.sockets.udp.Done():
+		s.stop(s.sockets.udp.Err())
 	}
-	s.stuck = s.awaitSessions()
-	s.browsers.close()
-	s.closeHTTP()
+	s.stuck = s.sessions.awaitEnd(s.config.closePatience)
+	s.site.client.Close() // or else HTTP's end would wait for requests that wait for the build
+	s.sockets.closeBrowsers()
+	s.http.close()
 	s.services.Wait()
-	_ = s.socket.Close() // its only error is the one above
+	_ = s.sockets.udp.Close() // its only error is the one above
 }
-
-// now is the clock of the gate and of every session.
-func (s *Server) now() time.Duration { return time.Since(s.epoch) }
 
 // UDPAddr is where the server listens for game traffic, with the real port.
-func (s *Server) UDPAddr() netip.AddrPort { return s.socket.Addr() }
+func (s *Server) UDPAddr() netip.AddrPort { return s.sockets.udp.Addr() }
 
 // HTTPAddr is where the server listens for HTTP, with the real port.
-func (s *Server) HTTPAddr() netip.AddrPort { return boundTo(s.listener) }
-
-func boundTo(listener net.Listener) netip.AddrPort {
-	addr := listener.Addr().(*net.TCPAddr).AddrPort()
-	return netip.AddrPortFrom(addr.Addr().Unmap(), addr.Port())
-}
+func (s *Server) HTTPAddr() netip.AddrPort { return boundTo(s.http.plain) }
 
 // URL is what a client on this machine passes to client.Dial.
 func (s *Server) URL() string {
@@ -145,6 +149,19 @@ func (s *Server) URL() string {
 
 // Done is closed when the server has stopped, through Close or because a socket failed. Close then says why.
 func (s *Server) Done() <-chan struct{} { return s.done }
+
+// Shutdown stops the server without cutting matches short. At once /readyz fails, and nobody new gets a player
+// slot or a session, though a player who has a slot can reconnect. Each session ends as soon as it has no players.
+// When none is left or the context ends, Shutdown does what [Server.Close] does.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.config.Logger.Info("draining", "sessions", len(s.sessions.all()))
+	select {
+	case <-s.sessions.drain():
+	case <-ctx.Done():
+	case <-s.done:
+	}
+	return s.Close()
+}
 
 // Close tells every client that the server is going, ends the sessions and frees the ports. It returns
 // the failure, if the server had already stopped by itself. It may be called more than once, but not from

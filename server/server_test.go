@@ -14,6 +14,7 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/cluster/extension"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 )
@@ -51,7 +52,7 @@ func TestServerSaysWhyItDied(t *testing.T) {
 	checkLeaks(t)
 	s, err := Start(local(Config{Logger: slog.New(slog.DiscardHandler)}))
 	require.NoError(t, err)
-	require.NoError(t, s.listener.Close())
+	require.NoError(t, s.http.plain.Close())
 	<-s.Done()
 	assert.ErrorContains(t, s.Close(), "HTTP listener")
 }
@@ -119,7 +120,7 @@ func TestMainComesBackAfterAMistake(t *testing.T) {
 func TestEmptySessionClosesButMainStays(t *testing.T) {
 	r := newRig(t, Config{SessionIdle: 500 * time.Millisecond})
 	r.join("kept", "")
-	fetch[joinAnswer](r, http.MethodPost, "/join", `{"session":"unused"}`)
+	fetch[extension.Invitation](r, http.MethodPost, "/join", `{"session":"unused"}`)
 	r.until("the unused session ends", func() bool { return strings.Contains(r.log.String(), `msg="session ended" session=unused`) })
 	assert.Equal(t, map[string]int{"main": 0, "kept": 1}, r.players())
 }
@@ -162,11 +163,10 @@ func TestJunkIsCountedAndDisturbsNobody(t *testing.T) {
 }
 
 func TestHellosBeyondTheQueueAreShed(t *testing.T) {
-	var in intake
-	in.init()
-	allocations := testing.AllocsPerRun(maxWaitingHellos+9, func() { in.queueHello(link.Addr{}, []byte{1}) })
+	q := helloQueue{waiting: make(chan waitingHello, maxWaitingHellos)}
+	allocations := testing.AllocsPerRun(maxWaitingHellos+9, func() { q.put(link.Addr{}, []byte{1}) })
 	assert.Zero(t, allocations)
-	assert.EqualValues(t, 10, in.hellosShed.Load(), "AllocsPerRun makes one call more")
+	assert.EqualValues(t, 10, q.shed.Load(), "AllocsPerRun makes one call more")
 }
 
 func TestCleanedValuesAreWarnedOf(t *testing.T) {

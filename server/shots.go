@@ -1,6 +1,7 @@
 package server
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strconv"
@@ -8,10 +9,18 @@ import (
 
 	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/state/shots"
+	"github.com/retick/retick/internal/transport/link"
 )
+
+// maxOwnShots bounds the work of one request.
+const maxOwnShots = 8
 
 func serveShots(w http.ResponseWriter, _ *http.Request, m *match) {
 	records, stage := m.core.Shots()
+	writeShots(w, records, stage)
+}
+
+func writeShots(w http.ResponseWriter, records []shots.Record, stage shots.Stage) {
 	reports := make([]shotreport.Report, len(records))
 	for i := range records {
 		reports[i] = shotreport.New(stage, &records[i])
@@ -34,5 +43,32 @@ func serveShot(w http.ResponseWriter, r *http.Request, m *match) {
 		_ = shotreport.SVG(w, stage, &records[i]) // only the write can fail, and then nobody is listening
 	default:
 		writeJSON(w, http.StatusOK, shotreport.New(stage, &records[i]))
+	}
+}
+
+// serveOwnShots explains a player's shots to that player, who proves who it is with its ticket. It is HTTP
+// and not a part of the updates, so that it costs nothing to those who do not ask.
+func serveOwnShots(gate *link.Gate, sessions *sessionTable) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var request struct {
+			Token  []byte `json:"token"`
+			Secret []byte `json:"secret"`
+			After  uint64 `json:"after"`
+		}
+		if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(&request) != nil {
+			refuse(w, http.StatusBadRequest, "bad request", `the body must be JSON with the "token" and "secret" of a ticket, and the id of a shot as "after"`)
+			return
+		}
+		claims, ok := gate.Identify(request.Token, request.Secret)
+		if !ok {
+			refuse(w, http.StatusForbidden, "forbidden", "the ticket is not one of this server's")
+			return
+		}
+		var records []shots.Record
+		var stage shots.Stage
+		if m := sessions.find(claims.Session); m != nil {
+			records, stage = m.core.OwnShots(claims.Account, request.After, maxOwnShots)
+		}
+		writeShots(w, records, stage)
 	}
 }

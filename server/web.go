@@ -60,41 +60,40 @@ func (c Config) loadClient(ctx context.Context) (wasm.Client, error) {
 	return wasm.Build(ctx, wasm.SourceOf(c.Web.Main, c.Setup))
 }
 
-// routeWeb adds the routes of the game's page, and of what that loads.
-func (s *Server) routeWeb(mux *http.ServeMux) {
-	b := &s.browsers
-	if b.page == nil {
-		mux.HandleFunc("GET /{$}", serveIndex)
-	} else {
-		mux.HandleFunc("GET /", s.servePage)
-	}
-	if !s.config.Web.enabled() {
-		return
-	}
-	mux.Handle("GET /retick/", http.StripPrefix("/retick", page.Library()))
-	mux.HandleFunc("GET /retick/status", s.serveClientStatus)
-	mux.HandleFunc("GET /retick/client.wasm", b.client.ServeModule)
-	mux.HandleFunc("GET /retick/wasm_exec.js", b.client.ServeRuntime)
-	mux.HandleFunc("GET /retick/socket", b.hub.ServeWebSocket)
-	mux.HandleFunc("POST /retick/sockets", s.serveSockets)
-	if s.config.Web.ExplainShots {
-		mux.HandleFunc("POST /retick/shots", s.serveOwnShots)
-	}
+// A site is what browsers load from a server, and what they trust it by.
+type site struct {
+	origins     *browser.Origins
+	certificate browser.Certificate
+	client      *page.Client
+	// page may be nil.
+	page *page.Files
 }
 
-func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path == "/" {
-		_ = s.browsers.client.Await(r.Context(), 0) // to start the build while the player reads the page
+func newSite(c *Config) (s *site, err error) {
+	s = &site{client: page.NewClient(c.loadClient, c.Logger), certificate: &browser.SelfSigned{}}
+	s.origins, err = browser.NewOrigins(c.Origins)
+	if err == nil && c.CertFile != "" {
+		s.certificate, err = browser.LoadFiles(c.CertFile, c.KeyFile)
 	}
-	s.browsers.page.ServeHTTP(w, r)
+	if err == nil && c.Web.Page != nil {
+		s.page, err = page.NewFiles(c.Web.Page)
+	}
+	return s, err
+}
+
+func (s *site) servePage(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/" {
+		_ = s.client.Await(r.Context(), 0) // to start the build while the player reads the page
+	}
+	s.page.ServeHTTP(w, r)
 }
 
 // statusPatience is how long a question about the build waits for news.
 const statusPatience = time.Second
 
-func (s *Server) serveClientStatus(w http.ResponseWriter, r *http.Request) {
+func (s *site) serveStatus(w http.ResponseWriter, r *http.Request) {
 	state, message := "ready", ""
-	switch err := s.browsers.client.Await(r.Context(), statusPatience); {
+	switch err := s.client.Await(r.Context(), statusPatience); {
 	case errors.Is(err, page.ErrBuilding):
 		state, message = "building", "The server is building the browser client. That takes up to a minute, once."
 	case err != nil:

@@ -22,6 +22,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/examples/arena"
+	"github.com/retick/retick/internal/cluster/extension"
 	"github.com/retick/retick/internal/transport/browser"
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -70,11 +71,11 @@ func TestASuppliedCertificateServesHTTPSAndNeedsNoHash(t *testing.T) {
 	s := startWithPage(t, Config{HTTPS: "127.0.0.1:0", CertFile: path, KeyFile: path})
 
 	page := &http.Client{Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
-	response, err := page.Post("https://"+s.browsers.https.Addr().String()+"/retick/sockets", "", nil)
+	response, err := page.Post("https://"+s.http.secure.Addr().String()+"/retick/sockets", "", nil)
 	require.NoError(t, err)
 	defer func() { _ = response.Body.Close() }()
 	assert.Equal(t, made.Certificate[0], response.TLS.PeerCertificates[0].Raw)
-	var offer socketsAnswer
+	var offer extension.Sockets
 	require.NoError(t, json.NewDecoder(response.Body).Decode(&offer))
 	assert.NotEmpty(t, offer.WebTransport)
 	assert.Empty(t, offer.Hashes)
@@ -102,14 +103,14 @@ func TestOnlyTheShooterIsToldOfAShot(t *testing.T) {
 	require.Eventually(t, func() bool {
 		client.SetInput(c, components.Input{Buttons: components.Fire})
 		c.Update()
-		if records, _ := s.lobby.find(mainSession).core.Shots(); len(records) > 0 {
+		if records, _ := s.sessions.find(mainSession).core.Shots(); len(records) > 0 {
 			account = records[0].Account
 		}
 		return account != ""
 	}, time.Minute, 10*time.Millisecond)
 
 	ask := func(account string, spoil byte) *httptest.ResponseRecorder {
-		ticket, err := link.Issue(s.key, link.Claims{Account: account, Session: mainSession, Expires: time.Now()}, strings.NewReader(strings.Repeat("x", 99)))
+		ticket, err := link.Issue(s.guests.key, link.Claims{Account: account, Session: mainSession, Expires: time.Now()}, strings.NewReader(strings.Repeat("x", 99)))
 		require.NoError(t, err)
 		ticket.Secret[0] ^= spoil
 		return postFromPage(s, "/retick/shots", map[string]any{"token": ticket.Token, "secret": ticket.Secret[:]})

@@ -68,9 +68,9 @@ type tally struct {
 func NewMeter(players int) *Meter { return &Meter{players: players, sessions: map[string]*watched{}} }
 
 // Attach plugs the meter into a server that has yet to start.
-func (m *Meter) Attach(plugs *extension.Plugs) {
-	plugs.BeforeTick, plugs.BeforeSend = m.beforeTick, m.beforeSend
-	plugs.OnTick(m.afterSend)
+func (m *Meter) Attach(points *extension.Points) {
+	points.BeforeTick, points.BeforeSend = m.beforeTick, m.beforeSend
+	points.OnTick(m.afterSend)
 }
 
 // beforeTick keeps the session's goroutine on its thread until afterSend, so that one clock times it all.

@@ -103,14 +103,14 @@ func (a *Agent) wait(ctx context.Context, pulses time.Duration) bool {
 }
 
 // Plug has the agent begin once a server that is yet to start has run its first tick.
-func (a *Agent) Plug(plugs *extension.Plugs) {
-	plugs.Started = func(host extension.Host) {
+func (a *Agent) Plug(points *extension.Points) {
+	points.Started = func(host extension.Host) {
 		a.host = host
 		a.running, a.stop = context.WithCancel(context.Background())
 		a.workers.Go(a.keepHealthy)
 		a.workers.Go(a.live)
 	}
-	plugs.Ended = func(session string) {
+	points.Ended = func(session string) {
 		if session == extension.Main {
 			a.mainEnded.Store(true)
 		} else {

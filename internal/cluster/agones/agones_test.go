@@ -25,8 +25,8 @@ type gameServer = agonestest.GameServer
 type rig struct {
 	*agonestest.Sidecar
 	extension.Host
-	agent *Agent
-	plugs extension.Plugs
+	agent  *Agent
+	points extension.Points
 
 	mu       sync.Mutex
 	sessions []extension.Session
@@ -48,8 +48,8 @@ func start(t *testing.T, idle time.Duration, prepare func(*gameServer)) *rig {
 	require.NoError(t, err)
 	assert.Zero(t, r.Calls("/ready")+r.Calls("/health"), "not before the server runs")
 	r.run(mainWith(0))
-	r.agent.Plug(&r.plugs)
-	r.plugs.Started(r)
+	r.agent.Plug(&r.points)
+	r.points.Started(r)
 	t.Cleanup(func() { r.agent.Close(t.Context()) })
 	return r
 }
@@ -93,14 +93,14 @@ func (r *rig) reaches(state string, players int64) {
 func TestAServerIsReadyThenAllocatedThenFinished(t *testing.T) {
 	r := start(t, 0, nil)
 	r.reaches("Ready", 0)
-	r.plugs.Ended(extension.Main)
+	r.points.Ended(extension.Main)
 	assert.False(t, r.finished(), "a main that nobody played is no match")
 	assert.Equal(t, extension.Public{UDP: "node-1.invalid:7003", WebTransport: "node-1.invalid:7002", URL: "http://node-1.invalid:7001"}, r.agent.Public())
 
 	r.run(mainWith(1), extension.Session{Name: "cup", Tick: 1, Players: 2})
 	r.reaches("Allocated", 3)
 	r.run(mainWith(1))
-	r.plugs.Ended("cup")
+	r.points.Ended("cup")
 	r.reaches("Allocated", 1)
 	assert.False(t, r.finished(), "someone still plays")
 	r.run(mainWith(0), extension.Session{Name: "final", Spectators: 1, Relayed: true})
@@ -119,7 +119,7 @@ func TestTheEndOfAMainThatWasPlayedFinishesTheServer(t *testing.T) {
 	r.reaches("Allocated", 2)
 	r.run(mainWith(0))
 	assert.False(t, r.finished())
-	r.plugs.Ended(extension.Main)
+	r.points.Ended(extension.Main)
 	assert.True(t, r.finished())
 }
 

@@ -2,5 +2,5 @@
 // benchmark's meter. The server so imports none of those, and exports nothing for them.
 //
 //	config := server.Config{…}
-//	seam.Of(&config).OnTick(func(t seam.Tick) { … })
+//	extension.Of(&config).OnTick(func(t extension.Tick) { … })
 package extension

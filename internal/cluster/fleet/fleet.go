@@ -79,8 +79,8 @@ func Connect(ctx context.Context, config Config) (*Fleet, error) {
 }
 
 // Plug has a server that is yet to start use the fleet.
-func (f *Fleet) Plug(plugs *extension.Plugs) {
-	plugs.Fleet, plugs.Board, plugs.Metrics = f, f, append(plugs.Metrics, f.metrics.all...)
+func (f *Fleet) Plug(points *extension.Points) {
+	points.Fleet, points.Board, points.Metrics = f, f, append(points.Metrics, f.metrics.all...)
 }
 
 // Attach returns once the other servers can find and ask this one.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 )
@@ -82,4 +83,10 @@ func share(w http.ResponseWriter, r *http.Request, origin string, next http.Hand
 
 func refuseOrigin(w http.ResponseWriter) {
 	http.Error(w, "a page from another origin may not use this server, unless the server lists it with --origins", http.StatusForbidden)
+}
+
+// IsLocalhost reports whether a host, with no port or brackets, is localhost or a loopback address.
+func IsLocalhost(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return err == nil && ip.IsLoopback() || strings.EqualFold(host, "localhost")
 }

@@ -19,13 +19,13 @@ type outbox struct {
 	dropped *atomic.Uint64
 
 	mu           sync.Mutex
-	ring         [outboxSize]letter
+	ring         [outboxSize]queued
 	first, count int
 }
 
-type letter struct {
-	queued time.Time
-	bytes  []byte
+type queued struct {
+	at    time.Time
+	bytes []byte
 }
 
 func newOutbox(dropped *atomic.Uint64) *outbox {
@@ -39,7 +39,7 @@ func (o *outbox) put(now time.Time, datagram []byte) {
 		o.dropped.Add(1)
 	}
 	slot := &o.ring[(o.first+o.count)%outboxSize]
-	slot.queued, slot.bytes = now, append(slot.bytes[:0], datagram...)
+	slot.at, slot.bytes = now, append(slot.bytes[:0], datagram...)
 	o.count++
 	o.mu.Unlock()
 	select {
@@ -52,7 +52,7 @@ func (o *outbox) put(now time.Time, datagram []byte) {
 func (o *outbox) take(now time.Time, datagram *[]byte) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for o.count > 1 && now.Sub(o.ring[o.first].queued) > staleAfter {
+	for o.count > 1 && now.Sub(o.ring[o.first].at) > staleAfter {
 		o.advance()
 		o.dropped.Add(1)
 	}

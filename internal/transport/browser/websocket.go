@@ -20,29 +20,29 @@ const (
 )
 
 // ServeWebSocket carries one datagram in each binary message, until the connection ends.
-func (h *Hub) ServeWebSocket(w http.ResponseWriter, r *http.Request) {
-	addr, box, ok := h.admit(w, r)
+func (t *Transport) ServeWebSocket(w http.ResponseWriter, r *http.Request) {
+	addr, box, ok := t.admit(w, r)
 	if !ok {
 		return
 	}
-	defer h.leave(addr)
+	defer t.leave(addr)
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // admit has checked the origin
 	if err != nil {
 		return // Accept has answered
 	}
 	conn.SetReadLimit(link.MaxDatagram)
-	s := &socket{conn: conn, patience: h.idle}
-	s.startProbes(h.alive)
-	h.carry(addr, box, s)
+	s := &socket{conn: conn, patience: t.idle}
+	s.startProbes(t.alive)
+	t.carry(addr, box, s)
 }
 
 // admit answers the request itself if it says no.
-func (h *Hub) admit(w http.ResponseWriter, r *http.Request) (link.Addr, *outbox, bool) {
-	if !h.origins.allows(r) {
+func (t *Transport) admit(w http.ResponseWriter, r *http.Request) (link.Addr, *outbox, bool) {
+	if !t.origins.allows(r) {
 		refuseOrigin(w)
 		return link.Addr{}, nil, false
 	}
-	addr, box, ok := h.enter(r.RemoteAddr)
+	addr, box, ok := t.enter(r.RemoteAddr)
 	if !ok {
 		http.Error(w, "the server has no room for another connection", http.StatusServiceUnavailable)
 	}

@@ -26,34 +26,34 @@ const (
 	retryFrom = 256
 )
 
-// A Listener takes WebTransport sessions for a hub.
+// A Listener takes WebTransport sessions for a transport.
 type Listener struct {
-	hub       *Hub
+	transport *Transport
 	udp       *net.UDPConn
-	transport *quic.Transport
+	quic      *quic.Transport
 	server    *webtransport.Server
 	open      atomic.Int64
 	running   sync.WaitGroup
 }
 
 // ListenWebTransport opens a UDP port.
-func (h *Hub) ListenWebTransport(addr string, certificate Certificate) (*Listener, error) {
+func (t *Transport) ListenWebTransport(addr string, certificate Certificate) (*Listener, error) {
 	conn, err := net.ListenPacket("udp", addr)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for WebTransport on UDP %s: %w", addr, err)
 	}
-	l := &Listener{hub: h, udp: conn.(*net.UDPConn)}
-	l.transport = &quic.Transport{
+	l := &Listener{transport: t, udp: conn.(*net.UDPConn)}
+	l.quic = &quic.Transport{
 		Conn: quiet(l.udp), ConnContext: l.count,
 		VerifySourceAddress: func(net.Addr) bool { return l.open.Load() >= retryFrom },
 	}
 	l.server = &webtransport.Server{
 		H3:          &http3.Server{Handler: http.HandlerFunc(l.serveSession), MaxHeaderBytes: maxHeaderBytes, ConnContext: l.limitWait},
-		CheckOrigin: h.origins.allows,
+		CheckOrigin: t.origins.allows,
 	}
-	listener, err := l.transport.Listen(http3.ConfigureTLSConfig(TLSConfig(certificate)), &quic.Config{
+	listener, err := l.quic.Listen(http3.ConfigureTLSConfig(TLSConfig(certificate)), &quic.Config{
 		EnableDatagrams: true, EnableStreamResetPartialDelivery: true, RequireStreamCreditRelease: true,
-		MaxIdleTimeout: h.idle, MaxIncomingStreams: maxStreams, MaxIncomingUniStreams: maxStreams,
+		MaxIdleTimeout: t.idle, MaxIncomingStreams: maxStreams, MaxIncomingUniStreams: maxStreams,
 		InitialStreamReceiveWindow: streamWindow, MaxStreamReceiveWindow: streamWindow,
 		InitialConnectionReceiveWindow: 2 * streamWindow, MaxConnectionReceiveWindow: 2 * streamWindow,
 	})
@@ -88,7 +88,7 @@ func quiet(conn *net.UDPConn) net.PacketConn {
 
 // count refuses connections beyond the limit, those still in their handshake included.
 func (l *Listener) count(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
-	if l.open.Add(1) > int64(l.hub.limit) {
+	if l.open.Add(1) > int64(l.transport.limit) {
 		l.open.Add(-1)
 		return nil, errors.New("too many connections")
 	}
@@ -112,9 +112,9 @@ type deadlineKey struct{}
 // A session stops the timer while it lasts.
 func (l *Listener) limitWait(ctx context.Context, conn *quic.Conn) context.Context {
 	hangUp := func() { _ = conn.CloseWithError(0, "") }
-	deadline := time.AfterFunc(l.hub.idle, hangUp)
+	deadline := time.AfterFunc(l.transport.idle, hangUp)
 	// This also frees a write that waits on congestion.
-	stop := context.AfterFunc(l.hub.alive, hangUp)
+	stop := context.AfterFunc(l.transport.alive, hangUp)
 	context.AfterFunc(conn.Context(), func() {
 		deadline.Stop()
 		stop()
@@ -123,11 +123,11 @@ func (l *Listener) limitWait(ctx context.Context, conn *quic.Conn) context.Conte
 }
 
 func (l *Listener) serveSession(w http.ResponseWriter, r *http.Request) {
-	addr, box, ok := l.hub.admit(w, r)
+	addr, box, ok := l.transport.admit(w, r)
 	if !ok {
 		return
 	}
-	defer l.hub.leave(addr)
+	defer l.transport.leave(addr)
 	session, err := l.server.Upgrade(w, r)
 	if err != nil {
 		http.Error(w, "this port speaks only WebTransport", http.StatusBadRequest)
@@ -137,7 +137,7 @@ func (l *Listener) serveSession(w http.ResponseWriter, r *http.Request) {
 		deadline.Stop()
 		defer deadline.Reset(farewell)
 	}
-	l.hub.carry(addr, box, datagrams{session})
+	l.transport.carry(addr, box, datagrams{session})
 }
 
 // Addr is the UDP address, with the real port.
@@ -146,10 +146,10 @@ func (l *Listener) Addr() netip.AddrPort {
 	return netip.AddrPortFrom(addr.Addr().Unmap(), addr.Port())
 }
 
-// Close frees the port. Close the hub first, so that its goodbyes get out.
+// Close frees the port. Close the transport first, so that its goodbyes get out.
 func (l *Listener) Close() {
 	_ = l.server.Close()
-	_ = l.transport.Close()
+	_ = l.quic.Close()
 	_ = l.udp.Close()
 	l.running.Wait()
 }

@@ -18,7 +18,7 @@ const (
 	// unanswered ends a connection to which the server has had nothing to say. The gate answers only those
 	// who hold a ticket, so nobody else can keep a place.
 	unanswered = 10 * time.Second
-	// farewell is how long the last datagrams get when the hub closes.
+	// farewell is how long the last datagrams get when the transport closes.
 	farewell = 250 * time.Millisecond
 )
 
@@ -26,8 +26,8 @@ const (
 // each connection's own goroutine.
 type Receiver func(from link.Addr, datagram, scratch []byte)
 
-// A Hub is all the browsers' connections. It is safe for concurrent use.
-type Hub struct {
+// A Transport is all the browsers' connections. It is safe for concurrent use.
+type Transport struct {
 	receive Receiver
 	origins *Origins
 	limit   int
@@ -54,88 +54,88 @@ type carrier interface {
 	close()
 }
 
-// New returns a hub with no connections.
-func New(origins *Origins, receive Receiver) *Hub {
-	h := &Hub{
+// New returns a transport with no connections.
+func New(origins *Origins, receive Receiver) *Transport {
+	t := &Transport{
 		receive: receive, origins: origins, limit: maxConnections, idle: unanswered,
 		outboxes: map[uint32]*outbox{}, byAddress: map[netip.Addr]int{},
 	}
-	h.closing, h.begin = context.WithCancel(context.Background())
-	h.alive, h.end = context.WithCancel(context.Background())
-	return h
+	t.closing, t.begin = context.WithCancel(context.Background())
+	t.alive, t.end = context.WithCancel(context.Background())
+	return t
 }
 
 // SendTo queues a datagram for a stream, and never waits.
-func (h *Hub) SendTo(to link.Addr, datagram []byte) {
-	h.mu.RLock()
-	box := h.outboxes[to.Stream]
-	h.mu.RUnlock()
+func (t *Transport) SendTo(to link.Addr, datagram []byte) {
+	t.mu.RLock()
+	box := t.outboxes[to.Stream]
+	t.mu.RUnlock()
 	if box != nil {
 		box.put(time.Now(), datagram)
 	}
 }
 
 // Send queues the datagrams of a batch that are addressed to streams.
-func (h *Hub) Send(batch *link.Batch) {
+func (t *Transport) Send(batch *link.Batch) {
 	for i := range batch.Len() {
 		if to, datagram := batch.At(i); to.Stream != 0 {
-			h.SendTo(to, datagram)
+			t.SendTo(to, datagram)
 		}
 	}
 }
 
 // Dropped counts the datagrams that went stale while they waited for a slow reader.
-func (h *Hub) Dropped() uint64 { return h.dropped.Load() }
+func (t *Transport) Dropped() uint64 { return t.dropped.Load() }
 
 // Close sends what is queued, ends every connection and waits for their goroutines.
-func (h *Hub) Close() {
-	h.mu.Lock()
-	h.begin()
-	h.mu.Unlock()
-	defer time.AfterFunc(farewell, h.end).Stop()
-	h.running.Wait()
-	h.end()
+func (t *Transport) Close() {
+	t.mu.Lock()
+	t.begin()
+	t.mu.Unlock()
+	defer time.AfterFunc(farewell, t.end).Stop()
+	t.running.Wait()
+	t.end()
 }
 
 // enter takes a place, if there is one. The caller must leave it.
-func (h *Hub) enter(remote string) (link.Addr, *outbox, bool) {
+func (t *Transport) enter(remote string) (link.Addr, *outbox, bool) {
 	from, _ := netip.ParseAddrPort(remote) // the zero address serves as well, since the stream tells peers apart
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	crowded := h.byAddress[from.Addr()] >= maxPerAddress && !from.Addr().IsLoopback()
-	if crowded || len(h.outboxes) >= h.limit || h.closing.Err() != nil {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	crowded := t.byAddress[from.Addr()] >= maxPerAddress && !from.Addr().IsLoopback()
+	if crowded || len(t.outboxes) >= t.limit || t.closing.Err() != nil {
 		return link.Addr{}, nil, false
 	}
-	for h.last++; h.last == 0 || h.outboxes[h.last] != nil; {
-		h.last++
+	for t.last++; t.last == 0 || t.outboxes[t.last] != nil; {
+		t.last++
 	}
-	box := newOutbox(&h.dropped)
-	h.outboxes[h.last] = box
-	h.byAddress[from.Addr()]++
-	h.running.Add(1)
-	return link.Addr{AddrPort: from, Stream: h.last}, box, true
+	box := newOutbox(&t.dropped)
+	t.outboxes[t.last] = box
+	t.byAddress[from.Addr()]++
+	t.running.Add(1)
+	return link.Addr{AddrPort: from, Stream: t.last}, box, true
 }
 
-func (h *Hub) leave(addr link.Addr) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	delete(h.outboxes, addr.Stream)
-	if h.byAddress[addr.Addr()]--; h.byAddress[addr.Addr()] == 0 {
-		delete(h.byAddress, addr.Addr())
+func (t *Transport) leave(addr link.Addr) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.outboxes, addr.Stream)
+	if t.byAddress[addr.Addr()]--; t.byAddress[addr.Addr()] == 0 {
+		delete(t.byAddress, addr.Addr())
 	}
-	h.running.Done()
+	t.running.Done()
 }
 
 // carry moves datagrams both ways until either direction ends.
-func (h *Hub) carry(addr link.Addr, box *outbox, c carrier) {
-	ctx, cancel := context.WithCancel(h.alive)
+func (t *Transport) carry(addr link.Addr, box *outbox, c carrier) {
+	ctx, cancel := context.WithCancel(t.alive)
 	var reading sync.WaitGroup
 	reading.Go(func() {
 		defer cancel()
-		h.readAll(ctx, addr, c)
+		t.readAll(ctx, addr, c)
 	})
-	h.writeAll(ctx, box, c)
-	if h.closing.Err() != nil {
+	t.writeAll(ctx, box, c)
+	if t.closing.Err() != nil {
 		<-ctx.Done() // closing at once would discard goodbyes that the carrier has yet to send
 	}
 	cancel()
@@ -143,19 +143,19 @@ func (h *Hub) carry(addr link.Addr, box *outbox, c carrier) {
 	reading.Wait()
 }
 
-func (h *Hub) readAll(ctx context.Context, from link.Addr, c carrier) {
+func (t *Transport) readAll(ctx context.Context, from link.Addr, c carrier) {
 	scratch := make([]byte, 0, link.MaxDatagram)
 	for {
 		datagram, err := c.read(ctx)
 		if err != nil {
 			return
 		}
-		h.receive(from, datagram, scratch)
+		t.receive(from, datagram, scratch)
 	}
 }
 
-func (h *Hub) writeAll(ctx context.Context, box *outbox, c carrier) {
-	idle := time.NewTimer(h.idle)
+func (t *Transport) writeAll(ctx context.Context, box *outbox, c carrier) {
+	idle := time.NewTimer(t.idle)
 	defer idle.Stop()
 	var datagram []byte
 	for c.ready(ctx) == nil {
@@ -163,7 +163,7 @@ func (h *Hub) writeAll(ctx context.Context, box *outbox, c carrier) {
 			if c.write(ctx, datagram) != nil {
 				return
 			}
-			idle.Reset(h.idle)
+			idle.Reset(t.idle)
 			continue
 		}
 		select {

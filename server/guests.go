@@ -3,16 +3,12 @@ package server
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,49 +17,43 @@ import (
 )
 
 const (
-	maxJoinBody = 4 << 10
 	// maxPlayerName is in bytes.
 	maxPlayerName = 64
 	// tokenLife is shorter than the life of an empty session, so a good token always finds its session.
 	tokenLife = 30 * time.Second
 	// sessionAlphabet is safe in a path, a URL and a metric's label.
 	sessionAlphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+	// directQuery marks a request that another server has redirected, and that must go no further.
+	directQuery = "direct"
 )
 
-type joinRequest struct {
-	Session string `json:"session"`
-	Name    string `json:"name"`
-	Role    string `json:"role"`
+// guests issues the tickets of a server that has no backend.
+type guests struct {
+	config    *Config
+	clock     clock
+	key       link.Key
+	sessions  *sessionTable
+	addresses *addresses
 }
 
-func (j joinRequest) role() link.Role {
-	if j.Role == "spectator" {
-		return link.Spectator
-	}
-	return link.Player
+// newGuestKey returns a key that only this process knows.
+func newGuestKey() (key link.Key) {
+	_, _ = rand.Read(key.Secret[:]) // it never fails
+	return key
 }
-
-type joinAnswer = extension.Invitation
-
-// directQuery marks a request that another server has redirected, and that must go no further.
-const directQuery = "direct"
 
 // serveJoin gives anyone a ticket, as a guest.
-func (s *Server) serveJoin(w http.ResponseWriter, r *http.Request) {
-	if r.ContentLength > maxJoinBody {
-		refuseLargeBody(w)
+func (g *guests) serveJoin(w http.ResponseWriter, r *http.Request) {
+	if g.config.keyed() {
+		refuse(w, http.StatusForbidden, "forbidden", "this server has a token key and takes no guests; get a ticket from the game's backend")
 		return
 	}
-	request, err := readJoin(http.MaxBytesReader(w, r.Body, maxJoinBody))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuseLargeBody(w)
-		return
-	}
+	request, err := readJoin(w, r)
 	if err != nil {
-		refuse(w, http.StatusBadRequest, "bad request", "%v", err)
+		refuseBody(w, err)
 		return
 	}
-	invitation, err := s.join(r, request)
+	invitation, err := g.join(r, request)
 	why, _ := errors.AsType[link.Refusal](err)
 	_, serverFull := errors.AsType[noRoom](err)
 	switch owner, moved := errors.AsType[extension.Elsewhere](err); {
@@ -78,43 +68,72 @@ func (s *Server) serveJoin(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) join(r *http.Request, request joinRequest) (*joinAnswer, error) {
+func (g *guests) join(r *http.Request, request joinRequest) (*extension.Invitation, error) {
 	guest := extension.Guest{Session: request.Session, Name: request.Name, Role: request.role(), Host: requestHost(r), Origin: r.Header.Get("Origin")}
 	direct := r.URL.Query().Has(directQuery)
-	if s.routed(guest.Session) {
-		if !s.ready.Load() {
+	if g.config.routed(guest.Session) {
+		if !g.sessions.isReady() {
 			return nil, link.Refusal{Reason: link.Failed, Detail: "the server is starting"}
 		}
-		invitation, err := s.joinFleet(r.Context(), guest)
+		invitation, err := g.joinFleet(r.Context(), guest)
 		if _, moved := errors.AsType[extension.Elsewhere](err); !errors.Is(err, extension.ErrHere) && (!moved || !direct) {
 			return invitation, err
 		}
 	}
-	m, err := s.lobby.open(r.Context(), guest.Session)
+	m, err := g.sessions.open(r.Context(), guest.Session)
 	if err != nil {
 		return nil, err
 	}
-	return s.invite(m, guest, direct)
+	return g.invite(m, guest, direct)
+}
+
+// joinFleet gets a player a ticket from the session's owner, and a spectator one for a relay here.
+func (g *guests) joinFleet(ctx context.Context, guest extension.Guest) (*extension.Invitation, error) {
+	if guest.Role == link.Player {
+		return g.config.points().Fleet.Join(ctx, guest)
+	}
+	if g.sessions.find(guest.Session) != nil {
+		return nil, extension.ErrHere
+	}
+	m, err := g.sessions.reserveRelay(guest.Session)
+	if err == nil {
+		err = m.awaitStart(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g.invite(m, guest, false)
 }
 
 // invite issues a ticket for a match that runs here. From afar, the guest first asked another server.
-func (s *Server) invite(m *match, guest extension.Guest, fromAfar bool) (*joinAnswer, error) {
-	// This spares most clients a handshake. Only the handshake takes a seat, and it asks again.
+func (g *guests) invite(m *match, guest extension.Guest, fromAfar bool) (*extension.Invitation, error) {
+	// This spares most clients a handshake. Only the handshake takes a player slot, and it asks again.
 	if why := m.core.Full(min(guest.Role, link.Spectator)); why != nil {
 		return nil, *why
 	}
-	ticket, err := s.issue(guest)
+	ticket, err := link.Issue(g.key, link.Claims{
+		Account: "guest-" + rand.Text(), Session: guest.Session, Role: guest.Role, Data: []byte(guest.Name),
+		// By the gate's clock, which a change to the wall clock does not move.
+		Expires: g.clock.epoch.Add(g.clock.now() + tokenLife),
+	}, rand.Reader)
 	if err != nil {
 		return nil, err
 	}
-	return &joinAnswer{
-		Addr: s.addrAt(guest.Host), Token: ticket.Token, Secret: ticket.Secret[:], Session: m.name, Sockets: s.offerSockets(guest, fromAfar),
+	return &extension.Invitation{
+		Addr: g.addresses.udpAt(guest.Host), Token: ticket.Token, Secret: ticket.Secret[:], Session: m.name,
+		Sockets: g.addresses.offerSockets(guest, fromAfar),
 	}, nil
 }
 
-func readJoin(body io.Reader) (joinRequest, error) {
+type joinRequest struct {
+	Session string `json:"session"`
+	Name    string `json:"name"`
+	Role    string `json:"role"`
+}
+
+func readJoin(w http.ResponseWriter, r *http.Request) (joinRequest, error) {
 	var request joinRequest
-	text, err := io.ReadAll(body)
+	text, err := readBody(w, r)
 	if err != nil {
 		return request, fmt.Errorf("reading the body: %w", err)
 	}
@@ -137,30 +156,9 @@ func (j joinRequest) validate() error {
 	return nil
 }
 
-func refuseOpen(w http.ResponseWriter, err error) {
-	status := http.StatusServiceUnavailable
-	why, orderly := errors.AsType[link.Refusal](err)
-	if !orderly {
-		status, why = http.StatusInternalServerError, gameFailed()
+func (j joinRequest) role() link.Role {
+	if j.Role == "spectator" {
+		return link.Spectator
 	}
-	refuse(w, status, why.Reason.String(), "%s", why.Detail)
+	return link.Player
 }
-
-func (s *Server) issue(guest extension.Guest) (link.Ticket, error) {
-	return link.Issue(s.key, link.Claims{
-		Account: "guest-" + rand.Text(), Session: guest.Session, Role: guest.Role, Data: []byte(guest.Name),
-		// By the gate's clock, which a change to the wall clock does not move.
-		Expires: s.epoch.Add(s.now() + tokenLife),
-	}, rand.Reader)
-}
-
-// reachable puts the host at which a client reached HTTP in the place of a wildcard.
-func reachable(listen netip.AddrPort, host string) string {
-	if listen.Addr().IsUnspecified() && host != "" {
-		return net.JoinHostPort(host, strconv.Itoa(int(listen.Port())))
-	}
-	return listen.String()
-}
-
-// requestHost is the host that a request was sent to, without a port or brackets.
-func requestHost(r *http.Request) string { return (&url.URL{Host: r.Host}).Hostname() }

@@ -18,10 +18,10 @@ func TestPublicAddressesMayBeToldAfterTheStart(t *testing.T) {
 	public.Store(&extension.Public{})
 	extension.Of(&config).Addresses = func() extension.Public { return *public.Load() }
 	r := newRig(t, config)
-	assert.Equal(t, r.UDPAddr().String(), fetch[joinAnswer](r, http.MethodPost, "/join", "").Addr)
+	assert.Equal(t, r.UDPAddr().String(), fetch[extension.Invitation](r, http.MethodPost, "/join", "").Addr)
 	public.Store(&extension.Public{UDP: "node.invalid:7001", WebTransport: "node.invalid:7002"})
-	assert.Equal(t, "node.invalid:7001", fetch[joinAnswer](r, http.MethodPost, "/join", "").Addr)
-	assert.Contains(t, fetch[socketsAnswer](r, http.MethodPost, "/retick/sockets", "").WebTransport, "https://node.invalid:7002/")
+	assert.Equal(t, "node.invalid:7001", fetch[extension.Invitation](r, http.MethodPost, "/join", "").Addr)
+	assert.Contains(t, fetch[extension.Sockets](r, http.MethodPost, "/retick/sockets", "").WebTransport, "https://node.invalid:7002/")
 }
 
 func TestTickHookSeesWhatEachSessionSent(t *testing.T) {

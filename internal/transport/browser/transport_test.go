@@ -24,19 +24,19 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const patience = 30 * time.Second
 
-// A rig is a hub that echoes every datagram.
+// A rig is a transport that echoes every datagram.
 type rig struct {
-	*Hub
+	*Transport
 	url   string
 	heard chan link.Addr
 }
 
-func newRig(t *testing.T, adjust func(*Hub)) *rig {
+func newRig(t *testing.T, adjust func(*Transport)) *rig {
 	t.Helper()
 	origins, err := NewOrigins([]string{"https://friend.example"})
 	require.NoError(t, err)
 	r := &rig{heard: make(chan link.Addr, 1)}
-	r.Hub = New(origins, func(from link.Addr, datagram, _ []byte) {
+	r.Transport = New(origins, func(from link.Addr, datagram, _ []byte) {
 		r.SendTo(from, datagram)
 		select {
 		case r.heard <- from:
@@ -44,7 +44,7 @@ func newRig(t *testing.T, adjust func(*Hub)) *rig {
 		}
 	})
 	if adjust != nil {
-		adjust(r.Hub)
+		adjust(r.Transport)
 	}
 	web := httptest.NewServer(http.HandlerFunc(r.ServeWebSocket))
 	t.Cleanup(web.Close)
@@ -91,7 +91,7 @@ func assertHungUp(t *testing.T, conn *websocket.Conn) {
 }
 
 func TestASlowReaderGetsThePresentAndNotTheBacklog(t *testing.T) {
-	r := newRig(t, func(h *Hub) { h.idle = 2 * patience })
+	r := newRig(t, func(h *Transport) { h.idle = 2 * patience })
 	conn, addr := r.connect(t)
 	sent := 0
 	require.Eventually(t, func() bool {
@@ -108,7 +108,7 @@ func TestASlowReaderGetsThePresentAndNotTheBacklog(t *testing.T) {
 }
 
 func TestWhatIsNoDatagramEndsTheConnection(t *testing.T) {
-	r := newRig(t, func(h *Hub) { h.idle = 2 * patience })
+	r := newRig(t, func(h *Transport) { h.idle = 2 * patience })
 	for kind, size := range map[websocket.MessageType]int{websocket.MessageText: 1, websocket.MessageBinary: link.MaxDatagram + 1} {
 		conn, _ := r.connect(t)
 		_ = conn.Write(t.Context(), kind, make([]byte, size))
@@ -117,13 +117,13 @@ func TestWhatIsNoDatagramEndsTheConnection(t *testing.T) {
 }
 
 func TestAConnectionThatIsNeverAnsweredLosesItsPlace(t *testing.T) {
-	r := newRig(t, func(h *Hub) { h.idle = 50 * time.Millisecond })
+	r := newRig(t, func(h *Transport) { h.idle = 50 * time.Millisecond })
 	conn, _ := r.dial(t, r.url)
 	assertHungUp(t, conn)
 }
 
 func TestConnectionsAreBounded(t *testing.T) {
-	r := newRig(t, func(h *Hub) { h.limit = 1 })
+	r := newRig(t, func(h *Transport) { h.limit = 1 })
 	first, _ := r.connect(t)
 	_, status := r.dial(t, r.url)
 	assert.Equal(t, http.StatusServiceUnavailable, status)

@@ -10,16 +10,16 @@ import (
 	"github.com/retick/retick/internal/transport/link"
 )
 
-// A Slot is embedded in server.Config. It has no exported field or method for that to gain.
-type Slot struct{ plugs Plugs }
+// A Holder is embedded in server.Config. It has no exported field or method for that to gain.
+type Holder struct{ points Points }
 
-func (s *Slot) reach() *Plugs { return &s.plugs }
+func (h *Holder) reach() *Points { return &h.points }
 
-// Of returns the plugs of a *server.Config. Set them before the server starts.
-func Of(config interface{ reach() *Plugs }) *Plugs { return config.reach() }
+// Of returns the extension points of a *server.Config. Set them before the server starts.
+func Of(config interface{ reach() *Points }) *Points { return config.reach() }
 
-// Plugs are all optional.
-type Plugs struct {
+// Points are the extension points of a server. All are optional.
+type Points struct {
 	// BeforeTick and BeforeSend are called on a session's goroutine, for a meter that reads its thread's clock.
 	BeforeTick, BeforeSend func(session string)
 
@@ -45,7 +45,7 @@ type Public struct {
 }
 
 // Public returns the addresses, if there are any.
-func (p *Plugs) Public() Public {
+func (p *Points) Public() Public {
 	if p.Addresses == nil {
 		return Public{}
 	}
@@ -64,10 +64,10 @@ type Tick struct {
 }
 
 // OnTick adds a hook that each session calls on its own goroutine after every tick, so it must be quick.
-func (p *Plugs) OnTick(hook func(Tick)) { p.onTick = append(slices.Clip(p.onTick), hook) }
+func (p *Points) OnTick(hook func(Tick)) { p.onTick = append(slices.Clip(p.onTick), hook) }
 
 // Ticked calls the hooks.
-func (p *Plugs) Ticked(t Tick) {
+func (p *Points) Ticked(t Tick) {
 	for _, hook := range p.onTick {
 		hook(t)
 	}

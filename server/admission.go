@@ -1,0 +1,86 @@
+package server
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"github.com/retick/retick/internal/transport/link"
+)
+
+// admission decides which session, if any, takes the holder of a sound ticket.
+type admission struct {
+	config   *Config
+	sessions *sessionTable
+}
+
+// newGate returns a gate that opens the backend's tickets or, without a backend, those of guests.
+func (a admission) newGate(guestKey link.Key, clock clock) (*link.Gate, error) {
+	var keys []link.Key
+	for _, key := range a.config.TokenKeys {
+		keys = append(keys, link.Key(key))
+	}
+	if !a.config.keyed() {
+		keys = append(keys, guestKey)
+	}
+	return link.NewGate(link.GateConfig{Keys: keys, Rand: rand.Reader, Epoch: clock.epoch, Admit: a.admit})
+}
+
+// admit is the gate's question about a hello.
+func (a admission) admit(hello link.Hello) (welcome []byte, route uint64, refusal *link.Refusal) {
+	m := a.sessions.find(hello.Session)
+	if hello.Role == link.Spectator && a.config.routed(hello.Session) {
+		m, refusal = a.relayFor(hello, m)
+	}
+	switch {
+	case refusal != nil:
+		return nil, 0, refusal
+	case m == nil && a.sessions.isDraining():
+		return nil, 0, new(draining())
+	case m == nil:
+		return nil, 0, new(noSession(hello.Session))
+	}
+	if why := a.sessions.turnsAway(m); why != nil && !m.core.Holds(hello) {
+		return nil, 0, why
+	}
+	welcome, refusal = m.core.Admit(hello)
+	return welcome, m.route, refusal
+}
+
+// relayFor finds the relay for a spectator's hello, given the session of that name that runs here, if any. A
+// backend's ticket comes with no request before it, so its hello starts the relay and goes unanswered meanwhile.
+func (a admission) relayFor(hello link.Hello, hosted *match) (*match, *link.Refusal) {
+	m := a.sessions.relay(hello.Session)
+	switch {
+	case m != nil && m.hasStarted() && (hosted == nil || m.core.Holds(hello)):
+		return m, nil
+	case hosted != nil || hello.Expired || !a.config.keyed() || !a.sessions.isReady():
+		return hosted, nil
+	}
+	m, err := a.sessions.reserveRelay(hello.Session)
+	if err == nil {
+		select {
+		case <-m.ended:
+			err = m.err
+		default:
+			return nil, &link.Refusal{Reason: link.Undecided}
+		}
+	}
+	if why, orderly := errors.AsType[link.Refusal](err); orderly {
+		return nil, &why
+	}
+	return nil, nil
+}
+
+func draining() link.Refusal {
+	return link.Refusal{Reason: link.Draining, Detail: "the server is shutting down"}
+}
+
+func noSession(name string) link.Refusal {
+	return link.Refusal{Reason: link.NoSession, Detail: fmt.Sprintf("the session %.64q has ended, or was never started", name)}
+}
+
+// noRoom is the refusal of a full server, as opposed to a full session.
+type noRoom struct{ error }
+
+func (n noRoom) Unwrap() error { return n.error }

@@ -1,0 +1,157 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/transport/link"
+)
+
+// controlPatience is how long a request waits for a session, which may be stuck in the game's code.
+const controlPatience = 15 * time.Second
+
+// sessionRoutes answers the requests that list, start and end sessions.
+type sessionRoutes struct {
+	config    *Config
+	table     *sessionTable
+	sockets   *sockets
+	addresses *addresses
+	// start and end are Server.StartSession and Server.EndSession.
+	start func(ctx context.Context, name string, params map[string]string) error
+	end   func(ctx context.Context, name, reason string) error
+}
+
+type sessionSummary struct {
+	Name       string `json:"name"`
+	Tick       int64  `json:"tick"`
+	Players    int    `json:"players"`
+	Spectators int    `json:"spectators"`
+	// Addr is its host's, in a fleet.
+	Addr string `json:"addr,omitempty"`
+}
+
+type sessionDetail struct {
+	sessionSummary
+	MaxPlayers int               `json:"max_players"`
+	Stats      map[string]uint64 `json:"stats"`
+	// ServerDrops is for the whole port: a datagram that is dropped belongs to no session yet.
+	ServerDrops map[string]uint64 `json:"server_drops"`
+}
+
+func (s sessionRoutes) serveReady(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case s.table.isDraining():
+		refuseOpen(w, draining())
+	case !s.table.isReady():
+		refuse(w, http.StatusServiceUnavailable, "starting", "the first session has not run yet")
+	default:
+		serveHealth(w, r)
+	}
+}
+
+func (s sessionRoutes) serveList(w http.ResponseWriter, r *http.Request) {
+	loads := []extension.Load{s.table.load()}
+	if fleet := s.config.points().Fleet; fleet != nil {
+		loads[0].Addr = s.addresses.udpAt(requestHost(r))
+		if s.table.isReady() {
+			loads = append(loads, fleet.Others()...)
+		}
+	}
+	writeJSON(w, http.StatusOK, listSessions(loads))
+}
+
+// listSessions counts the spectators at relays with the session that they watch.
+func listSessions(loads []extension.Load) []sessionSummary {
+	list, relayed := []sessionSummary{}, map[string]int{}
+	for _, load := range loads {
+		for _, s := range load.Sessions {
+			if s.Relayed {
+				relayed[s.Name] += s.Spectators
+			} else {
+				list = append(list, sessionSummary{Name: s.Name, Tick: s.Tick, Players: s.Players, Spectators: s.Spectators, Addr: load.Addr})
+			}
+		}
+	}
+	slices.SortFunc(list, func(a, b sessionSummary) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Addr, b.Addr)) })
+	for i := range list {
+		list[i].Spectators += relayed[list[i].Name]
+		delete(relayed, list[i].Name)
+	}
+	return list
+}
+
+// named finds the session that a route's path names.
+func (s sessionRoutes) named(next func(http.ResponseWriter, *http.Request, *match)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		m := s.table.find(r.PathValue("name"))
+		if m == nil {
+			refuse(w, http.StatusNotFound, "no session", "no session of that name is running; GET /sessions lists them")
+			return
+		}
+		next(w, r, m)
+	}
+}
+
+func (s sessionRoutes) serveDetail(w http.ResponseWriter, _ *http.Request, m *match) {
+	status := m.core.Status()
+	writeJSON(w, http.StatusOK, sessionDetail{
+		sessionSummary: sessionSummary{Name: m.name, Tick: status.Tick, Players: status.Players, Spectators: status.Spectators},
+		MaxPlayers:     status.MaxPlayers, Stats: nameStats(status.Stats), ServerDrops: s.sockets.dropped(),
+	})
+}
+
+func (s sessionRoutes) serveStart(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Name   string            `json:"name"`
+		Params map[string]string `json:"params"`
+	}
+	if !readJSON(w, r, &request, `{"name": "cup", "params": {"rounds": "3"}}`) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), controlPatience)
+	defer cancel()
+	name := cmp.Or(request.Name, rand.Text())
+	if err := s.start(ctx, name, request.Params); err != nil {
+		refuseControl(w, err)
+		return
+	}
+	writeJSON(w, http.StatusCreated, map[string]string{"name": name, "addr": s.addresses.udpAt(requestHost(r))})
+}
+
+func (s sessionRoutes) serveEnd(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Reason string `json:"reason"`
+	}
+	if !readJSON(w, r, &request, `{"reason": "the match was called off"}`) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), controlPatience)
+	defer cancel()
+	if err := s.end(ctx, r.PathValue("name"), request.Reason); err != nil {
+		refuseControl(w, err)
+		return
+	}
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func refuseControl(w http.ResponseWriter, err error) {
+	_, bad := errors.AsType[badRequest](err)
+	switch {
+	case bad:
+		refuse(w, http.StatusBadRequest, "bad request", "%v", err)
+	case errors.Is(err, ErrNoSession):
+		refuse(w, http.StatusNotFound, link.NoSession.String(), "%v", err)
+	case errors.Is(err, ErrSessionExists):
+		refuse(w, http.StatusConflict, "exists", "%v", err)
+	case errors.Is(err, context.DeadlineExceeded):
+		refuse(w, http.StatusGatewayTimeout, link.TimedOut.String(), "the session has not answered in %v", controlPatience)
+	default:
+		refuseOpen(w, err)
+	}
+}

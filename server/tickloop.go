@@ -1,0 +1,137 @@
+package server
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/retick/retick/internal/cluster/extension"
+	"github.com/retick/retick/internal/cluster/relay"
+	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/transport/link"
+	"github.com/retick/retick/internal/web/inspector"
+)
+
+// A tickLoop runs a session that this server hosts.
+type tickLoop struct {
+	loop
+	results  *results
+	meter    meter
+	recorder recorder
+	warnings warnings
+	names    guestNames
+}
+
+// run is the match's whole life.
+func (l *tickLoop) run() {
+	defer close(l.ended)
+	l.err = contain(l.play)
+	l.sessions.remove(l.match)
+	why := l.explainEnd()
+	l.metrics.census.retire(l.match)
+	l.metrics.ended.WithLabelValues(why.Reason.String()).Inc()
+	l.sayGoodbye(why)
+	if l.outlet != nil {
+		l.outlet.Close(why)
+	}
+	l.recorder.finish()
+	l.results.handOver(l.match, l.names, l.recorder.path)
+	if ended := l.config.points().Ended; ended != nil {
+		ended(l.name)
+	}
+}
+
+// play returns why it ended: a link.Refusal, unless the game failed.
+func (l *tickLoop) play() error {
+	if !l.sleepUntil(l.clock.now() + l.delay) {
+		return draining()
+	}
+	if err := l.setUp(); err != nil {
+		return err
+	}
+	for l.sleepUntil(l.core.Deadline()) {
+		now := l.tick()
+		status := l.core.Status()
+		l.observe(now, status.Stats)
+		owed := l.feedRelays()
+		if _, over := l.core.Outcome(); over && !owed {
+			return link.Refusal{Reason: link.Ended, Detail: "the match is over"}
+		}
+		if err := l.calledOff(now, status.Players, "the session was empty for"); err != nil {
+			return err
+		}
+	}
+	return draining()
+}
+
+func (l *tickLoop) setUp() (err error) {
+	start := firstDeadline(l.clock.now(), l.period(), l.route-1)
+	config := l.config.session()
+	config.Params, config.Clock = l.params, l.clock.now
+	if l.core, err = session.New(config, l.sockets.gate, start); err != nil {
+		return err
+	}
+	l.tap, l.schemaHash = inspector.NewTap(l.core, l.ended), l.core.Game().Schema().Hash()
+	if l.config.routed(l.name) && l.config.MaxSpectators >= 0 {
+		// An outlet costs nothing until another server asks for the stream.
+		l.outlet = relay.NewOutlet(l.core, l.config.points().Fleet.Publish)
+	}
+	return l.recorder.start(l.config.RecordDir, l.match)
+}
+
+func (l *tickLoop) period() time.Duration { return time.Second / time.Duration(l.config.TickRate) }
+
+// firstDeadline staggers sessions: the nth ticks 0, 1/2, 1/4, 3/4, 1/8… of the way through the period,
+// which is an even spread however many there come to be.
+func firstDeadline(now, period time.Duration, n uint64) time.Duration {
+	phase := period * time.Duration(bits.Reverse16(uint16(n))) >> 16
+	return now + (period+phase-now%period)%period
+}
+
+// tick runs one and sends its packets, and returns when it began.
+func (l *tickLoop) tick() time.Duration {
+	points := l.config.points()
+	if points.BeforeTick != nil {
+		points.BeforeTick(l.name)
+	}
+	due, began := l.core.Deadline(), l.clock.now()
+	l.batch.Reset()
+	l.core.Tick(began, &l.batch)
+	if points.BeforeSend != nil {
+		points.BeforeSend(l.name)
+	}
+	sealed := l.clock.now()
+	l.send()
+	points.Ticked(extension.Tick{
+		Session: l.name, Late: began - due, Period: l.period(),
+		Work: sealed - began, Send: l.clock.now() - sealed, Batch: &l.batch,
+	})
+	return began
+}
+
+// observe shows the tick that began at the given time to everything that watches the session.
+func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
+	ended := l.clock.now()
+	l.ticked.Store(int64(ended))
+	l.meter.measure(l.core, &l.batch, began, ended)
+	l.tap.AfterTick()
+	l.announce(began)
+	l.recorder.check()
+	l.warnings.check(l.log, began, stats)
+	if l.name == mainSession { // where a new game is tried; the others would only repeat it
+		l.warnings.checkSteps(l.log, began, l.core.Game())
+	}
+	if !l.config.keyed() {
+		l.names.note(l.core)
+	}
+}
+
+// feedRelays reports whether they have yet to see the end of a game that is over.
+func (l *tickLoop) feedRelays() (owed bool) {
+	if l.outlet == nil {
+		return false
+	}
+	if !l.outlet.AfterTick() {
+		l.metrics.relaySkipped.Inc()
+	}
+	return l.outlet.Owes()
+}
