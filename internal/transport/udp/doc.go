@@ -1,3 +1,3 @@
-// Package udp is the server's socket: gnet's event loop and ticker for receiving and waking, and a
-// duplicate of its descriptor for sending from any goroutine and for receiving in batches under load.
+// Package udp is the server's socket. gnet binds it and runs the event loop that receives. A duplicate of its
+// descriptor serves for sending from any goroutine, and on Linux for receiving in batches under load.
 package udp

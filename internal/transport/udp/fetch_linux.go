@@ -1,13 +1,10 @@
 package udp
 
-// This file uses unsafe because x/sys has no recvmmsg. It is safe for the reasons given in queue_linux.go.
-
 import (
 	"encoding/binary"
 	"net"
 	"net/netip"
 	"strconv"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -18,33 +15,25 @@ type fetcher struct {
 	deliver func(from netip.AddrPort, datagram []byte)
 	zones   map[uint32]string
 
-	messages [queueSize]mmsghdr
-	data     [queueSize]unix.Iovec
-	names    [queueSize][unix.SizeofSockaddrInet6]byte
-	buffers  [queueSize][MaxReceived]byte
+	messages
+	buffers [queueSize][MaxReceived]byte
 }
 
 func newFetch(fd descriptor, deliver func(netip.AddrPort, []byte)) func() (n int, more bool) {
 	f := &fetcher{fd: fd, deliver: deliver, zones: map[uint32]string{0: ""}}
-	for i := range f.messages {
-		f.data[i].Base = &f.buffers[i][0]
-		f.data[i].SetLen(MaxReceived)
-		f.messages[i].header = unix.Msghdr{Name: &f.names[i][0], Namelen: unix.SizeofSockaddrInet6, Iov: &f.data[i], Iovlen: 1}
+	for i := range f.buffers {
+		f.set(i, f.buffers[i][:], unix.SizeofSockaddrInet6)
 	}
 	return f.fetch
 }
 
 // fetch leaves errors to gnet, which meets them in its next read.
 func (f *fetcher) fetch() (n int, more bool) {
-	count, _, errno := unix.RawSyscall6(unix.SYS_RECVMMSG, uintptr(f.fd),
-		uintptr(unsafe.Pointer(&f.messages[0])), queueSize, unix.MSG_DONTWAIT, 0, 0)
-	if errno != 0 {
-		return 0, false
+	n = f.transfer(unix.SYS_RECVMMSG, f.fd, 0, queueSize)
+	for i := range n {
+		f.deliver(f.sender(f.names[i][:]), f.buffers[i][:f.headers[i].Len])
 	}
-	for i := range count {
-		f.deliver(f.sender(f.names[i][:]), f.buffers[i][:f.messages[i].size])
-	}
-	return int(count), count == queueSize
+	return n, n == queueSize
 }
 
 // sender reads a sockaddr_in or a sockaddr_in6, and must spell it as addrPortOf does.

@@ -11,10 +11,7 @@ import (
 	"github.com/panjf2000/gnet/v2"
 )
 
-// tickAfterPanic is the delay when Tick did not live to return one.
-const tickAfterPanic = 10 * time.Millisecond
-
-// handler passes gnet's events to the callbacks.
+// handler passes gnet's events to Config.Receive.
 type handler struct {
 	gnet.BuiltinEventEngine
 	config Config
@@ -57,29 +54,24 @@ func (h *handler) OnTraffic(conn gnet.Conn) gnet.Action {
 }
 
 func (h *handler) deliver(from netip.AddrPort, datagram []byte) {
-	defer h.survive("Receive")
+	defer h.survive()
 	h.config.Receive(from, datagram)
 }
 
-// OnTick runs on the ticker's goroutine. Its first call is the only sign that the loop has started.
+// OnTick runs on the ticker's goroutine. Its first call is the only sign that the loop has started, and the
+// ticker has no other use.
 func (h *handler) OnTick() (delay time.Duration, action gnet.Action) {
 	h.started.Do(func() { close(h.running) })
-	if h.config.Tick == nil {
-		return time.Hour, gnet.None
-	}
-	delay = tickAfterPanic
-	defer h.survive("Tick")
-	return h.config.Tick(), gnet.None
+	return time.Hour, gnet.None
 }
 
 // survive logs the 1st, 2nd, 4th, 8th… panic, so that one which a packet can cause cannot flood the log.
-func (h *handler) survive(callback string) {
+func (h *handler) survive() {
 	cause := recover()
 	if cause == nil {
 		return
 	}
 	if n := h.panics.Add(1); n&(n-1) == 0 {
-		h.config.Logger.Error("panic in a UDP callback",
-			"callback", callback, "panic", cause, "count", n, "stack", string(debug.Stack()))
+		h.config.Logger.Error("panic in a UDP callback", "callback", "Receive", "panic", cause, "count", n, "stack", string(debug.Stack()))
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"net/netip"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/panjf2000/gnet/v2"
 )
@@ -17,19 +16,16 @@ import (
 // MaxReceived is where a datagram is cut off. It is over the link's limit, so an oversized one stays that.
 const MaxReceived = 2048
 
-// Config configures a [Socket]. The callbacks run on two different goroutines, may start before
-// Listen returns, and must not call Close. A panic in one is logged and survived.
+// Config configures a [Socket].
 type Config struct {
 	// Addr is HOST:PORT. Port 0 picks a free one. An empty host or [::] takes IPv4 and IPv6.
 	Addr string
 	// Logger gets warnings and errors. Nil discards them.
 	Logger *slog.Logger
 	// Receive gets every datagram, empty ones too. The bytes are valid only during the call. An
-	// IPv4 sender always has a 4-byte address.
+	// IPv4 sender always has a 4-byte address. It runs on the event loop, may be called before Listen
+	// returns, and must not call Close. A panic in it is logged and survived.
 	Receive func(from netip.AddrPort, datagram []byte)
-	// Tick, if set, is called at once and then again after the delay that it returns. The delay
-	// starts when it returns.
-	Tick func() (next time.Duration)
 }
 
 // Socket is a listening UDP socket. It is safe for concurrent use.
@@ -103,7 +99,7 @@ func (s *Socket) release() {
 // Addr returns the bound address, with the real port.
 func (s *Socket) Addr() netip.AddrPort { return s.addr }
 
-// Close stops the socket, waits for the callbacks to return and frees the port. It returns Err, and
+// Close stops the socket, waits for Receive to return and frees the port. It returns Err, and
 // may be called more than once.
 func (s *Socket) Close() error {
 	if !s.closing.Swap(true) {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/retick/retick/internal/testkit/logtest"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -175,27 +176,15 @@ func TestBadConfigIsNamed(t *testing.T) {
 	assert.ErrorContains(t, err, "Receive")
 }
 
-func TestPanicsInCallbacksAreLoggedAndSurvived(t *testing.T) {
-	var log bytes.Buffer
-	ticks, tickedAgain := 0, make(chan struct{})
-	socket, arrivals := listen(t, Config{
-		Logger: slog.New(slog.NewTextHandler(&log, nil)),
-		Tick: func() time.Duration {
-			if ticks++; ticks == 1 {
-				panic("bad tick")
-			}
-			close(tickedAgain)
-			return time.Hour
-		},
-	})
+func TestAPanicInReceiveIsLoggedAndSurvived(t *testing.T) {
+	var log logtest.Buffer
+	socket, arrivals := listen(t, Config{Logger: log.Logger(slog.LevelInfo)})
 	client := newClient(t, "127.0.0.1")
 	client.send(socket, "panic")
 	client.send(socket, "after")
 	assert.Equal(t, "after", await(t, arrivals).datagram)
-	await(t, tickedAgain)
 	require.NoError(t, socket.Close())
 	assert.Contains(t, log.String(), "bad datagram")
-	assert.Contains(t, log.String(), "bad tick")
 	assert.NotContains(t, log.String(), "Launching")
 }
 
