@@ -18,7 +18,7 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 			run := func() {
 				for range 200 {
 					move(20)
-					v.step()
+					v.roundTrip()
 				}
 			}
 			for range 5 {

@@ -16,11 +16,11 @@ func secrets(t *testing.T) (w *world, owner, mate, stranger *viewer) {
 	w.set(1, schema.OwnerWord, 1)
 	w.set(1, schema.TeamWord, 7)
 	owner, mate, stranger = w.join(1, 7), w.join(2, 7), w.join(3, 8)
-	stepAll(owner, mate, stranger)
+	roundTripAll(owner, mate, stranger)
 	return w, owner, mate, stranger
 }
 
-func stepAll(viewers ...*viewer) {
+func roundTripAll(viewers ...*viewer) {
 	viewers[0].tick()
 	for _, v := range viewers {
 		v.sync()
@@ -43,7 +43,7 @@ func TestEachAudienceGetsItsOwnComponents(t *testing.T) {
 func TestHavingNoOwnerOrTeamUnlocksNothing(t *testing.T) {
 	v := newWorld(t).join(0, 0)
 	v.spawn(0, body|wallet|orders)
-	v.step()
+	v.roundTrip()
 	assert.Equal(t, body, v.mask(0))
 }
 
@@ -55,13 +55,13 @@ func TestSecretChangeLeavesNoTraceInOthersPackets(t *testing.T) {
 	mate.sync()
 
 	w.set(1, coins, 50)
-	stepAll(owner, mate, stranger)
+	roundTripAll(owner, mate, stranger)
 	assert.EqualValues(t, 50, owner.value(1, coins))
 	assert.Equal(t, idle, mate.bits.Bytes())
 	assert.Equal(t, idle, stranger.bits.Bytes())
 
 	w.set(1, goal, 3)
-	stepAll(owner, mate, stranger)
+	roundTripAll(owner, mate, stranger)
 	assert.EqualValues(t, 3, mate.value(1, goal))
 	assert.Equal(t, idle, stranger.bits.Bytes())
 }
@@ -70,7 +70,7 @@ func TestSecretComponentComesAndGoesUnseen(t *testing.T) {
 	w, owner, mate, stranger := secrets(t)
 	for _, mask := range []schema.Mask{body | orders, body | orders | wallet} {
 		w.edit(1).mask = mask
-		stepAll(owner, mate, stranger)
+		roundTripAll(owner, mate, stranger)
 		assert.Equal(t, mask, owner.mask(1))
 		assert.Empty(t, mate.updates)
 		assert.Empty(t, stranger.updates)
@@ -81,7 +81,7 @@ func TestOwnerLosesASecretComponentThatCameAndWentWithinARoundTrip(t *testing.T)
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
 	v.set(1, schema.OwnerWord, 1)
-	v.step()
+	v.roundTrip()
 	for _, mask := range []schema.Mask{body | wallet, body} {
 		v.edit(1).mask = mask
 		v.receive(v.send())
@@ -92,11 +92,11 @@ func TestOwnerLosesASecretComponentThatCameAndWentWithinARoundTrip(t *testing.T)
 func TestSecretsFollowAChangeOfOwner(t *testing.T) {
 	w, owner, mate, stranger := secrets(t)
 	w.set(1, coins, 50)
-	stepAll(owner, mate, stranger)
+	roundTripAll(owner, mate, stranger)
 
 	w.set(1, schema.OwnerWord, 3)
 	w.set(1, schema.TeamWord, 8)
-	stepAll(owner, mate, stranger)
+	roundTripAll(owner, mate, stranger)
 	assert.Equal(t, body, owner.mask(1))
 	assert.Equal(t, body, mate.mask(1))
 	assert.EqualValues(t, 50, stranger.value(1, coins))
@@ -116,7 +116,7 @@ func TestSecretsFollowAViewerWhoChangesTeam(t *testing.T) {
 		v.write()
 		v.acknowledge()
 	}
-	stepAll(mate, stranger)
+	roundTripAll(mate, stranger)
 	assert.Equal(t, body, mate.mask(1))
 	assert.EqualValues(t, 3, stranger.value(1, goal))
 }
@@ -153,17 +153,17 @@ func TestSecretChangeLeavesNoTraceInCrowdedPackets(t *testing.T) {
 	assert.True(t, slices.EqualFunc(quiet, play(goal), slices.Equal), "the team's secret")
 }
 
-func TestBooksSayNothingOfSecretWords(t *testing.T) {
+func TestCodeTablesSayNothingOfSecretWords(t *testing.T) {
 	w, owner, mate, stranger := secrets(t)
 	for tick := range int32(600) {
 		w.wander(1, 50)
 		w.set(1, coins, 37*tick)
 		w.set(1, goal, 41*tick)
-		stepAll(owner, mate, stranger)
+		roundTripAll(owner, mate, stranger)
 	}
-	hot := stranger.decoder.deltaBook.hot
-	assert.NotEmpty(t, hot)
-	for _, word := range hot {
+	frequent := stranger.decoder.deltaTable.frequent
+	assert.NotEmpty(t, frequent)
+	for _, word := range frequent {
 		assert.NotContains(t, []int{coins, goal}, word.global, "with a drift of %d", word.drift)
 	}
 }

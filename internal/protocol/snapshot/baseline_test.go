@@ -14,23 +14,23 @@ func TestOnlyWhatChangedIsSent(t *testing.T) {
 	for i := range uint32(10) {
 		v.spawn(i, body|unit)
 	}
-	assert.Zero(t, v.step().age)
+	assert.Zero(t, v.roundTrip().age)
 	assert.Len(t, v.updates, 10)
 
 	v.set(3, health, 90)
 	v.destroy(5)
 	v.spawn(10, unit)
-	assert.EqualValues(t, 1, v.step().age)
+	assert.EqualValues(t, 1, v.roundTrip().age)
 	assert.Equal(t, map[uint32]kind{3: changed, 5: removed, 10: entered}, v.kinds())
 	v.requireCurrent()
 
-	assert.Equal(t, 5+checksumBits, v.step().bits, "an idle world is three flags, two empty lists and the checksum")
+	assert.Equal(t, 5+checksumBits, v.roundTrip().bits, "an idle world is three flags, two empty lists and the checksum")
 }
 
 func TestDeltasGoOnAcrossTheTickWrap(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
-	v.step()
+	v.roundTrip()
 	first := v.newest(1).Life()
 	for range 30 {
 		v.wander(1, 20)
@@ -48,13 +48,13 @@ func TestDeltasGoOnAcrossTheTickWrap(t *testing.T) {
 func TestEntityIdleLongerThanEveryRingMovesByDelta(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
-	v.step()
+	v.roundTrip()
 	for range 2 * behindSize {
-		v.step()
+		v.roundTrip()
 		require.Empty(t, v.updates)
 	}
 	v.set(1, posX, 7)
-	v.step()
+	v.roundTrip()
 	assert.Equal(t, map[uint32]kind{1: changed}, v.kinds())
 	v.requireCurrent()
 }
@@ -63,11 +63,11 @@ func TestEntityIdleForHalfTheTickRangeMovesByDelta(t *testing.T) {
 	for _, rest := range []history.Tick{1<<31 - 2, 1 << 31, 1<<32 - 1, 1 << 32} {
 		v := newWorld(t).join(1, 0)
 		v.spawn(1, body)
-		v.step()
+		v.roundTrip()
 		v.skip(rest)
 		v.sync()
 		v.set(1, posX, 7)
-		v.step()
+		v.roundTrip()
 		assert.Equal(t, map[uint32]kind{1: changed}, v.kinds())
 		v.requireCurrent()
 	}
@@ -76,7 +76,7 @@ func TestEntityIdleForHalfTheTickRangeMovesByDelta(t *testing.T) {
 func TestValueThatChangesBackIsStillSent(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, unit)
-	v.step()
+	v.roundTrip()
 	v.set(1, health, 5)
 	v.receive(v.send())
 	v.set(1, health, 0)
@@ -88,7 +88,7 @@ func TestAckOlderThanTheWindowGivesAFullSnapshot(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
 	v.spawn(2, unit)
-	v.step()
+	v.roundTrip()
 	for age := range v.history.Rate.Baselines() {
 		v.wander(1, 20)
 		d := v.send()
@@ -102,20 +102,20 @@ func TestAckOlderThanTheWindowGivesAFullSnapshot(t *testing.T) {
 	assert.Equal(t, map[uint32]kind{1: refreshed, 2: refreshed}, v.kinds())
 
 	v.acknowledge()
-	assert.EqualValues(t, 1, v.step().age)
+	assert.EqualValues(t, 1, v.roundTrip().age)
 	assert.Empty(t, v.updates)
 }
 
 func TestOldRepeatedAndInventedAcksDoNothing(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
-	v.step()
+	v.roundTrip()
 	old := v.ack
-	v.step()
+	v.roundTrip()
 	for _, ack := range []Ack{old, v.ack, {Tick: v.ack.Tick + 9, Earlier: 0xffff}, {}, {Tick: -1}} {
-		v.feed.Ack(v.encoder, ack)
+		v.acks.Ack(v.encoder, ack)
 	}
-	assert.EqualValues(t, 1, v.step().age)
+	assert.EqualValues(t, 1, v.roundTrip().age)
 }
 
 func TestAckRemembersSixteenEarlierSnapshots(t *testing.T) {
@@ -135,13 +135,13 @@ func TestClientThatWasAwayIsToldWhatItMissed(t *testing.T) {
 	for i := range uint32(3) {
 		v.spawn(i, body|unit)
 	}
-	v.step()
+	v.roundTrip()
 	v.destroy(0)
 	v.spawn(1, unit)
 	v.edit(2).mask = body
 	for range 100 {
 		v.tick()
 	}
-	v.step()
+	v.roundTrip()
 	v.requireCurrent()
 }

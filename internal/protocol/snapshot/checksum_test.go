@@ -15,7 +15,7 @@ func TestCorruptedStateIsCaughtAndRepaired(t *testing.T) {
 		v := newWorld(t).join(1, 0)
 		v.spawn(1, body)
 		v.spawn(2, unit)
-		v.step()
+		v.roundTrip()
 		v.newest(1).Words()[word]++
 		damaged := v.held()
 
@@ -24,11 +24,11 @@ func TestCorruptedStateIsCaughtAndRepaired(t *testing.T) {
 		require.ErrorIs(t, v.take(v.send()), ErrChecksum, "word %d", word)
 		assert.Equal(t, damaged, v.held(), "a refused packet changes nothing")
 
-		v.feed.Resync()
-		assert.Zero(t, v.step().age)
+		v.acks.Resync()
+		assert.Zero(t, v.roundTrip().age)
 		v.requireCurrent()
 		v.wander(1, 20)
-		assert.EqualValues(t, 1, v.step().age)
+		assert.EqualValues(t, 1, v.roundTrip().age)
 		v.requireCurrent()
 	}
 }
@@ -36,29 +36,29 @@ func TestCorruptedStateIsCaughtAndRepaired(t *testing.T) {
 func TestMissingBaselineIsReportedAndRepaired(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
-	v.step()
+	v.roundTrip()
 	v.decoder.Tracks[1].Clear()
 	v.wander(1, 20)
 	require.ErrorIs(t, v.take(v.send()), ErrBaseline)
 
-	v.feed.Resync()
-	v.step()
+	v.acks.Resync()
+	v.roundTrip()
 	v.requireCurrent()
 }
 
 func TestTruncatedPacketIsRefused(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
-	v.step()
+	v.roundTrip()
 	v.wander(1, 20)
 	v.spawn(2, unit)
-	whole := v.send()
-	for size := range whole.bytes {
-		cut := whole
-		cut.bytes = whole.bytes[:size]
+	intact := v.send()
+	for size := range intact.bytes {
+		cut := intact
+		cut.bytes = intact.bytes[:size]
 		require.Error(t, v.take(cut), size)
 	}
-	v.receive(whole)
+	v.receive(intact)
 	v.requireCurrent()
 }
 
@@ -76,7 +76,7 @@ func TestPacketsKeepTheirBits(t *testing.T) {
 	v.spawn(1, body)
 	v.set(1, posX, 100)
 	v.set(1, velX, 600)
-	assert.Equal(t, "095401600cf0ffefff6f820500c022f8", hex.EncodeToString(v.step().bytes))
+	assert.Equal(t, "095401600cf0ffefff6f820500c022f8", hex.EncodeToString(v.roundTrip().bytes))
 	v.set(1, posX, 131)
-	assert.Equal(t, "29d0034e2301", hex.EncodeToString(v.step().bytes))
+	assert.Equal(t, "29d0034e2301", hex.EncodeToString(v.roundTrip().bytes))
 }

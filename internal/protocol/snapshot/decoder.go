@@ -27,26 +27,26 @@ type Decoder struct {
 	schema *schema.Schema
 	rate   history.Rate
 	models models
-	books  [bookClasses][]datedBook
-	empty  codebook
+	tables [tableClasses][]datedTable
+	empty  codeTable
 	spare  []history.Track
 	// allowance is what is left of the Limit.
 	allowance int
 
 	// The snapshot that was read and is not yet committed.
 	tick, age history.Tick
-	// deltaBook and wholeBook are the ones that it uses.
-	deltaBook, wholeBook *codebook
-	hot                  []hotWord
-	updates              []Update
-	words                []int32
-	residuals            []int32
-	zeros                []int32
+	// deltaTable and fullTable are the ones that it uses.
+	deltaTable, fullTable *codeTable
+	frequent              []frequentField
+	updates               []Update
+	words                 []int32
+	residuals             []int32
+	zeros                 []int32
 }
 
-type datedBook struct {
+type datedTable struct {
 	since history.Tick
-	*codebook
+	*codeTable
 }
 
 // An Update is one record of the last snapshot read.
@@ -69,7 +69,7 @@ func NewDecoder(s *schema.Schema, rate history.Rate) *Decoder {
 }
 
 // Limit bounds the words of all the entities that are read from now on, after which everything is malformed.
-// A packet's own size does that for a client, but a file is large, and its schema is not to be trusted.
+// A packet's own size does that for a client, but a relayed message can be far larger.
 func (d *Decoder) Limit(words int) { d.allowance = words }
 
 // Read decodes and checks the snapshot of a tick whose baseline is age ticks older, or which has none
@@ -85,9 +85,9 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 		coverage = Coverage(r.Read(1))
 	}
 	if age > 0 {
-		d.deltaBook = d.readBook(r, ageClass(age))
+		d.deltaTable = d.readTable(r, ageClass(age))
 	}
-	d.wholeBook = d.readBook(r, wholeClass)
+	d.fullTable = d.readTable(r, fullClass)
 	for _, special := range []bool{true, false} {
 		if err := d.readList(r, special); err != nil {
 			return 0, err
@@ -121,25 +121,25 @@ func (d *Decoder) prefetch(base history.Tick) {
 	}
 }
 
-// readBook returns the book that the packet carries, or else the one in force at its baseline.
-func (d *Decoder) readBook(r *bitio.Reader, class int) *codebook {
-	books, book := d.books[class], &d.empty
+// readTable returns the table that the packet carries, or else the one in force at its baseline.
+func (d *Decoder) readTable(r *bitio.Reader, class int) *codeTable {
+	tables, table := d.tables[class], &d.empty
 	if !r.Bool() {
-		for _, b := range books {
+		for _, b := range tables {
 			if d.age > 0 && b.since <= d.tick-d.age {
-				book = b.codebook
+				table = b.codeTable
 			}
 		}
-		return book
+		return table
 	}
-	// A book is repeated until it is acknowledged.
-	d.hot = readHotWords(r, d.hot[:0])
-	if len(books) > 0 && slices.Equal(books[len(books)-1].hot, d.hot) {
-		return books[len(books)-1].codebook
+	// A table is repeated until it is acknowledged.
+	d.frequent = readFrequentFields(r, d.frequent[:0])
+	if len(tables) > 0 && slices.Equal(tables[len(tables)-1].frequent, d.frequent) {
+		return tables[len(tables)-1].codeTable
 	}
-	book = &codebook{}
-	book.adopt(d.hot)
-	return book
+	table = &codeTable{}
+	table.adopt(d.frequent)
+	return table
 }
 
 func (d *Decoder) readList(r *bitio.Reader, special bool) error {
@@ -177,14 +177,14 @@ func (d *Decoder) readRecord(r *bitio.Reader, u *Update) error {
 	case changed:
 		return d.readDelta(r, u, d.age)
 	default:
-		u.generation = r.Count(generationOrder) + 1
-		layout, ok := d.schema.LayoutOf(readMask(r, d.schema))
-		if !ok || u.generation == 0 {
+		generation, mask := readIdentity(r, d.schema)
+		layout, ok := d.schema.LayoutOf(mask)
+		if !ok || generation == 0 {
 			return ErrMalformed
 		}
-		u.layout = layout
+		u.generation, u.layout = generation, layout
 		if r.Bool() {
-			d.addDelta(r, d.wholeBook, layout, d.zeros, 0)
+			d.addDelta(r, d.fullTable, layout, d.zeros, 0)
 		} else {
 			schema.ReadFull(r, layout.Words, d.stage(layout))
 		}
@@ -205,13 +205,13 @@ func (d *Decoder) readDelta(r *bitio.Reader, u *Update, age history.Tick) error 
 		return ErrBaseline
 	}
 	u.generation, u.layout = base.Generation(), d.schema.Layout(base.LayoutID())
-	d.addDelta(r, d.deltaBook, u.layout, base.Words(), age)
+	d.addDelta(r, d.deltaTable, u.layout, base.Words(), age)
 	return nil
 }
 
-func (d *Decoder) addDelta(r *bitio.Reader, book *codebook, l *schema.Layout, base []int32, age history.Tick) {
+func (d *Decoder) addDelta(r *bitio.Reader, table *codeTable, l *schema.Layout, base []int32, age history.Tick) {
 	m, residuals := d.models.of(l), d.residuals[:len(l.Words)]
-	plan := book.plan(m)
+	plan := table.plan(m)
 	readDelta(r, plan, base, residuals)
 	plan.drift(residuals, base, age)
 	m.add(d.stage(l), base, residuals, age)
@@ -227,9 +227,9 @@ func (d *Decoder) stage(l *schema.Layout) []int32 {
 // until the next Read. States that are in force from keep onward stay, as far as the window allows.
 func (d *Decoder) Commit(keep history.Tick) []Update {
 	if d.age > 0 {
-		d.commitBook(d.deltaBook, ageClass(d.age))
+		d.commitTable(d.deltaTable, ageClass(d.age))
 	}
-	d.commitBook(d.wholeBook, wholeClass)
+	d.commitTable(d.fullTable, fullClass)
 	if d.allowance != math.MaxInt {
 		d.allowance -= len(d.words)
 	}
@@ -267,13 +267,13 @@ func (d *Decoder) returns(track *history.Track) bool {
 	return track.At(d.tick - d.age).Continues(last)
 }
 
-func (d *Decoder) commitBook(book *codebook, class int) {
-	books := &d.books[class]
-	if book != &d.empty && !slices.ContainsFunc(*books, func(b datedBook) bool { return b.codebook == book }) {
-		*books = append(*books, datedBook{d.tick, book})
+func (d *Decoder) commitTable(table *codeTable, class int) {
+	tables := &d.tables[class]
+	if table != &d.empty && !slices.ContainsFunc(*tables, func(b datedTable) bool { return b.codeTable == table }) {
+		*tables = append(*tables, datedTable{d.tick, table})
 	}
-	for len(*books) > 1 && (*books)[1].since <= d.tick-d.rate.Baselines() {
-		*books = slices.Delete(*books, 0, 1)
+	for len(*tables) > 1 && (*tables)[1].since <= d.tick-d.rate.Baselines() {
+		*tables = slices.Delete(*tables, 0, 1)
 	}
 }
 

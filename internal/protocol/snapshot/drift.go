@@ -7,10 +7,10 @@ import (
 )
 
 // Some words change at a steady rate for as long as they are not zero: a falling body's speed, a cooldown. That
-// rate is the word's drift. The server learns it from the match and names it in the book, and a residual is then
+// rate is the word's drift. The server learns it from the match and names it in the table, and a residual is then
 // measured from where the drift would have led. For a velocity, that makes the prediction one of second order.
 
-// A drifter is a word of a layout with a drift, in steps for each tick.
+// A drifter is a word of a layout with a drift, in units of its precision for each tick.
 type drifter struct{ word, drift int32 }
 
 // drift adds to the residuals the drift over some ticks, which are negative to take it away.
@@ -33,7 +33,7 @@ type ballot struct {
 const (
 	// leastVotes is how many it takes to trust a ballot.
 	leastVotes = 64
-	// maxDrift keeps a book small enough to fit in any packet.
+	// maxDrift keeps a table small enough to fit in any packet.
 	maxDrift = 1<<16 - 1
 )
 
@@ -47,7 +47,7 @@ func (b *ballot) vote(change int32, age history.Tick, present int32) {
 	case b.lead == 0:
 		b.candidate, b.lead = rate, 1
 	case within(rate, b.candidate, 4):
-		// A step toward each vote leads to their median.
+		// Moving by one toward each vote leads to their median.
 		b.candidate, b.lead = b.candidate+int32(cmp.Compare(rate, b.candidate)), b.lead+1
 	default:
 		b.lead--
@@ -70,7 +70,7 @@ func (b *ballot) elect(present int32) int32 {
 	if result.candidate < -maxDrift || result.candidate > maxDrift {
 		return present
 	}
-	// A new drift costs a new book and a new sample. It takes a clear lead, and a present one that is plainly worse.
+	// A new drift costs a new table and a new sample. It takes a clear lead, and a present one that is plainly worse.
 	if 8*result.lead < result.votes || 4*result.inForce > result.votes || within(result.candidate, present, 12) {
 		return present
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// An Encoder codes the newest tick of a history, for any number of feeds.
+// An Encoder codes the newest tick of a history, for any number of clients.
 type Encoder struct {
 	// Priorities decides what goes first into a packet that cannot hold all.
 	Priorities Priorities
@@ -15,27 +15,27 @@ type Encoder struct {
 	history *history.History
 	tick    history.Tick // of the last Begin
 	models  models
-	books   [bookClasses]versionedBook
+	tables  [tableClasses]versionedTable
 	// tuners and forks belong to the encoder that NewEncoder made.
-	tuners [bookClasses]tuner
+	tuners [tableClasses]tuner
 	forks  []*Encoder
 
 	records bitio.Writer // this tick's, each starting on a byte
-	pages   []*page
+	caches  []*encodingCache
 	open    int // pages in use in this tick
-	shelf   shelf
+	resting restingCache
 	ended   endings
 	classes classes
 	packet  packet
 
 	residuals, zeros []int32
 	scratch          bitset.Set
-	// spare holds sets for the flights of incomplete packets.
-	spare  []bitset.Set
-	tables [][behindSize]behind
+	// spare holds sets for the deferred entities of incomplete packets.
+	spare       []bitset.Set
+	spareBehind [][behindSize]behind
 }
 
-// endings is the indexes whose entity ended after a tick. Nearly every feed asks about the same one.
+// endings is the indexes whose entity ended after a tick. Nearly every client asks about the same one.
 type endings struct {
 	set   bitset.Set
 	after history.Tick
@@ -50,7 +50,7 @@ func NewEncoder(h *history.History) *Encoder {
 	return e
 }
 
-// Fork returns an encoder for another goroutine to use alongside this one, from its next Begin. A feed gets
+// Fork returns an encoder for another goroutine to use alongside this one, from its next Begin. A client gets
 // the same bytes from either, and may change between them from tick to tick.
 func (e *Encoder) Fork() *Encoder {
 	fork := NewEncoder(e.history)
@@ -61,11 +61,11 @@ func (e *Encoder) Fork() *Encoder {
 // Now is the tick that it codes.
 func (e *Encoder) Now() history.Tick { return e.history.Now() }
 
-// Begin must follow each new tick of the history before a feed writes. It serves the forks too.
+// Begin must follow each new tick of the history before a packet is written. It serves the forks too.
 func (e *Encoder) Begin() {
 	for _, fork := range e.forks {
-		for _, p := range fork.pages[:fork.open] {
-			own := e.page(p.age, p.audience)
+		for _, p := range fork.caches[:fork.open] {
+			own := e.cache(p.age, p.audience)
 			own.coded.Grow(len(p.coded))
 			own.coded.Union(p.coded)
 		}
@@ -78,7 +78,7 @@ func (e *Encoder) Begin() {
 	}
 }
 
-// shareSpares evens out the spare sets. A feed takes one from the fork that writes its packet and gives it to the one
+// shareSpares evens out the spare sets. A client takes one from the fork that writes its packet and gives it to the one
 // that hears of the packet's fate, so one fork could otherwise make new sets for ever while another piles them up.
 func (e *Encoder) shareSpares() {
 	for _, fork := range e.forks {
@@ -95,22 +95,22 @@ func (e *Encoder) restart(root *Encoder) {
 	e.Priorities, e.tick = root.Priorities, e.history.Now()
 	e.open, e.ended.valid, e.classes.valid = 0, false, false
 	e.records.Keep(removalBytes)
-	for class := range e.books {
-		if t, b := &root.tuners[class], &e.books[class]; b.version != t.version {
-			b.adopt(t.hot)
+	for class := range e.tables {
+		if t, b := &root.tuners[class], &e.tables[class]; b.version != t.version {
+			b.adopt(t.frequent)
 			b.version = t.version
 		}
 	}
-	e.restock()
+	e.dropWoken()
 }
 
-type versionedBook struct {
-	codebook
-	version uint32 // zero is the empty book, which every client starts with
+type versionedTable struct {
+	codeTable
+	version uint32 // zero is the empty table, which every client starts with
 }
 
-// book returns the one for deltas of an age, or with zero for whole entities.
-func (e *Encoder) book(age history.Tick) *versionedBook { return &e.books[ageClass(age)] }
+// table returns the one for deltas of an age, or with zero for full states.
+func (e *Encoder) table(age history.Tick) *versionedTable { return &e.tables[ageClass(age)] }
 
 func (e *Encoder) words() int { return len(e.history.Alive()) }
 
@@ -126,8 +126,8 @@ func (e *Encoder) endedAfter(tick history.Tick) bitset.Set {
 	return e.ended.set
 }
 
-// code writes an entity's record against its state of some ticks ago, with the book of the packet's
-// age. Where that state is no use as a baseline, or the age is zero, it writes the entity whole.
+// code writes an entity's record against its state of some ticks ago, with the table of the packet's
+// age. Where that state is no use as a baseline, or the age is zero, it writes the full state.
 func (e *Encoder) code(index uint32, age, packetAge history.Tick, audience schema.Audience) entry {
 	h := e.history
 	track := h.Track(index)
@@ -137,13 +137,13 @@ func (e *Encoder) code(index uint32, age, packetAge history.Tick, audience schem
 	out, private := entry{hash: hash(index, state.Generation(), layout, words)}, layout != full
 	if age > 0 {
 		if base := track.At(h.Now() - age); e.alike(base, state, audience) {
-			out.pick = e.codeDelta(index, layout, base, state, age, packetAge)
+			out.handle = e.codeDelta(index, layout, base, state, age, packetAge)
 			// The owner may have had a component at the baseline that is now gone.
 			private = private || audience != schema.Owner && base.LayoutID() != state.LayoutID()
 		}
 	}
-	if out.pick == 0 {
-		out.pick = e.codeWhole(index, state, layout)
+	if out.handle == 0 {
+		out.handle = e.codeFullState(index, state, layout)
 	}
 	if private {
 		out.reader = readerOf(words[schema.OwnerWord], words[schema.TeamWord])
@@ -151,23 +151,24 @@ func (e *Encoder) code(index uint32, age, packetAge history.Tick, audience schem
 	return out
 }
 
-func (e *Encoder) codeWhole(index uint32, state history.State, layout *schema.Layout) pick {
-	w, book := &e.records, e.book(0)
+// codeFullState falls back on plain values, whose size has a known bound.
+func (e *Encoder) codeFullState(index uint32, state history.State, layout *schema.Layout) recordHandle {
+	w, table := &e.records, e.table(0)
 	start := w.Align()
-	writeIdentity(w, e.history.Schema, state.Generation(), layout)
+	writeIdentity(w, e.history.Schema, state.Generation(), layout.Mask)
 	identified := *w
-	if book.version != 0 {
+	if table.version != 0 {
 		m := e.models.of(layout)
 		m.subtract(e.residuals, e.zeros, state.Words(), 0)
 		w.Bool(true)
-		writeDelta(w, book.plan(m), e.zeros, e.residuals)
+		writeDelta(w, table.plan(m), e.zeros, e.residuals)
 	}
-	if book.version == 0 || w.Len()-8*start > MaxRecordBits {
+	if table.version == 0 || w.Len()-8*start > MaxRecordBits {
 		w.Rewind(identified)
 		w.Bool(false)
 		schema.WriteFull(w, layout.Words, state.Words())
 	}
-	return makePick(index, refreshed, start, w.Len()-8*start)
+	return makeHandle(index, refreshed, start, w.Len()-8*start)
 }
 
 // alike reports whether every client of an audience saw the same components of both states. A new
@@ -186,7 +187,7 @@ func (e *Encoder) alike(base, state history.State, audience schema.Audience) boo
 }
 
 // codeDelta returns zero if the delta comes out larger than a record may be.
-func (e *Encoder) codeDelta(index uint32, layout *schema.Layout, base, state history.State, age, packetAge history.Tick) pick {
+func (e *Encoder) codeDelta(index uint32, layout *schema.Layout, base, state history.State, age, packetAge history.Tick) recordHandle {
 	m, k := e.models.of(layout), changed
 	m.subtract(e.residuals, base.Words(), state.Words(), age)
 	start := e.records.Align()
@@ -194,11 +195,11 @@ func (e *Encoder) codeDelta(index uint32, layout *schema.Layout, base, state his
 		k = older
 		e.records.Count(uint32(age-packetAge), ageOrder)
 	}
-	plan := e.book(packetAge).plan(m)
+	plan := e.table(packetAge).plan(m)
 	plan.drift(e.residuals, base.Words(), -age)
 	writeDelta(&e.records, plan, base.Words(), e.residuals)
 	if size := e.records.Len() - 8*start; size <= MaxRecordBits {
-		return makePick(index, k, start, size)
+		return makeHandle(index, k, start, size)
 	}
 	return 0
 }

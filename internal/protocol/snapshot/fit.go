@@ -2,8 +2,8 @@ package snapshot
 
 import "math"
 
-// cost is the bits that a hot word's codes spend on a sample, digits aside.
-func (h *hotWord) cost(counts *[contexts][lengths]uint16) int {
+// cost is the bits that a frequent field's codes spend on a sample, digits aside.
+func (h *frequentField) cost(counts *[contexts][lengths]uint16) int {
 	total := 0
 	for context := range counts {
 		total += h.shapes[context].cost(counts[context][:])
@@ -11,7 +11,7 @@ func (h *hotWord) cost(counts *[contexts][lengths]uint16) int {
 	return total
 }
 
-func fitWord(global int, counts *[contexts][lengths]uint16) (word hotWord, cost int) {
+func fitField(global int, counts *[contexts][lengths]uint16) (word frequentField, cost int) {
 	word.global = global
 	var last shape
 	for context := range counts {

@@ -9,7 +9,7 @@ import (
 
 // A session sorts its players by the age of their baselines, so one on a bad link waits on the last fork, and its
 // acknowledgements are taken on the first.
-func TestFeedThatChangesForksLeavesNoPileOfSets(t *testing.T) {
+func TestClientThatChangesForksLeavesNoPileOfSets(t *testing.T) {
 	w := newWorld(t)
 	first, last := w.encoder, w.encoder.Fork()
 	v := w.join(1, 0)

@@ -11,13 +11,13 @@ import (
 	"github.com/retick/retick/internal/state/history"
 )
 
-// midMatch returns packets that give a client entities, history and a book, and some that could come next.
+// midMatch returns packets that give a client entities, history and a table, and some that could come next.
 func midMatch(t require.TestingT) (past, next []datagram) {
 	v, move := crowd(t, 16)
 	for _, room := range []int{datagramBits, datagramBits, datagramBits, datagramBits, datagramBits, 500} {
 		v.room = room
 		move(20)
-		d := v.step()
+		d := v.roundTrip()
 		d.bytes = slices.Clone(d.bytes)
 		past = append(past, d)
 	}
@@ -26,7 +26,7 @@ func midMatch(t require.TestingT) (past, next []datagram) {
 	v.destroy(3)
 	v.spawn(20, unit|wallet)
 	next = []datagram{v.send(), v.send()}
-	v.feed.Resync()
+	v.acks.Resync()
 	return past, append(next, v.send())
 }
 

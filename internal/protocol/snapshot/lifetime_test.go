@@ -15,7 +15,7 @@ func TestReusedSlotInheritsNothing(t *testing.T) {
 		v := newWorld(t).join(1, 0)
 		v.spawn(1, body)
 		v.set(1, posX, 5000)
-		v.step()
+		v.roundTrip()
 		first := slices.Clone(v.newest(1))
 
 		var flying []datagram
@@ -33,7 +33,7 @@ func TestReusedSlotInheritsNothing(t *testing.T) {
 				v.acknowledge()
 			}
 		}
-		v.step()
+		v.roundTrip()
 		v.requireCurrent()
 		assert.EqualValues(t, 2, v.newest(1).Generation())
 		assert.False(t, v.newest(1).Continues(first), "lost %04b", lost)
@@ -44,7 +44,7 @@ func TestRemovalRepeatsUntilAcked(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
 	for range 100 {
-		v.step()
+		v.roundTrip()
 	}
 	v.destroy(1)
 	for range 2 * v.history.Rate.Baselines() {
@@ -56,7 +56,7 @@ func TestRemovalRepeatsUntilAcked(t *testing.T) {
 	}
 	assert.False(t, v.newest(1).Withheld())
 	v.acknowledge()
-	v.step()
+	v.roundTrip()
 	assert.Empty(t, v.updates)
 	assert.Empty(t, v.held())
 }
@@ -64,7 +64,7 @@ func TestRemovalRepeatsUntilAcked(t *testing.T) {
 func TestOlderPacketDoesNotBringBackARemovedEntity(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
-	v.step()
+	v.roundTrip()
 	v.set(1, posX, 1)
 	before := v.send()
 	v.destroy(1)
@@ -72,7 +72,7 @@ func TestOlderPacketDoesNotBringBackARemovedEntity(t *testing.T) {
 
 	v.receive(before)
 	v.acknowledge()
-	v.step()
+	v.roundTrip()
 	assert.Empty(t, v.held(), "the ack of a packet from before the removal does not settle it")
 	v.receive(before)
 	assert.Empty(t, v.held())
@@ -80,7 +80,7 @@ func TestOlderPacketDoesNotBringBackARemovedEntity(t *testing.T) {
 
 func TestEntityWhoseArrivalWasNeverAckedIsStillRemoved(t *testing.T) {
 	v := newWorld(t).join(1, 0)
-	v.step()
+	v.roundTrip()
 	v.spawn(1, body)
 	v.receive(v.send())
 	v.destroy(1)
@@ -90,7 +90,7 @@ func TestEntityWhoseArrivalWasNeverAckedIsStillRemoved(t *testing.T) {
 
 func TestRepeatedArrivalIsOneUnbrokenPath(t *testing.T) {
 	v := newWorld(t).join(1, 0)
-	v.step()
+	v.roundTrip()
 	v.spawn(1, body)
 	v.receive(v.send())
 	first := slices.Clone(v.newest(1))
@@ -102,7 +102,7 @@ func TestRepeatedArrivalIsOneUnbrokenPath(t *testing.T) {
 	assert.True(t, v.newest(1).Continues(first))
 }
 
-func TestEntityReturnsWholeAndDoesNotSlide(t *testing.T) {
+func TestEntityReturnsAsAFullStateAndDoesNotSlide(t *testing.T) {
 	for name, c := range map[string]struct {
 		away             int
 		delivered, acked bool
@@ -115,8 +115,8 @@ func TestEntityReturnsWholeAndDoesNotSlide(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			v := newWorld(t).join(1, 0)
 			v.spawn(1, body|unit)
-			v.step()
-			v.step()
+			v.roundTrip()
+			v.roundTrip()
 			before := slices.Clone(v.newest(1))
 
 			v.hidden.Put(1, true)
@@ -151,7 +151,7 @@ func TestReferenceToAWithheldEntityResolvesWhenItComes(t *testing.T) {
 		return target.Exists() && target.Generation() == uint32(v.value(2, targetGeneration))
 	}
 	v.spawn(1, body)
-	v.step()
+	v.roundTrip()
 
 	v.spawn(1, body)
 	v.hidden.Put(1, true)
@@ -159,22 +159,22 @@ func TestReferenceToAWithheldEntityResolvesWhenItComes(t *testing.T) {
 	v.set(2, targetIndex, 1)
 	v.set(2, targetGeneration, 2)
 	for range 20 {
-		v.step()
+		v.roundTrip()
 		require.False(t, resolves())
 	}
 	v.hidden.Put(1, false)
-	v.step()
+	v.roundTrip()
 	assert.True(t, resolves())
 }
 
 func TestComponentsComeAndGoWithoutBreakingThePath(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
-	v.step()
+	v.roundTrip()
 	first := slices.Clone(v.newest(1))
 	for _, mask := range []schema.Mask{body | unit, body | cargo, body} {
 		v.edit(1).mask = mask
-		v.step()
+		v.roundTrip()
 		v.requireCurrent()
 		assert.True(t, v.newest(1).Continues(first))
 	}
@@ -183,12 +183,12 @@ func TestComponentsComeAndGoWithoutBreakingThePath(t *testing.T) {
 func TestReleasedTrackServesTheNextEntityEmpty(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	v.spawn(1, body)
-	born := v.step().tick
+	born := v.roundTrip().tick
 	v.destroy(1)
-	v.step()
+	v.roundTrip()
 	v.decoder.Release(1)
 	v.spawn(2, unit)
-	v.step()
+	v.roundTrip()
 	v.requireCurrent()
 	assert.Nil(t, v.newest(1))
 	assert.Nil(t, v.decoder.Tracks[2].At(born))

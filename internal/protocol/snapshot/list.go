@@ -10,28 +10,28 @@ import (
 	"github.com/retick/retick/internal/base/bitset"
 )
 
-// A list is picks in ascending order of index.
+// A list is record handles in ascending order of index.
 type list struct {
-	picks []pick
-	order uint // of the code for the gaps between indexes
+	handles []recordHandle
+	order   uint // of the code for the gaps between indexes
 }
 
 // fitOrder suits the gap code to the typical gap. The mean length is used, not the mean gap, which a
 // single far index would spoil.
 func (l *list) fitOrder() {
 	total, next := 0, uint32(0)
-	for _, p := range l.picks {
+	for _, p := range l.handles {
 		total += bits.Len32(p.index() - next)
 		next = p.index() + 1
 	}
-	l.order = uint(min(max(4*total/max(len(l.picks), 1)-1, 0)/4, 1<<gapOrderBits-1))
+	l.order = uint(min(max(4*total/max(len(l.handles), 1)-1, 0)/4, 1<<gapOrderBits-1))
 }
 
-// A sorter orders picks with no comparisons: a pick's place is the number of indexes below its own.
+// A sorter orders handles with no comparisons: a handle's place is the number of indexes below its own.
 type sorter struct {
 	indexes bitset.Set // empty between sorts
 	before  []int32    // the members in the words before each
-	spare   []pick
+	spare   []recordHandle
 }
 
 // sort leaves out the removal of an index whose next entity is in the list too.
@@ -39,7 +39,7 @@ func (s *sorter) sort(l *list, words int) {
 	s.indexes.Grow(words)
 	s.before = slices.Grow(s.before[:0], words)[:words]
 	indexes, before, low, high := s.indexes[:words], s.before, words, 0
-	for _, p := range l.picks {
+	for _, p := range l.handles {
 		indexes.Add(p.index())
 		low, high = min(low, int(p.index()>>6)), max(high, int(p.index()>>6)+1)
 	}
@@ -49,13 +49,13 @@ func (s *sorter) sort(l *list, words int) {
 	}
 	sorted := slices.Grow(s.spare[:0], total)[:total]
 	clear(sorted)
-	for _, p := range l.picks {
+	for _, p := range l.handles {
 		w := p.index() >> 6
 		place := &sorted[int(before[w])+bits.OnesCount64(indexes[w]&(1<<(p.index()&63)-1))]
 		*place = max(*place, p) // a removal is the lowest kind
 	}
 	clear(indexes[min(low, high):high])
-	l.picks, s.spare = sorted, l.picks
+	l.handles, s.spare = sorted, l.handles
 }
 
 // heads holds, for each order, the codes of the shorter gaps above eight bits of their size.
@@ -72,16 +72,16 @@ var allHeads = sync.OnceValue(func() *heads {
 	return all
 })
 
-// write copies the picks' bits out of the tick's records, which take at most total bits. A special list gives
+// write copies the list's bits out of the tick's records, which take at most total bits. A special list gives
 // each its kind, in that many bits.
 func (l *list) write(w *bitio.Writer, records []byte, total int, tagBits uint) {
-	w.Count(uint32(len(l.picks)), listOrder)
-	if len(l.picks) == 0 {
+	w.Count(uint32(len(l.handles)), listOrder)
+	if len(l.handles) == 0 {
 		return
 	}
 	w.Write(uint64(l.order), gapOrderBits)
 	s := splicer{records: records, heads: &allHeads()[l.order], tagBits: tagBits}
-	for rest := l.picks; len(rest) > 0; rest = rest[1:] {
+	for rest := l.handles; len(rest) > 0; rest = rest[1:] {
 		s.buf, _ = w.Open(total + 64*len(rest) + 8*spliceBytes)
 		s.at = uint(w.Len())
 		rest = rest[s.splice(rest):]
@@ -107,10 +107,10 @@ type splicer struct {
 	next         uint32 // the index after the last
 }
 
-// splice appends picks until it meets a long gap or a long record, and returns how many. It copies 128 bits of
+// splice appends records until it meets a long gap or a long record, and returns how many. It copies 128 bits of
 // each whatever its size, which saves a branch that could not be predicted. The next writes over those too many.
-func (s *splicer) splice(picks []pick) int {
-	for i, p := range picks {
+func (s *splicer) splice(handles []recordHandle) int {
+	for i, p := range handles {
 		gap, size := p.index()-s.next, uint(p.size())
 		if gap >= uint32(len(s.heads)) || size > 8*spliceBytes {
 			return i
@@ -128,5 +128,5 @@ func (s *splicer) splice(picks []pick) int {
 		binary.LittleEndian.PutUint64(out[8:], low>>(-shift&63)|high<<shift)
 		binary.LittleEndian.PutUint64(out[16:], high>>(-shift&63))
 	}
-	return len(picks)
+	return len(handles)
 }

@@ -12,17 +12,17 @@ import (
 // from, and the context that hints at the residual's size. It follows from the layout alone.
 type model struct {
 	layout *schema.Layout
-	// steps lists the words in coding order, in which a hint comes before the word that uses it.
-	steps []step
+	// order lists the words in coding order, in which a hint comes before the word that uses it.
+	order []hintedWord
 	// wrapping lists the words that are narrower than 32 bits and wrap around, as angles do.
 	wrapping []int32
-	// A position moves by the mean of its old and new velocity: gain is position steps per tick
-	// and summed velocity step, in fixed point so that every platform rounds alike.
+	// A position moves by the mean of its old and new velocity: gain is units of position per tick
+	// and summed unit of velocity, in fixed point so that every platform rounds alike.
 	axes int
 	gain int64
 }
 
-type step struct {
+type hintedWord struct {
 	word int32
 	// hint is the word whose residual gives the context, or noHint to use this word's old value.
 	hint int32
@@ -49,7 +49,7 @@ func newModel(l *schema.Layout, rate history.Rate) *model {
 	add := func(word, hint int) {
 		if !planned[word] {
 			planned[word] = true
-			m.steps = append(m.steps, step{int32(word), int32(hint)})
+			m.order = append(m.order, hintedWord{int32(word), int32(hint)})
 		}
 	}
 	// The two level axes change together. The vertical one has its own life: on the ground or in the air.
@@ -85,7 +85,7 @@ func newModel(l *schema.Layout, rate history.Rate) *model {
 }
 
 // context sorts the size of the hint into 0, 1–2 bits, 3–4 bits, and so on.
-func (s step) context(base, residuals []int32) int {
+func (s hintedWord) context(base, residuals []int32) int {
 	v := base[s.word]
 	if s.hint != noHint {
 		v = residuals[s.hint]

@@ -20,7 +20,7 @@ type trial struct {
 	down     []delayed[datagram]
 	up       []delayed[Ack]
 	expected map[history.Tick]picture
-	// twin is told all that the feed is, but on an encoder with no forks.
+	// twin is told all that the ack state is, but on an encoder with no forks.
 	twin Feed
 	lone *Encoder
 }
@@ -71,7 +71,7 @@ func (c *trial) exchange(now int, down, up weather) {
 		}
 	})
 	c.up = deliver(post(c.up, c.ack, now, up, c.rand), now, func(ack Ack) {
-		c.feed.Ack(c.coder, ack)
+		c.acks.Ack(c.coder, ack)
 		c.twin.Ack(c.lone, ack)
 	})
 }
@@ -82,7 +82,7 @@ var (
 	someTeams   = [3]int32{0, 1, 1<<16 - 1}
 )
 
-// fall changes some words of every entity at a steady rate, for the books to learn as their drift.
+// fall changes some words of every entity at a steady rate, for the tables to learn as their drift.
 func (w *world) fall() {
 	for index := range w.entities {
 		if w.entities[index].alive {
@@ -93,8 +93,8 @@ func (w *world) fall() {
 }
 
 func (e *Encoder) drifts() bool {
-	return slices.ContainsFunc(e.books[:], func(b versionedBook) bool {
-		return slices.ContainsFunc(b.hot, func(word hotWord) bool { return word.drift != 0 })
+	return slices.ContainsFunc(e.tables[:], func(b versionedTable) bool {
+		return slices.ContainsFunc(b.frequent, func(word frequentField) bool { return word.drift != 0 })
 	})
 }
 
@@ -173,7 +173,7 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 					if share += w.rand.IntN(len(coders) - share); c != away {
 						c.coder = coders[share]
 						c.exchange(now, down, up)
-						overflowed = overflowed || c.feed.crowded
+						overflowed = overflowed || c.acks.crowded
 					}
 				}
 				drifted = drifted || lone.drifts()
@@ -185,7 +185,7 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 			var away *trial
 			switch rapid.SampledFrom([]string{"nothing", "resync", "team", "away"}).Draw(t, "incident") {
 			case "resync":
-				c.feed.Resync()
+				c.acks.Resync()
 				c.twin.Resync()
 			case "team":
 				c.interest.Team = someTeams[w.rand.IntN(3)]
@@ -207,6 +207,6 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 			c.requireCurrent()
 		}
 	})
-	require.True(t, drifted, "no book had a drift")
+	require.True(t, drifted, "no table had a drift")
 	require.True(t, overflowed, "no packet overflowed")
 }

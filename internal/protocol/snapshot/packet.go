@@ -30,23 +30,23 @@ type Report struct {
 
 // A packet is the one being put together.
 type packet struct {
-	feed     *Feed
+	acks     *Feed
 	interest Interest
 	// reader is the interest's, but with no zero, which every public entry would match.
-	reader reader
-	age    history.Tick
-	deltas *page // the same as wholes in a full snapshot
-	wholes *page
-	due    bitset.Set
+	reader     reader
+	age        history.Tick
+	deltas     *encodingCache // the same as fullStates in a full snapshot
+	fullStates *encodingCache
+	due        bitset.Set
 
 	special, changed list
-	bits             int // of the picked records
+	bits             int // of the selected records
 	checksum         uint32
 
 	// Room for lists of indexes.
 	plain, others, uncoded []uint32
 	sorter                 sorter
-	lanes                  [laneCount]lane
+	buckets                [bucketCount]bucket
 	removals               bitset.Set
 }
 
@@ -54,92 +54,92 @@ type packet struct {
 const hopefulBits = 16
 
 // Write appends the entities of the newest tick, keeping w within room bits in all.
-func (f *Feed) Write(w *bitio.Writer, e *Encoder, interest Interest, room int) Report {
-	p := e.startPacket(f, interest)
+func (a *Feed) Write(w *bitio.Writer, e *Encoder, interest Interest, room int) Report {
+	p := e.startPacket(a, interest)
 	due := p.due.Len()
-	fl := flight{tick: e.history.Now()}
+	sent := sentPacket{tick: e.history.Now()}
 
 	// Most packets hold all that is due, so try that first, with no thought of priority.
 	before := *w
-	if !f.crowded && due <= room/hopefulBits && e.pickAll() <= room-w.Len() {
+	if !a.crowded && due <= room/hopefulBits && e.selectAll() <= room-w.Len() {
 		w.Bool(true)
-		e.writeBooks(w, &fl)
+		e.writeTables(w, &sent)
 		e.writeLists(w)
 	}
 	if w.Len() == before.Len() || w.Len() > room {
 		w.Rewind(before)
 		w.Write(0, 2)
-		e.writeBooks(w, &fl)
-		coverage := e.pickByPriority(room - w.Len())
+		e.writeTables(w, &sent)
+		coverage := e.selectByPriority(room - w.Len())
 		w.Rewind(before)
 		if !w.Bool(coverage == Complete) {
 			w.Bool(coverage == FirstOnly)
 		}
-		e.writeBooks(w, &fl)
+		e.writeTables(w, &sent)
 		e.writeLists(w)
-		if f.crowded = coverage != Complete; f.crowded {
-			fl.deferred, p.due = p.due, e.spareSet()
+		if a.crowded = coverage != Complete; a.crowded {
+			sent.deferred, p.due = p.due, e.spareSet()
 		}
 	}
-	return Report{Due: due, Deferred: due - f.launch(fl, p)}
+	return Report{Due: due, Deferred: due - a.addSent(sent, p)}
 }
 
-func (e *Encoder) startPacket(f *Feed, interest Interest) *packet {
-	if r := (rights{interest.Player, interest.Team, interest.Omniscient}); r != f.rights {
-		f.changeRights(r)
+func (e *Encoder) startPacket(a *Feed, interest Interest) *packet {
+	if r := (rights{interest.Player, interest.Team, interest.Omniscient}); r != a.rights {
+		a.changeRights(r)
 	}
 	p := &e.packet
 	player, team := cmp.Or(interest.Player, -1), cmp.Or(interest.Team, -1)
-	p.feed, p.interest, p.reader, p.age = f, interest, readerOf(player, team), f.Age(e)
+	p.acks, p.interest, p.reader, p.age = a, interest, readerOf(player, team), a.Age(e)
 	audience := schema.Everyone
 	if interest.Omniscient {
 		audience = schema.Owner
 	}
-	p.wholes, p.deltas = e.page(0, audience), e.page(p.age, audience)
-	if int(f.own) < e.history.Len() {
-		e.history.Prefetch(f.own)
+	p.fullStates, p.deltas = e.cache(0, audience), e.cache(p.age, audience)
+	if int(a.own) < e.history.Len() {
+		e.history.Prefetch(a.own)
 	}
 	p.due.Resize(e.words())
-	f.findDue(e, p.due, interest.Relevant, p.deltas.stale)
+	a.findDue(e, p.due, interest.Relevant, p.deltas.stale)
 	for _, s := range p.deltas.secrets {
 		if (s.owner == player || s.team == team) && interest.Relevant.Has(s.index) {
 			p.due.Add(s.index)
 		}
 	}
-	if p.due.Has(f.own) {
-		e.history.Track(f.own).Prefetch(e.history.Now() - p.age)
+	if p.due.Has(a.own) {
+		e.history.Track(a.own).Prefetch(e.history.Now() - p.age)
 	}
 	return p
 }
 
 func (p *packet) clear() {
-	p.special.picks, p.changed.picks, p.bits, p.checksum = p.special.picks[:0], p.changed.picks[:0], 0, 0
+	p.special.handles, p.changed.handles, p.bits, p.checksum = p.special.handles[:0], p.changed.handles[:0], 0, 0
 }
 
-func (p *packet) add(record pick, hash uint32) {
+func (p *packet) add(record recordHandle, hash uint32) {
 	if record.kind() == changed {
-		p.changed.picks = append(p.changed.picks, record)
+		p.changed.handles = append(p.changed.handles, record)
 	} else {
-		p.special.picks = append(p.special.picks, record)
+		p.special.handles = append(p.special.handles, record)
 	}
 	p.bits, p.checksum = p.bits+record.size(), p.checksum+hash
 }
 
-// pickAll picks everything, and returns the bits of the records.
-func (e *Encoder) pickAll() int {
+// selectAll takes everything, and returns the bits of the records.
+func (e *Encoder) selectAll() int {
 	p := &e.packet
 	p.clear()
 	e.listDue()
 	e.fetch(p.uncoded, p.age)
 	for _, index := range p.uncoded {
-		if p.feed.has(index).atBase {
+		if p.acks.has(index).atBase {
 			e.cached(p.deltas, index)
 		}
 	}
-	for rest := p.pickShared(p.plain); len(rest) > 0; rest = p.pickShared(rest[1:]) {
+	for rest := p.selectShared(p.plain); len(rest) > 0; rest = p.selectShared(rest[1:]) {
 		p.add(e.record(rest[0]))
 	}
-	ordered := len(p.special.picks) == 0
+	ordered := len(p.special.handles) == 0
 	for _, index := range p.others {
 		if p.due.Has(index) {
 			p.add(e.record(index))
@@ -160,10 +160,10 @@ func (e *Encoder) pickAll() int {
 func (e *Encoder) listDue() {
 	p := &e.packet
 	plain, others, uncoded := p.plain[:0], p.others[:0], p.uncoded[:0]
-	holdings := p.feed.holdings[:len(p.due)]
-	deltas, wholes := p.deltas.coded[:len(p.due)], p.wholes.coded[:len(p.due)]
+	blocks := p.acks.blocks[:len(p.due)]
+	deltas, fullStates := p.deltas.coded[:len(p.due)], p.fullStates.coded[:len(p.due)]
 	for w, due := range p.due {
-		h := &holdings[w]
+		h := &blocks[w]
 		if due|h.stale == 0 {
 			continue
 		}
@@ -171,29 +171,29 @@ func (e *Encoder) listDue() {
 		for rest := due&^h.atBase | h.stale; rest != 0; rest &= rest - 1 {
 			others = append(others, uint32(w<<6+bits.TrailingZeros64(rest)))
 		}
-		for rest := due & (h.atBase&^deltas[w] | ^h.atBase&^wholes[w]); rest != 0; rest &= rest - 1 {
+		for rest := due & (h.atBase&^deltas[w] | ^h.atBase&^fullStates[w]); rest != 0; rest &= rest - 1 {
 			uncoded = append(uncoded, uint32(w<<6+bits.TrailingZeros64(rest)))
 		}
 	}
 	p.plain, p.others, p.uncoded = plain, others, uncoded
 }
 
-// pickShared is the loop that nearly every (client, entity) pair takes. It picks coded deltas that are the
+// selectShared is the loop that nearly every (client, entity) pair takes. It selects coded deltas that are the
 // same for everyone, until it meets one that is not. It returns the indexes that are left.
-func (p *packet) pickShared(indexes []uint32) []uint32 {
+func (p *packet) selectShared(indexes []uint32) []uint32 {
 	entries, me := p.deltas.entries, p.reader
-	before := len(p.changed.picks)
-	p.changed.picks = slices.Grow(p.changed.picks, len(indexes))
-	into := p.changed.picks[before:][:len(indexes)]
+	before := len(p.changed.handles)
+	p.changed.handles = slices.Grow(p.changed.handles, len(indexes))
+	into := p.changed.handles[before:][:len(indexes)]
 	taken, size, checksum := 0, p.bits, p.checksum
 	for ; taken < len(indexes); taken++ {
 		found := &entries[indexes[taken]]
 		if !found.suits(me) {
 			break
 		}
-		into[taken], size, checksum = found.pick, size+found.pick.size(), checksum+found.hash
+		into[taken], size, checksum = found.handle, size+found.handle.size(), checksum+found.hash
 	}
-	p.changed.picks, p.bits, p.checksum = p.changed.picks[:before+taken], size, checksum
+	p.changed.handles, p.bits, p.checksum = p.changed.handles[:before+taken], size, checksum
 	return indexes[taken:]
 }
 
@@ -201,59 +201,59 @@ func (p *packet) pickShared(indexes []uint32) []uint32 {
 // lives on out of sight. The first byte holds a zero for it, and the second a one.
 const removalBytes = 2
 
-func (e *Encoder) removal(index uint32) pick {
+func (e *Encoder) removal(index uint32) recordHandle {
 	withheld := (e.history.Alive()[index>>6] &^ e.packet.interest.Relevant[index>>6]) >> (index & 63) & 1
-	return makePick(index, removed, int(withheld), 1)
+	return makeHandle(index, removed, int(withheld), 1)
 }
 
-// record picks the smallest record of an entity that this client can read.
-func (e *Encoder) record(index uint32) (pick, uint32) {
+// record chooses the smallest record of an entity that this client can read.
+func (e *Encoder) record(index uint32) (recordHandle, uint32) {
 	p := &e.packet
-	switch has := p.feed.has(index); {
+	switch has := p.acks.has(index); {
 	case has.atBase:
 		return e.forReader(e.cached(p.deltas, index), p.age)
 	case !has.known:
-		record, hash := e.forReader(e.cached(p.wholes, index), 0)
+		record, hash := e.forReader(e.cached(p.fullStates, index), 0)
 		return record.as(entered), hash
 	}
-	if age := p.feed.olderAge(e.history, index); age > 0 {
+	if age := p.acks.olderAge(e.history, index); age > 0 {
 		found := e.code(index, age, p.age, e.audience(index))
-		return found.pick, found.hash
+		return found.handle, found.hash
 	}
-	return e.forReader(e.cached(p.wholes, index), 0)
+	return e.forReader(e.cached(p.fullStates, index), 0)
 }
 
-// forReader picks a public record, or one with more in it for a client that may see more. A team shares its
+// forReader chooses a public record, or one with more in it for a client that may see more. A team shares its
 // records; an owner's has only one reader.
-func (e *Encoder) forReader(public *entry, age history.Tick) (pick, uint32) {
-	me, index, found := e.packet.reader, public.pick.index(), public
+func (e *Encoder) forReader(public *entry, age history.Tick) (recordHandle, uint32) {
+	me, index, found := e.packet.reader, public.handle.index(), public
 	if public.reader.player == me.player && e.audience(index) == schema.Owner {
 		own := e.code(index, age, age, schema.Owner)
-		e.packet.feed.own = index
-		return own.pick, own.hash
+		e.packet.acks.own = index
+		return own.handle, own.hash
 	}
 	if public.reader.team == me.team && e.packet.interest.Team != 0 {
-		found = e.cached(e.page(age, schema.Team), index)
+		found = e.cached(e.cache(age, schema.Team), index)
 	}
-	return found.pick, found.hash
+	return found.handle, found.hash
 }
 
 // audience is the one that the packet's client belongs to, for an entity.
 func (e *Encoder) audience(index uint32) schema.Audience {
-	return e.packet.feed.rights.audience(e.history.Track(index).Newest())
+	return e.packet.acks.rights.audience(e.history.Track(index).Newest())
 }
 
-// writeBooks sends each of the packet's books that the client is not known to have at the baseline.
-func (e *Encoder) writeBooks(w *bitio.Writer, fl *flight) {
+// writeTables sends each of the packet's tables that the client is not known to have at the baseline.
+func (e *Encoder) writeTables(w *bitio.Writer, sent *sentPacket) {
 	p := &e.packet
 	for i, age := range [...]history.Tick{p.age, 0} {
 		if i == 0 && age == 0 {
 			continue
 		}
-		book, class := e.book(age), ageClass(age)
-		if w.Bool(book.version != 0 && (p.age == 0 || p.feed.books[class] != book.version)) {
-			book.write(w)
-			fl.books[i] = sentBook{uint8(class), book.version}
+		table, class := e.table(age), ageClass(age)
+		if w.Bool(table.version != 0 && (p.age == 0 || p.acks.tables[class] != table.version)) {
+			table.write(w)
+			sent.tables[i] = sentTable{uint8(class), table.version}
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 // When more is due than fits, each entity should get a share of packets in proportion to its
 // priority. A counter for every (client, entity) pair would do that, at a cost for every entity that
-// waits. Here entities of equal priority form a lane and take turns in it, and the lanes share the
-// packet by weight times length. The rates come out the same, and the cost is that of what is sent.
+// waits. Here entities of equal priority form a priority bucket and take turns in it, and the buckets
+// share the packet by weight times length. The rates come out the same, and the cost is that of what is sent.
 
 // Priorities sorts entities into classes. One that is in none of the sets is normal.
 type Priorities struct {
@@ -20,84 +20,84 @@ type Priorities struct {
 	High, Low bitset.Set
 }
 
-// The lanes, in the order in which they are served. Each class has one for near entities and then
+// The buckets, in the order in which they are served. Each class has one for near entities and then
 // one for far ones.
 const (
-	removalLane = 0
-	firstLanes  = 1
-	highLanes   = 3
-	normalLanes = 5
-	lowLanes    = 7
-	laneCount   = 9
+	removalBucket = 0
+	firstBuckets  = 1
+	highBuckets   = 3
+	normalBuckets = 5
+	lowBuckets    = 7
+	bucketCount   = 9
 )
 
-// laneState is what a feed remembers of a lane.
-type laneState struct {
+// bucketState is what an ack state remembers of a bucket.
+type bucketState struct {
 	cursor  uint32 // whose turn it is
-	starved uint32 // packets in a row in which the lane waited and sent nothing
+	starved uint32 // packets in a row in which the bucket waited and sent nothing
 }
 
-// A lane is the entities of one priority that are due in this packet.
-type lane struct {
+// A bucket is the entities of one priority that are due in this packet.
+type bucket struct {
 	count  int
 	served bool
 	// nextCost is the bits of the entity that last did not fit.
 	nextCost int
-	// after is the index that follows the last pick, in the special and in the changed list.
+	// after is the index that follows the last record, in the special and in the changed list.
 	after [2]uint32
 }
 
-// weight halves from each lane to the next, with a gulf after the first class.
+// weight halves from each bucket to the next, with a gulf after the first class.
 func weight(number int) int {
-	if number < highLanes {
+	if number < highBuckets {
 		return 1 << 24 >> uint(number)
 	}
-	return 1 << uint(laneCount-number)
+	return 1 << uint(bucketCount-number)
 }
 
 // framing is the most that the lists take beyond their entries.
 const framing = 2*(2*13+gapOrderBits) + checksumBits
 
-func (e *Encoder) pickByPriority(room int) Coverage {
+func (e *Encoder) selectByPriority(room int) Coverage {
 	p := &e.packet
 	p.clear()
-	e.countLanes()
+	e.countBuckets()
 	room -= framing
 	reserve := room / 32
 
-	// A record too large for its lane's share would wait for ever, so the lane that has waited
+	// A record too large for its bucket's share would wait for ever, so the bucket that has waited
 	// longest goes first, with one entity.
 	hungriest := 0
-	for i := range p.lanes {
-		if p.feed.lanes[i].starved > p.feed.lanes[hungriest].starved {
+	for i := range p.buckets {
+		if p.acks.buckets[i].starved > p.acks.buckets[hungriest].starved {
 			hungriest = i
 		}
 	}
-	if p.feed.lanes[hungriest].starved > 0 {
+	if p.acks.buckets[hungriest].starved > 0 {
 		room -= e.serve(hungriest, room, 1)
 	}
-	room -= e.serve(removalLane, room/4, p.lanes[removalLane].count)
-	for i := firstLanes; i < laneCount; i++ {
+	room -= e.serve(removalBucket, room/4, p.buckets[removalBucket].count)
+	for i := firstBuckets; i < bucketCount; i++ {
 		later, demand := 0, int64(0)
-		for j := i; j < laneCount; j++ {
-			demand += int64(p.lanes[j].count) * int64(weight(j))
-			if j > i && p.lanes[j].count > 0 {
+		for j := i; j < bucketCount; j++ {
+			demand += int64(p.buckets[j].count) * int64(weight(j))
+			if j > i && p.buckets[j].count > 0 {
 				later += reserve
 			}
 		}
-		if count := p.lanes[i].count; count > 0 {
+		if count := p.buckets[i].count; count > 0 {
 			share := int(int64(room) * int64(count) * int64(weight(i)) / demand)
 			room -= e.serve(i, min(max(share, reserve), room-later), count)
 		}
 	}
-	for i := range p.lanes {
-		if l := &p.lanes[i]; l.count > 0 && l.nextCost <= room {
+	for i := range p.buckets {
+		if l := &p.buckets[i]; l.count > 0 && l.nextCost <= room {
 			room -= e.serve(i, room, l.count)
 		}
 	}
 	p.sorter.sort(&p.special, len(p.due))
 	p.sorter.sort(&p.changed, len(p.due))
-	return p.closeLanes()
+	return p.closeBuckets()
 }
 
 func word(s bitset.Set, w int) uint64 {
@@ -107,13 +107,13 @@ func word(s bitset.Set, w int) uint64 {
 	return 0
 }
 
-// classes is the Priorities as sets that do not overlap, in the order of their lanes.
+// classes is the Priorities as sets that do not overlap, in the order of their buckets.
 type classes struct {
 	sets  [4]bitset.Set
 	valid bool
 }
 
-const normalClass = (normalLanes - firstLanes) / 2
+const normalClass = (normalBuckets - firstBuckets) / 2
 
 func (c *classes) sort(p *Priorities, words int) {
 	c.valid = true
@@ -128,18 +128,18 @@ func (c *classes) sort(p *Priorities, words int) {
 	}
 }
 
-func (e *Encoder) countLanes() {
+func (e *Encoder) countBuckets() {
 	p := &e.packet
 	if !e.classes.valid {
 		e.classes.sort(&e.Priorities, len(p.due))
 	}
 	prefetch.Slice(p.interest.Near)
-	p.lanes = [laneCount]lane{}
+	p.buckets = [bucketCount]bucket{}
 	p.removals.Resize(len(p.due))
-	holdings, normal := p.feed.holdings[:len(p.due)], e.classes.sets[normalClass][:len(p.due)]
+	blocks, normal := p.acks.blocks[:len(p.due)], e.classes.sets[normalClass][:len(p.due)]
 	used, total, near := 0, 0, 0
 	for w, due := range p.due {
-		p.removals[w] = holdings[w].stale
+		p.removals[w] = blocks[w].stale
 		nearby := due & word(p.interest.Near, w)
 		used, total, near = used+int(min(due, 1)), total+bits.OnesCount64(due), near+bits.OnesCount64(nearby)
 		if due&^normal[w] == 0 {
@@ -147,31 +147,31 @@ func (e *Encoder) countLanes() {
 		}
 		for _, class := range [...]int{0, 1, 3} {
 			members := due & e.classes.sets[class][w]
-			p.lanes[firstLanes+2*class].count += bits.OnesCount64(members & nearby)
-			p.lanes[firstLanes+2*class+1].count += bits.OnesCount64(members &^ nearby)
+			p.buckets[firstBuckets+2*class].count += bits.OnesCount64(members & nearby)
+			p.buckets[firstBuckets+2*class+1].count += bits.OnesCount64(members &^ nearby)
 		}
 	}
 	// Most entities are normal, so those are counted as what is left.
-	for _, number := range [...]int{firstLanes, highLanes, lowLanes} {
-		p.lanes[normalLanes].count -= p.lanes[number].count
-		p.lanes[normalLanes+1].count -= p.lanes[number+1].count
+	for _, number := range [...]int{firstBuckets, highBuckets, lowBuckets} {
+		p.buckets[normalBuckets].count -= p.buckets[number].count
+		p.buckets[normalBuckets+1].count -= p.buckets[number+1].count
 	}
-	p.lanes[normalLanes].count += near
-	p.lanes[normalLanes+1].count += total - near
-	p.lanes[removalLane].count = p.removals.Len()
+	p.buckets[normalBuckets].count += near
+	p.buckets[normalBuckets+1].count += total - near
+	p.buckets[removalBucket].count = p.removals.Len()
 	// The gaps are not known yet, so their code is chosen from how densely the due entities lie.
 	p.special.order = uint(bits.Len(uint(64 * used / max(total, 1) / 2)))
 	p.changed.order = p.special.order
 }
 
-// upcoming lists the next n entities of a lane that has as many, in turn from its cursor.
+// upcoming lists the next n entities of a bucket that has as many, in turn from its cursor.
 func (e *Encoder) upcoming(number, n int) []uint32 {
 	p := &e.packet
 	waiting, class, near, far := p.removals, p.removals, bitset.Set(nil), ^uint64(0)
-	if number != removalLane {
-		waiting, class, near, far = p.due, e.classes.sets[(number-firstLanes)/2], p.interest.Near, -uint64((number-firstLanes)%2)
+	if number != removalBucket {
+		waiting, class, near, far = p.due, e.classes.sets[(number-firstBuckets)/2], p.interest.Near, -uint64((number-firstBuckets)%2)
 	}
-	cursor := p.feed.lanes[number].cursor
+	cursor := p.acks.buckets[number].cursor
 	list, from := p.plain[:0], ^uint64(0)<<(cursor&63)
 	for w := int(cursor >> 6); len(list) < n; w, from = w+1, ^uint64(0) {
 		if w >= len(waiting) {
@@ -187,28 +187,28 @@ func (e *Encoder) upcoming(number, n int) []uint32 {
 	return list[:n]
 }
 
-// batch is how many entities of a lane are looked up at once, so that their memory can be asked for together.
+// batch is how many entities of a bucket are looked up at once, so that their memory can be asked for together.
 const batch = 48
 
-// serve picks up to limit entities of a lane, in turn, within a budget. It returns the bits spent.
+// serve selects up to limit entities of a bucket, in turn, within a budget. It returns the bits spent.
 func (e *Encoder) serve(number, budget, limit int) (spent int) {
 	p := &e.packet
-	l, state := &p.lanes[number], &p.feed.lanes[number]
+	l, state := &p.buckets[number], &p.acks.buckets[number]
 	for limit = min(limit, l.count); limit > 0; {
 		indexes := e.upcoming(number, min(limit, batch, 1+max(budget-spent, 0)/hopefulBits))
 		waiting := p.removals
-		if number != removalLane {
+		if number != removalBucket {
 			waiting = p.due
 			e.fetchUncoded(indexes)
 		}
 		for _, index := range indexes {
-			var record pick
+			var record recordHandle
 			var hash uint32
 			switch found := &p.deltas.entries[index]; {
-			case number == removalLane:
+			case number == removalBucket:
 				record = e.removal(index)
-			case p.feed.has(index).atBase && p.deltas.coded.Has(index) && found.suits(p.reader):
-				record, hash = found.pick, found.hash
+			case p.acks.has(index).atBase && p.deltas.coded.Has(index) && found.suits(p.reader):
+				record, hash = found.handle, found.hash
 			default:
 				record, hash = e.record(index)
 			}
@@ -219,7 +219,7 @@ func (e *Encoder) serve(number, budget, limit int) (spent int) {
 			if index < state.cursor {
 				l.after = [2]uint32{}
 			}
-			// Entities of other lanes can only shorten this gap, so the cost is an upper bound.
+			// Entities of other buckets can only shorten this gap, so the cost is an upper bound.
 			if cost += bitio.CountLen(index-*after, p.special.order); spent+cost > budget {
 				l.nextCost = cost
 				return spent
@@ -237,25 +237,25 @@ func (e *Encoder) fetchUncoded(indexes []uint32) {
 	p := &e.packet
 	p.uncoded = p.uncoded[:0]
 	for _, index := range indexes {
-		switch has := p.feed.has(index); {
-		case has.atBase && !p.deltas.coded.Has(index), !has.known && !p.wholes.coded.Has(index):
+		switch has := p.acks.has(index); {
+		case has.atBase && !p.deltas.coded.Has(index), !has.known && !p.fullStates.coded.Has(index):
 			p.uncoded = append(p.uncoded, index)
 		case has.known && !has.atBase:
-			e.history.Track(index).Prefetch(e.history.Now() - p.feed.olderAge(e.history, index))
+			e.history.Track(index).Prefetch(e.history.Now() - p.acks.olderAge(e.history, index))
 		}
 	}
 	e.fetch(p.uncoded, p.age)
 }
 
-func (p *packet) closeLanes() Coverage {
+func (p *packet) closeBuckets() Coverage {
 	coverage := Complete
-	for i := laneCount - 1; i >= 0; i-- {
-		l, state := &p.lanes[i], &p.feed.lanes[i]
+	for i := bucketCount - 1; i >= 0; i-- {
+		l, state := &p.buckets[i], &p.acks.buckets[i]
 		if state.starved++; l.served || l.count == 0 {
 			state.starved = 0
 		}
 		switch {
-		case l.count > 0 && (i == firstLanes || i == firstLanes+1):
+		case l.count > 0 && (i == firstBuckets || i == firstBuckets+1):
 			coverage = Partial
 		case l.count > 0:
 			coverage = min(coverage, FirstOnly)

@@ -16,10 +16,10 @@ func TestLargeWorldFillsInUnderLoss(t *testing.T) {
 		v.spawn(i, body)
 		v.wander(i, 1000)
 	}
-	step, ticks := v.lossyLink(0.05), 0
+	roundTrip, ticks := v.lossyLink(0.05), 0
 	for ; v.coverage != Complete; ticks++ {
 		require.Less(t, ticks, 150)
-		step()
+		roundTrip()
 	}
 	assert.Greater(t, ticks, 50)
 	v.requireCurrent()
@@ -32,14 +32,14 @@ func TestPacketNeverExceedsItsRoom(t *testing.T) {
 		for i := range entities {
 			v.spawn(i, body)
 		}
-		step, tightest := v.lossyLink(0.05), datagramBits
+		roundTrip, tightest := v.lossyLink(0.05), datagramBits
 		for v.room = 1000; v.room < 8*1400; v.room += 7 {
 			for range 60 {
 				v.wander(v.rand.Uint32N(entities), 1000)
 			}
 			v.spawn(v.rand.Uint32N(entities), body|unit)
 			v.hidden.Put(v.rand.Uint32N(entities), v.rand.IntN(4) == 0)
-			step()
+			roundTrip()
 			tightest = min(tightest, v.room-v.bits.Len())
 		}
 		assert.Less(t, tightest, 100, "the sweep came close to the limit")
@@ -51,7 +51,7 @@ func TestPacketThatJustFitsIsComplete(t *testing.T) {
 	for i := range uint32(50) {
 		w.spawn(3*i, body)
 	}
-	size := w.join(1, 0).step().bits
+	size := w.join(1, 0).roundTrip().bits
 	for room := size - 100; room < size+10; room++ {
 		v := w.join(1, 0)
 		v.room = room
@@ -76,7 +76,7 @@ func TestOverloadStarvesNobodyAndServesFirstFirst(t *testing.T) {
 	}
 	var updates, last, longest [bulky]int
 	var lives [bulky]int32
-	step, packets := v.lossyLink(0.05), 0
+	roundTrip, packets := v.lossyLink(0.05), 0
 	for tick := 1; tick <= 600; tick++ {
 		for i := range uint32(bulky) {
 			if i < low {
@@ -85,7 +85,7 @@ func TestOverloadStarvesNobodyAndServesFirstFirst(t *testing.T) {
 				v.restock(i)
 			}
 		}
-		if !step() {
+		if !roundTrip() {
 			continue
 		}
 		packets++
@@ -130,7 +130,7 @@ func TestTooMuchOfTheFirstClassStillLeavesRoomForTheLast(t *testing.T) {
 		for i := range uint32(500) {
 			v.wander(i, 1000)
 		}
-		v.step()
+		v.roundTrip()
 		require.Equal(t, Partial, v.coverage)
 	}
 	assert.True(t, v.newest(500).Exists())
@@ -141,16 +141,16 @@ func TestDeferredEntityCatchesUpByDelta(t *testing.T) {
 	for i := range uint32(40) {
 		v.spawn(i, body)
 	}
-	v.step()
+	v.roundTrip()
 	for i := range uint32(40) {
 		v.wander(i, 1000)
 	}
 	v.room = 1000
-	deferred := v.step().Deferred
+	deferred := v.roundTrip().Deferred
 	require.Positive(t, deferred)
 
 	v.room = datagramBits
-	v.step()
+	v.roundTrip()
 	assert.Equal(t, slices.Repeat([]kind{older}, deferred), slices.Collect(maps.Values(v.kinds())))
 	v.requireCurrent()
 }
@@ -163,11 +163,11 @@ func TestLargestEntityFitsItsRecord(t *testing.T) {
 	require.False(t, Fits(tooLarge.Words))
 
 	v.spawn(1, cargo)
-	v.step()
+	v.roundTrip()
 	for i := range len(Cargo{}.Items) {
 		v.set(1, items+i, math.MinInt32)
 	}
-	assert.InDelta(t, MaxRecordBits-150, v.step().bits, 150)
+	assert.InDelta(t, MaxRecordBits-150, v.roundTrip().bits, 150)
 	assert.Equal(t, map[uint32]kind{1: refreshed}, v.kinds(), "the delta would have been larger")
 	v.requireCurrent()
 }

@@ -3,7 +3,7 @@ package snapshot
 import "github.com/retick/retick/internal/state/schema"
 
 // MaxRecordBits is the most that one entity may take, so that it always fits in a packet beside the
-// reliable messages, the predicted state and a codebook.
+// reliable messages, the predicted state and a code table.
 const MaxRecordBits = 4000
 
 // kind is what a record says. The first four go on the wire, in the special list.
@@ -11,8 +11,8 @@ type kind uint8
 
 const (
 	removed   kind = iota // the index is empty for this client
-	entered               // a whole entity that the client did not have
-	refreshed             // a whole entity that it has, but with no baseline in common
+	entered               // the full state of an entity that the client did not have
+	refreshed             // that of one that it has, but with no baseline in common
 	older                 // a delta against an earlier tick than the packet's baseline
 	changed               // a delta against the packet's baseline
 )
@@ -42,12 +42,12 @@ const (
 // hash summarizes an entity as a client sees it. The terms are independent, so the processor works on
 // several at once, and each multiplier is odd, so a single wrong word always changes the sum.
 func hash(index, generation uint32, layout *schema.Layout, words []int32) uint32 {
-	const odd, step = 0x9E3779B1, 0x3C6EF372
+	const odd, stride = 0x9E3779B1, 0x3C6EF372
 	sum := index*0x85EBCA6B + generation*0xC2B2AE35 + uint32(layout.Mask)*0x27D4EB2F + uint32(layout.Mask>>32)*0x165667B1
 	multiplier := uint32(odd)
 	for _, word := range words[:len(layout.Words)] {
 		sum += uint32(word) * multiplier
-		multiplier += step
+		multiplier += stride
 	}
 	sum = (sum ^ sum>>16) * odd
 	return sum ^ sum>>15

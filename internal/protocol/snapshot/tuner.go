@@ -9,17 +9,17 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// A tuner fits one age class's codebook to a sample of the deltas that the match really produces.
+// A tuner fits one age class's code table to a sample of the deltas that the match really produces.
 type tuner struct {
-	hot     []hotWord
-	version uint32
+	frequent []frequentField
+	version  uint32
 
 	tallies []tally // by global word
 	samples int     // deltas in the tallies
 	refitAt int
 	// calm is how many fits in a row have found nothing better. Each halves the sampling.
 	calm uint
-	// drifted is set while the sample assumes other drifts than the book.
+	// drifted is set while the sample assumes other drifts than the table.
 	drifted bool
 
 	fits []fit
@@ -28,7 +28,7 @@ type tuner struct {
 // A tally counts one word's residuals. Those of a word that is never sampled stay out of the cache.
 type tally struct {
 	counts *[contexts][lengths]uint16
-	// nonZero is how many of the total a cold word would have paid for.
+	// nonZero is how many of the total a rare field would have paid for.
 	total, nonZero int
 	// drift is the one that the counts assume.
 	drift  int32
@@ -36,21 +36,21 @@ type tally struct {
 }
 
 type fit struct {
-	hotWord
-	saving int // bits, against leaving the word cold
+	frequentField
+	saving int // bits, against leaving the field rare
 }
 
 const (
 	// Fits come quickly at first, and then each time half the sample has been renewed.
 	firstRefit = 32
 	fullSample = 4096
-	// These bound the samples that a page gives in a tick, until and once there is a fair first book.
+	// These bound the samples that a cache gives in a tick, until and once there is a fair first table.
 	eagerSamples, steadySamples = 64, 16
 	fairSample                  = 512
 	maxCalm                     = 3
-	// coldCost is about what a cold word pays beyond its digits when it changes.
-	coldCost = 11
-	// A new book is sent to every client, so it must save this many bits, and a bit in every
+	// rareCost is about what a rare field pays beyond its digits when it changes.
+	rareCost = 11
+	// A new table is sent to every client, so it must save this many bits, and a bit in every
 	// few deltas, on the sample.
 	minSaving    = 200
 	deltasPerBit = 3
@@ -59,8 +59,8 @@ const (
 // tune samples what was coded in the last tick. Which records it takes does not depend on the order in which
 // they were coded, nor on the fork that did it.
 func (e *Encoder) tune() {
-	for _, p := range e.pages[:e.open] {
-		// Every client gets the books, and a word's drift or usual size would tell it another team's secret.
+	for _, p := range e.caches[:e.open] {
+		// Every client gets the tables, and a word's drift or usual size would tell it another team's secret.
 		if p.audience != schema.Team && e.tick-p.age >= e.history.Oldest() {
 			e.sample(p)
 		}
@@ -74,7 +74,7 @@ func (e *Encoder) tune() {
 	}
 }
 
-func (e *Encoder) sample(p *page) {
+func (e *Encoder) sample(p *encodingCache) {
 	h, t := e.history, &e.tuners[ageClass(p.age)]
 	skip := uint32(1)<<t.calm - 1 // a mask: one record in skip+1 is taken
 	most := eagerSamples
@@ -112,7 +112,7 @@ func (t *tuner) count(m *model, base, residuals []int32, age history.Tick) {
 		return
 	}
 	t.samples++
-	for _, s := range m.steps {
+	for _, s := range m.order {
 		global := m.layout.Global[s.word]
 		if missing := global + 1 - len(t.tallies); missing > 0 {
 			t.tallies = append(t.tallies, make([]tally, missing)...)
@@ -121,7 +121,7 @@ func (t *tuner) count(m *model, base, residuals []int32, age history.Tick) {
 		if word.counts == nil {
 			word.counts = new([contexts][lengths]uint16)
 		}
-		context := 0 // a whole entity's book makes no use of them
+		context := 0 // a full state's table makes no use of them
 		if age > 0 {
 			context = s.context(base, residuals)
 		}
@@ -137,38 +137,38 @@ func (t *tuner) count(m *model, base, residuals []int32, age history.Tick) {
 	}
 }
 
-// refit replaces the book if a better one is worth sending.
+// refit replaces the table if a better one is worth sending.
 func (t *tuner) refit() {
 	if t.electDrifts() {
 		return
 	}
 	t.fits = t.fits[:0]
 	gain := 0
-	for _, word := range t.hot {
-		gain -= coldCost*t.tallies[word.global].nonZero - word.cost(t.tallies[word.global].counts)
+	for _, word := range t.frequent {
+		gain -= rareCost*t.tallies[word.global].nonZero - word.cost(t.tallies[word.global].counts)
 	}
 	for global, tally := range t.tallies {
-		// A hot word costs every delta a bit at least, so a rare change never pays for that.
-		cold := coldCost * tally.nonZero
-		if cold <= tally.total {
+		// A frequent field costs every delta a bit at least, so a rare change never pays for that.
+		rare := rareCost * tally.nonZero
+		if rare <= tally.total {
 			continue
 		}
-		if word, cost := fitWord(global, tally.counts); cost < cold {
+		if word, cost := fitField(global, tally.counts); cost < rare {
 			word.drift = tally.drift
-			t.fits = append(t.fits, fit{word, cold - cost})
+			t.fits = append(t.fits, fit{word, rare - cost})
 		}
 	}
 	slices.SortStableFunc(t.fits, func(a, b fit) int { return b.saving - a.saving })
-	t.fits = t.fits[:min(len(t.fits), maxHot)]
+	t.fits = t.fits[:min(len(t.fits), maxFrequent)]
 	for _, f := range t.fits {
 		gain += f.saving
 	}
 	if t.drifted || gain >= max(minSaving, t.samples/deltasPerBit) {
-		t.hot = t.hot[:0]
+		t.frequent = t.frequent[:0]
 		for _, f := range t.fits {
-			t.hot = append(t.hot, f.hotWord)
+			t.frequent = append(t.frequent, f.frequentField)
 		}
-		slices.SortFunc(t.hot, func(a, b hotWord) int { return a.global - b.global })
+		slices.SortFunc(t.frequent, func(a, b frequentField) int { return a.global - b.global })
 		t.version, t.calm, t.drifted = t.version+1, 0, false
 	} else if t.samples >= 2*fairSample {
 		t.calm = min(t.calm+1, maxCalm)
@@ -198,7 +198,7 @@ func (t *tuner) electDrifts() (changed bool) {
 	return true
 }
 
-// age halves a full sample, so that the book follows a match that changes.
+// age halves a full sample, so that the table follows a match that changes.
 func (t *tuner) age() {
 	for ; t.samples >= fullSample; t.samples /= 2 {
 		for i := range t.tallies {

@@ -130,7 +130,7 @@ func (w *world) set(index uint32, word int, value int32) { w.edit(index).values[
 
 func (w *world) destroy(index uint32) { w.edit(index).alive = false }
 
-// wander moves an entity by a velocity that changes by up to vigor steps.
+// wander moves an entity by a velocity that changes by up to vigor.
 func (w *world) wander(index uint32, vigor int32) {
 	v := w.edit(index).values
 	for axis := range 3 {
@@ -177,7 +177,7 @@ type viewer struct {
 	*world
 	// coder is the world's encoder, or a fork of it.
 	coder    *Encoder
-	feed     Feed
+	acks     Feed
 	interest Interest
 	hidden   bitset.Set
 	room     int
@@ -212,11 +212,14 @@ func (v *viewer) write() datagram {
 	for w := range v.interest.Relevant {
 		v.interest.Relevant[w] &^= word(v.hidden, w)
 	}
-	d := datagram{tick: v.history.Now(), age: v.feed.Age(v.coder)}
+	d := datagram{tick: v.history.Now(), age: v.acks.Age(v.coder)}
 	v.bits.Reset()
-	d.Report = v.feed.Write(&v.bits, v.coder, v.interest, v.room)
+	d.Report = v.acks.Write(&v.bits, v.coder, v.interest, v.room)
 	if d.bytes, d.bits = v.bits.Bytes(), v.bits.Len(); d.bits > v.room {
 		require.Failf(v.t, "the packet overflows", "%d bits in a room of %d", d.bits, v.room)
+	}
+	if _, unread := v.coder.Itemize(&Bill{}); unread != 0 {
+		require.Failf(v.t, "the itemized records differ from their sizes", "by %d bits", unread)
 	}
 	return d
 }
@@ -257,7 +260,7 @@ func (v *viewer) receive(d datagram) {
 	}
 }
 
-func (v *viewer) acknowledge() { v.feed.Ack(v.coder, v.ack) }
+func (v *viewer) acknowledge() { v.acks.Ack(v.coder, v.ack) }
 
 // sync delivers and acknowledges the newest tick.
 func (v *viewer) sync() datagram {
@@ -267,8 +270,8 @@ func (v *viewer) sync() datagram {
 	return d
 }
 
-// step is one tick over a perfect link.
-func (v *viewer) step() datagram {
+// roundTrip is one tick over a perfect link.
+func (v *viewer) roundTrip() datagram {
 	v.tick()
 	return v.sync()
 }
@@ -279,7 +282,7 @@ func (v *viewer) lossyLink(loss float64) func() bool {
 	var down [2]*datagram
 	var up [2]Ack
 	return func() bool {
-		v.feed.Ack(v.coder, up[0])
+		v.acks.Ack(v.coder, up[0])
 		sent, arriving := v.send(), down[0]
 		down, up = [2]*datagram{down[1], &sent}, [2]Ack{up[1]}
 		came := arriving != nil && v.rand.Float64() >= loss

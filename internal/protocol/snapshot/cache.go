@@ -7,9 +7,9 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// A page caches this tick's records against one baseline, or whole ones, for one audience.
-type page struct {
-	age      history.Tick // zero for whole entities
+// An encodingCache holds this tick's deltas against one baseline, or its full states, for one audience.
+type encodingCache struct {
+	age      history.Tick // zero for full states
 	audience schema.Audience
 	coded    bitset.Set
 	entries  []entry // by index; valid for those that are coded
@@ -20,15 +20,15 @@ type page struct {
 }
 
 type entry struct {
-	pick pick
-	hash uint32
+	handle recordHandle
+	hash   uint32
 	// reader is zero unless an owner or a team may need another record than everyone else.
 	reader reader
 }
 
 // suits reports whether the entry is a plain delta, and the one for a reader with no zero in it.
 func (e *entry) suits(r reader) bool {
-	return e.pick.kind() == changed && e.reader.player != r.player && e.reader.team != r.team
+	return e.handle.kind() == changed && e.reader.player != r.player && e.reader.team != r.team
 }
 
 // A reader is a player and a team. It keeps entries small with only the low bits of the player, so a match
@@ -43,29 +43,29 @@ type secret struct {
 	owner, team int32
 }
 
-// A pick names a coded record. It is one word with the index on top, so that lists sort fast.
-type pick uint64
+// A recordHandle names a coded record. It is one word with the index on top, so that lists sort fast.
+type recordHandle uint64
 
-func makePick(index uint32, k kind, start, size int) pick {
-	return pick(index)<<44 | pick(k)<<41 | pick(size)<<28 | pick(start)
+func makeHandle(index uint32, k kind, start, size int) recordHandle {
+	return recordHandle(index)<<44 | recordHandle(k)<<41 | recordHandle(size)<<28 | recordHandle(start)
 }
 
-func (p pick) index() uint32  { return uint32(p >> 44) }
-func (p pick) kind() kind     { return kind(p >> 41 & 7) }
-func (p pick) size() int      { return int(p >> 28 & (1<<13 - 1)) }
-func (p pick) start() int     { return int(p & (1<<28 - 1)) }
-func (p pick) as(k kind) pick { return p&^(7<<41) | pick(k)<<41 }
+func (p recordHandle) index() uint32          { return uint32(p >> 44) }
+func (p recordHandle) kind() kind             { return kind(p >> 41 & 7) }
+func (p recordHandle) size() int              { return int(p >> 28 & (1<<13 - 1)) }
+func (p recordHandle) start() int             { return int(p & (1<<28 - 1)) }
+func (p recordHandle) as(k kind) recordHandle { return p&^(7<<41) | recordHandle(k)<<41 }
 
-func (e *Encoder) page(age history.Tick, audience schema.Audience) *page {
-	for _, p := range e.pages[:e.open] {
+func (e *Encoder) cache(age history.Tick, audience schema.Audience) *encodingCache {
+	for _, p := range e.caches[:e.open] {
 		if p.age == age && p.audience == audience {
 			return p
 		}
 	}
-	if e.open == len(e.pages) {
-		e.pages = append(e.pages, &page{})
+	if e.open == len(e.caches) {
+		e.caches = append(e.caches, &encodingCache{})
 	}
-	p, h := e.pages[e.open], e.history
+	p, h := e.caches[e.open], e.history
 	e.open++
 	p.age, p.audience, p.secrets = age, audience, p.secrets[:0]
 	p.coded.Reset(e.words())
@@ -83,7 +83,7 @@ func (e *Encoder) page(age history.Tick, audience schema.Audience) *page {
 	return p
 }
 
-func (e *Encoder) findSecrets(p *page, audience schema.Audience) {
+func (e *Encoder) findSecrets(p *encodingCache, audience schema.Audience) {
 	h, found := e.history, &e.scratch
 	found.Reset(e.words())
 	h.AddChangedFor(audience, *found, h.Now()-p.age, h.Now())
@@ -98,12 +98,12 @@ func (e *Encoder) findSecrets(p *page, audience schema.Audience) {
 	}
 }
 
-// cached returns the page's record of an entity, and codes it if this tick has not yet.
-func (e *Encoder) cached(p *page, index uint32) *entry {
+// cached returns the cache's record of an entity, and codes it if this tick has not yet.
+func (e *Encoder) cached(p *encodingCache, index uint32) *entry {
 	switch {
 	case p.coded.Has(index):
 	case p.age == 0 && p.audience == schema.Everyone:
-		p.entries[index] = e.publicWhole(index)
+		p.entries[index] = e.publicFullState(index)
 	default:
 		p.entries[index] = e.code(index, p.age, p.age, p.audience)
 	}
@@ -115,14 +115,14 @@ func (e *Encoder) cached(p *page, index uint32) *entry {
 func (e *Encoder) fetch(indexes []uint32, age history.Tick) {
 	h := e.history
 	for _, index := range indexes {
-		if e.shelf.has.Has(index) {
-			prefetch.Slice(e.shelf.slots[index : index+1])
+		if e.resting.has.Has(index) {
+			prefetch.Slice(e.resting.slots[index : index+1])
 		} else {
 			h.Prefetch(index)
 		}
 	}
 	for _, index := range indexes {
-		if !e.shelf.has.Has(index) {
+		if !e.resting.has.Has(index) {
 			h.Track(index).Prefetch(h.Now() - age)
 		}
 	}

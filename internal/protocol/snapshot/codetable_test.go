@@ -52,46 +52,46 @@ func crowd(t require.TestingT, size uint32) (v *viewer, move func(vigor int32)) 
 	}
 }
 
-func TestFittedBookShrinksDeltas(t *testing.T) {
+func TestFittedCodeTableShrinksDeltas(t *testing.T) {
 	v, move := crowd(t, 30)
-	v.step()
+	v.roundTrip()
 	move(20)
-	plain := v.step().bits
+	plain := v.roundTrip().bits
 	for range 40 {
 		move(20)
-		v.step()
+		v.roundTrip()
 	}
 	move(20)
-	assert.Less(t, v.step().bits, plain*2/3)
+	assert.Less(t, v.roundTrip().bits, plain*2/3)
 }
 
-func TestBooksChangeWhilePacketsAreLost(t *testing.T) {
+func TestCodeTablesChangeWhilePacketsAreLost(t *testing.T) {
 	v, move := crowd(t, 60)
-	step := v.lossyLink(0.3)
+	roundTrip := v.lossyLink(0.3)
 	for _, vigor := range []int32{1, 3000, 10, 500, 2} {
 		for range 200 {
 			move(vigor)
-			step()
+			roundTrip()
 		}
 	}
-	v.step()
+	v.roundTrip()
 	v.requireCurrent()
-	assert.Greater(t, v.encoder.book(4).version, uint32(3))
-	assert.Greater(t, v.encoder.book(6).version, uint32(3))
+	assert.Greater(t, v.encoder.table(4).version, uint32(3))
+	assert.Greater(t, v.encoder.table(6).version, uint32(3))
 }
 
-func TestBookRepeatsUntilAcked(t *testing.T) {
+func TestCodeTableRepeatsUntilAcked(t *testing.T) {
 	v, move := crowd(t, firstRefit)
 	carriesBook := func(d datagram) bool { return d.bytes[0]&2 != 0 }
-	v.step()
+	v.roundTrip()
 	move(20)
-	require.False(t, carriesBook(v.step()))
+	require.False(t, carriesBook(v.roundTrip()))
 	require.True(t, carriesBook(v.send()))
 
-	// The lost book is for baselines one tick old, so it is due again when there next is one.
-	require.False(t, carriesBook(v.step()))
-	assert.True(t, carriesBook(v.step()))
-	assert.False(t, carriesBook(v.step()))
+	// The lost table is for baselines one tick old, so it is due again when there next is one.
+	require.False(t, carriesBook(v.roundTrip()))
+	assert.True(t, carriesBook(v.roundTrip()))
+	assert.False(t, carriesBook(v.roundTrip()))
 }
 
 func TestSteadyMotionCostsNoPosition(t *testing.T) {
@@ -115,7 +115,7 @@ func TestSteadyFallIsLearnedAndThenCostsAsLittleAsGliding(t *testing.T) {
 				v.set(i, velY, speed)
 				v.set(i, posY, v.entities[i].values[posY]+(2*speed+gravity+20)/40)
 			}
-			bits = v.step().bits
+			bits = v.roundTrip().bits
 			v.requireCurrent()
 		}
 		return bits
@@ -128,10 +128,10 @@ func TestNoDriftIsLearnedFromChangesThatDisagree(t *testing.T) {
 	v, move := crowd(t, 30)
 	for range 100 {
 		move(200)
-		v.step()
+		v.roundTrip()
 	}
-	require.NotEmpty(t, v.encoder.book(1).hot)
-	for _, word := range v.encoder.book(1).hot {
+	require.NotEmpty(t, v.encoder.table(1).frequent)
+	for _, word := range v.encoder.table(1).frequent {
 		if word.global >= velX && word.global <= velZ {
 			assert.Zero(t, word.drift)
 		}

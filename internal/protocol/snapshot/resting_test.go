@@ -17,11 +17,11 @@ func TestRestingEntityIsCodedOnceAndNeverSentOutOfDate(t *testing.T) {
 	for range 3 {
 		w.tick()
 	}
-	// Each newcomer needs every entity whole.
+	// Each newcomer needs the full state of every entity.
 	arrive := func() (coded int) {
 		v := w.join(1, 0)
 		w.tick()
-		coded = w.history.Alive().Len() - w.encoder.shelf.has.Len()
+		coded = w.history.Alive().Len() - w.encoder.resting.has.Len()
 		v.receive(v.write())
 		v.requireCurrent()
 		return coded
@@ -35,7 +35,7 @@ func TestRestingEntityIsCodedOnceAndNeverSentOutOfDate(t *testing.T) {
 	assert.Equal(t, 2, arrive())
 }
 
-func TestShelfStaysRightWhileEntitiesKeepWaking(t *testing.T) {
+func TestRestingCacheStaysRightWhileEntitiesKeepWaking(t *testing.T) {
 	const size = 60
 	w := newWorld(t)
 	for i := range uint32(size) {
@@ -46,8 +46,8 @@ func TestShelfStaysRightWhileEntitiesKeepWaking(t *testing.T) {
 		w.wander(tick*7%size, 100)
 		v := w.join(1, 0)
 		v.room = 1 << 20
-		v.step()
+		v.roundTrip()
 		v.requireCurrent()
 	}
-	assert.Positive(t, w.encoder.book(0).version, "the book changed under the shelf")
+	assert.Positive(t, w.encoder.table(0).version, "the table changed under the cache")
 }

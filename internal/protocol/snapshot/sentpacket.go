@@ -1,0 +1,157 @@
+package snapshot
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// A sentPacket is neither acknowledged nor given up. It lists none of its deltas: whatever the
+// client knows and the packet did not defer is up to date once it has arrived.
+type sentPacket struct {
+	tick     history.Tick
+	deferred bitset.Set // nil if the packet was complete
+	notes    int32
+	// outdated is set if its records were cut to what the client could see before a change of team.
+	outdated bool
+	tables   [2]sentTable
+}
+
+// A sentTable is a version of one class's table. Version zero is none.
+type sentTable struct {
+	class   uint8
+	version uint32
+}
+
+// A note is the index of an entity that a packet brought or removed, with a flag for which. With neither,
+// the entity has since been withdrawn, and the packet says nothing of its successor.
+type note uint32
+
+const (
+	arrivalFlag, removalFlag = 30, 31
+
+	noteIndex note = 1<<arrivalFlag - 1
+)
+
+// addSent notes what went out, and returns the number of entity updates.
+func (a *Feed) addSent(sent sentPacket, p *packet) int {
+	before, updates := len(a.notes), len(p.changed.handles)+len(p.special.handles)
+	for _, record := range p.special.handles {
+		index, k := record.index(), record.kind()
+		if k > entered {
+			continue
+		}
+		// Arrivals and removals come mixed, so a branch between them could not be predicted.
+		h, arrival := &a.blocks[index>>6], uint64(k)<<(index&63)
+		h.held, h.stale = h.held|arrival, h.stale&^arrival
+		a.notes, updates = append(a.notes, note(index)|1<<removalFlag>>k), updates-int(entered-k)
+	}
+	sent.notes = int32(len(a.notes) - before)
+	a.inFlight = append(a.inFlight, sent)
+	return updates
+}
+
+// retire drops the oldest n packets in flight.
+func (a *Feed) retire(e *Encoder, n int) {
+	if n == 0 {
+		return
+	}
+	notes := 0
+	for i := range a.inFlight[:n] {
+		if notes += int(a.inFlight[i].notes); a.inFlight[i].deferred != nil {
+			e.spare = append(e.spare, a.inFlight[i].deferred)
+		}
+	}
+	a.inFlight, a.notes = slices.Delete(a.inFlight, 0, n), a.notes[:copy(a.notes, a.notes[notes:])]
+}
+
+func (e *Encoder) spareSet() (set bitset.Set) {
+	if n := len(e.spare) - 1; n >= 0 {
+		set, e.spare = e.spare[n], e.spare[:n]
+	}
+	return set
+}
+
+// Ack takes a client's acknowledgement. One that is old, repeated or made up does nothing.
+func (a *Feed) Ack(e *Encoder, ack Ack) {
+	a.expire(e)
+	last := len(a.inFlight) - 1
+	for last >= 0 && a.inFlight[last].tick != ack.Tick {
+		last--
+	}
+	notes := a.notes
+	for i := range a.inFlight[:last+1] {
+		sent := &a.inFlight[i]
+		if ack.Has(sent.tick, e.history.Rate) {
+			a.advance(e, sent, notes[:sent.notes])
+		}
+		notes = notes[sent.notes:]
+	}
+	a.retire(e, last+1)
+}
+
+// advance makes an acknowledged packet the baseline.
+func (a *Feed) advance(e *Encoder, sent *sentPacket, notes []note) {
+	for _, n := range notes {
+		h := &a.blocks[n&noteIndex>>6]
+		h.known |= uint64(n>>arrivalFlag&1) << (n & 63)
+		h.stale &^= uint64(n>>removalFlag) << (n & 63)
+	}
+	switch {
+	case sent.outdated:
+	case sent.deferred != nil:
+		a.advancePartly(e, sent)
+	default:
+		for w := range a.blocks {
+			a.blocks[w].atBase = a.blocks[w].known
+		}
+	}
+	for _, table := range sent.tables {
+		if table.version != 0 {
+			a.tables[table.class] = table.version
+		}
+	}
+	a.base, a.hasBase = sent.tick, true
+}
+
+// advancePartly leaves behind the deferred entities, unless they have not changed since the last baseline.
+func (a *Feed) advancePartly(e *Encoder, sent *sentPacket) {
+	prefetch.Slice(sent.deferred)
+	prefetch.Shared(a.blocks[min(len(a.blocks), earlyWords):])
+	e.scratch.Reset(e.words())
+	if a.hasBase {
+		a.addChangesSeen(e.history, e.scratch, sent)
+	}
+	// The client knows nothing yet of indexes that the world has gained since.
+	blocks, changes := a.blocks[:len(sent.deferred)], e.scratch[:len(sent.deferred)]
+	for w, deferred := range sent.deferred {
+		h := &blocks[w]
+		lost := h.atBase & deferred & changes[w]
+		h.atBase = h.known&^deferred | h.atBase&^lost
+		for ; lost != 0; lost &= lost - 1 {
+			a.fallBehind(e, uint32(w<<6+bits.TrailingZeros64(lost)))
+		}
+	}
+}
+
+// addChangesSeen finds which of a packet's deferred entities changed between the baseline and the packet. It leaves
+// out what is a secret from the client, since the kind of the entity's next record would give that away.
+func (a *Feed) addChangesSeen(h *history.History, changes bitset.Set, sent *sentPacket) {
+	for _, audience := range [...]schema.Audience{schema.Owner, schema.Team} {
+		if !h.AddChangedFor(audience, changes, a.base, sent.tick) {
+			continue
+		}
+		for w, deferred := range sent.deferred {
+			for rest := changes[w] & deferred & a.blocks[w].atBase; rest != 0; rest &= rest - 1 {
+				if index := uint32(w<<6 + bits.TrailingZeros64(rest)); a.rights.audience(h.Track(index).At(sent.tick)) < audience {
+					changes.Remove(index)
+				}
+			}
+		}
+	}
+	h.AddChangedFor(schema.Everyone, changes, a.base, sent.tick)
+}
