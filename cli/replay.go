@@ -76,20 +76,20 @@ type verifyReport struct {
 func (c *replayVerifyCommand) Run(env *environment) error {
 	return c.read(env, func(r *recording.Reader) error {
 		start := time.Now()
-		verdict, err := replay.Verify(env.ctx, r, benchmark.WithProps(env.app.Setup, r.Props), env.app.Version)
+		result, err := replay.Verify(env.ctx, r, benchmark.WithProps(env.app.Setup, r.Props), env.app.Version)
 		if errors.Is(err, replay.ErrOtherGame) {
 			return usagef("%s: %w; replay info and shots can still read it", c.File, err)
 		}
 		if err != nil {
 			return err
 		}
-		speed := float64(verdict.Ticks) / float64(r.TickRate) / max(time.Since(start).Seconds(), 1e-9)
-		err = env.report(c.JSON, verifyReport{verdict, speed}, []row{
-			{"ticks", fmt.Sprintf("%d, at %.0f times real time", verdict.Ticks, speed)},
-			{"first divergence", describeDivergence(verdict.FirstDivergence)},
-			{"final checksum", verdict.FinalChecksum},
+		speed := float64(result.Ticks) / float64(r.TickRate) / max(time.Since(start).Seconds(), 1e-9)
+		err = env.report(c.JSON, verifyReport{result, speed}, []row{
+			{"ticks", fmt.Sprintf("%d, at %.0f times real time", result.Ticks, speed)},
+			{"first divergence", describeDivergence(result.FirstDivergence)},
+			{"final checksum", result.FinalChecksum},
 		})
-		if d := verdict.FirstDivergence; d != nil {
+		if d := result.FirstDivergence; d != nil {
 			return errors.New("the simulation leaves the recording at " + describeDivergence(d))
 		}
 		return err

@@ -61,17 +61,17 @@ func TestRecordingIsReadWithoutItsGame(t *testing.T) {
 
 func TestVerifyTellsAgreementFromDivergenceAndAnotherGame(t *testing.T) {
 	file := recordMatch(t)
-	verdict, _ := askJSON(t, arenaRules(), "replay verify "+file, exitOK)
-	assert.Subset(t, verdict, map[string]any{"ticks": 121.0, "first_divergence": nil})
-	assert.Len(t, verdict["final_checksum"], 16)
+	result, _ := askJSON(t, arenaRules(), "replay verify "+file, exitOK)
+	assert.Subset(t, result, map[string]any{"ticks": 121.0, "first_divergence": nil})
+	assert.Len(t, result["final_checksum"], 16)
 
 	changed := arenaRules()
 	changed.Setup = func(g *netsys.Game) {
 		arena.Setup(g)
 		g.OnJoin(func(p *netsys.Player) { g.Teleport(p.Controlled()) })
 	}
-	verdict, stderr := askJSON(t, changed, "replay verify "+file, exitFailed)
-	assert.Subset(t, verdict["first_divergence"], map[string]any{"field": "teleports"})
+	result, stderr := askJSON(t, changed, "replay verify "+file, exitFailed)
+	assert.Subset(t, result["first_divergence"], map[string]any{"field": "teleports"})
 	assert.Contains(t, stderr, "leaves the recording at tick")
 
 	other := invoke(t, paddles(), "replay verify "+file)
@@ -128,8 +128,8 @@ func TestServeRecordsAndLetsSpectatorsIn(t *testing.T) {
 
 	info, _ := askJSON(t, paddles(), "replay info "+onlyRecording(t, dir), exitOK)
 	assert.Subset(t, info, map[string]any{"players": 2.0, "truncated": false, "session": "main"})
-	verdict, _ := askJSON(t, paddles(), "replay verify "+onlyRecording(t, dir), exitOK)
-	assert.Equal(t, info["ticks"], verdict["ticks"])
+	result, _ := askJSON(t, paddles(), "replay verify "+onlyRecording(t, dir), exitOK)
+	assert.Equal(t, info["ticks"], result["ticks"])
 }
 
 func TestServeFailsIfItCannotRecord(t *testing.T) {

@@ -21,7 +21,7 @@ func firstSegment() int {
 	return header + bytes.Index(match()[header:], []byte(marker))
 }
 
-func TestWholeFileHasEveryTick(t *testing.T) {
+func TestIntactFileHasEveryTick(t *testing.T) {
 	r := open(t, match())
 	assert.Len(t, contents(r, 0), matchTicks)
 	assert.Equal(t, history.Tick(matchTicks), r.Last())
@@ -30,23 +30,23 @@ func TestWholeFileHasEveryTick(t *testing.T) {
 }
 
 func TestSeekingGivesTheSameTicksFromTheKeyFrameBefore(t *testing.T) {
-	whole := contents(open(t, match()), 0)
+	intact := contents(open(t, match()), 0)
 	for from, first := range map[history.Tick]history.Tick{1: 1, 20: 1, 21: 21, 75: 61, 101: 101} {
 		sought := contents(open(t, match()), from)
 		assert.Len(t, sought, int(matchTicks-first+1), from)
-		assert.Subset(t, whole, sought)
+		assert.Subset(t, intact, sought)
 	}
 	assert.Empty(t, contents(open(t, match()), 500))
 }
 
-func TestFileCutAnywhereSaysSoAndKeepsItsWholeSegments(t *testing.T) {
-	whole, before := contents(open(t, match()), 0), 0
+func TestFileCutAnywhereSaysSoAndKeepsItsCompleteSegments(t *testing.T) {
+	intact, before := contents(open(t, match()), 0), 0
 	for size := firstSegment(); size < len(match()); size += 1 + (len(match())-size)/40 {
 		r := open(t, match()[:size])
 		ticks := contents(r, 0)
 		require.True(t, r.Truncated, size)
 		require.NoError(t, r.Damage(), size)
-		require.Subset(t, whole, ticks)
+		require.Subset(t, intact, ticks)
 		require.GreaterOrEqual(t, len(ticks), before)
 		before = len(ticks)
 	}
@@ -54,7 +54,7 @@ func TestFileCutAnywhereSaysSoAndKeepsItsWholeSegments(t *testing.T) {
 }
 
 func TestOneWrongByteIsNoticedAndCostsOneSegmentAtMost(t *testing.T) {
-	whole := contents(open(t, match()), 0)
+	intact := contents(open(t, match()), 0)
 	for at := firstSegment(); at < len(match()); at += 1 + min(at-firstSegment(), len(match())-at)/12 {
 		file := slices.Clone(match())
 		file[at] ^= 0x10
@@ -62,7 +62,7 @@ func TestOneWrongByteIsNoticedAndCostsOneSegmentAtMost(t *testing.T) {
 		ticks := contents(r, 0)
 		require.ErrorIs(t, r.Damage(), recording.ErrDamaged, at)
 		require.GreaterOrEqual(t, len(ticks), matchTicks-20, at)
-		require.Subset(t, whole, ticks, at)
+		require.Subset(t, intact, ticks, at)
 	}
 }
 

@@ -28,8 +28,8 @@ func use(t *testing.T, file []byte) {
 		require.NotEmpty(t, shotreport.New(stage, record).Reason)
 		require.NoError(t, shotreport.SVG(io.Discard, stage, record))
 	}
-	verdict, _ := replay.Verify(t.Context(), r, benchmark.WithProps(arena.Setup, 0), arena.Version)
-	require.LessOrEqual(t, verdict.Ticks, info.Ticks)
+	result, _ := replay.Verify(t.Context(), r, benchmark.WithProps(arena.Setup, 0), arena.Version)
+	require.LessOrEqual(t, result.Ticks, info.Ticks)
 }
 
 func FuzzFile(f *testing.F) {

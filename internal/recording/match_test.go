@@ -42,8 +42,8 @@ func open(t testing.TB, file []byte) *recording.Reader {
 // contents spells out each tick that can be read from one on.
 func contents(r *recording.Reader, from history.Tick) map[history.Tick]string {
 	ticks := map[history.Tick]string{}
-	for take := range r.Takes(from, recording.WithEntities) {
-		ticks[take.Tick] = fmt.Sprint(take.Key, take.Entities, take.Events, take.Viewpoints, take.Turn, take.Shots, take.Links)
+	for frame := range r.Takes(from, recording.WithEntities) {
+		ticks[frame.Tick] = fmt.Sprint(frame.Key, frame.Entities, frame.Events, frame.Viewpoints, frame.Turn, frame.Shots, frame.Links)
 	}
 	return ticks
 }

@@ -41,10 +41,10 @@ var ErrSlow = errors.New("the disk is too slow")
 // backlog is how far the disk may fall behind before the recording stops.
 const backlog = 5 * time.Second
 
-// A Recorder is a session's tape that never makes it wait: the tick only copies into a take, and a goroutine
+// A Recorder records a session and never makes it wait: the tick only copies into a frame, and a goroutine
 // of the recorder's codes and writes it.
 type Recorder struct {
-	// free and full have room for every take that there will be.
+	// free and full have room for every frame that there will be.
 	free, full chan *stream.RecordedFrame
 	made       int
 	failure    atomic.Pointer[error]
@@ -67,11 +67,11 @@ func (r *Recorder) write(file io.Writer, header Header) error {
 	if err != nil {
 		return err
 	}
-	for take := range r.full {
-		if w.Keep(take); w.Err() != nil {
+	for frame := range r.full {
+		if w.Keep(frame); w.Err() != nil {
 			return w.Err()
 		}
-		r.free <- take
+		r.free <- frame
 	}
 	if r.Err() != nil {
 		// With no end the file says that it is truncated, which it is.
@@ -95,14 +95,14 @@ func (r *Recorder) Err() error {
 	return nil
 }
 
-// Blank returns a take to fill, or nil once the recording has stopped.
+// Blank returns a frame to fill, or nil once the recording has stopped.
 func (r *Recorder) Blank() *stream.RecordedFrame {
 	if r.Err() != nil {
 		return nil
 	}
 	select {
-	case take := <-r.free:
-		return take
+	case frame := <-r.free:
+		return frame
 	default:
 	}
 	if r.made == cap(r.full) {
@@ -113,8 +113,8 @@ func (r *Recorder) Blank() *stream.RecordedFrame {
 	return &stream.RecordedFrame{}
 }
 
-// Keep queues a take that Blank gave.
-func (r *Recorder) Keep(take *stream.RecordedFrame) { r.full <- take }
+// Keep queues a frame that Blank gave.
+func (r *Recorder) Keep(frame *stream.RecordedFrame) { r.full <- frame }
 
 // Close finishes the file, but waits only so long for a disk that hangs. It returns Err.
 func (r *Recorder) Close(patience time.Duration) error {
@@ -127,7 +127,7 @@ func (r *Recorder) Close(patience time.Duration) error {
 	return r.Err()
 }
 
-// Stopped is the tape of a recording that could not begin, which a session counts like one that stopped.
+// Stopped stands in for a recorder that could not begin, which a session counts like one that stopped.
 type Stopped struct{}
 
 // Blank returns nil.

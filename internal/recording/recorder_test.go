@@ -53,7 +53,7 @@ func record(t *testing.T, d *disk) (*sim.Sim, *recording.Recorder) {
 	return s, recorder
 }
 
-func TestRecorderClosesItsFileWhole(t *testing.T) {
+func TestRecorderCompletesItsFile(t *testing.T) {
 	d := &disk{writes: 100}
 	s, recorder := record(t, d)
 	s.RunTicks(50)

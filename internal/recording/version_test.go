@@ -24,48 +24,48 @@ func (t tallies) add(kind string, values ...any) {
 	t[kind] = tally{t[kind].Count + 1, crc32.Update(t[kind].Sum, crc32.IEEETable, fmt.Appendln(nil, values...))}
 }
 
-func (t tallies) addTake(take *stream.RecordedFrame) {
-	t.add("ticks", take.Tick, take.Key)
-	for _, e := range take.Entities {
+func (t tallies) addFrame(frame *stream.RecordedFrame) {
+	t.add("ticks", frame.Tick, frame.Key)
+	for _, e := range frame.Entities {
 		t.add("states", e.Index, e.Generation, e.Mask, e.Words)
 	}
-	for _, c := range take.Turn.Changes {
+	for _, c := range frame.Turn.Changes {
 		t.add("changes", uint8(c.Kind), c.Player, c.Account, c.Data, c.Kicked)
 	}
-	for _, m := range take.Turn.Moves {
+	for _, m := range frame.Turn.Moves {
 		v := m.Aim.View
 		t.add("moves", m.Player, m.Number, m.Input, m.MadeUp, v.At, v.From, v.To, v.Fade, v.FadeWeight, m.Aim.Requested, m.Aim.Origin)
 	}
-	for _, m := range take.Turn.Commands {
+	for _, m := range frame.Turn.Commands {
 		t.add("commands", m.Player, m.Type, m.Words)
 	}
-	for _, m := range take.Turn.Messages {
+	for _, m := range frame.Turn.Messages {
 		t.add("messages", m.Type, m.Words)
 	}
-	for _, e := range take.Events {
+	for _, e := range frame.Events {
 		t.add("events", e.To, uint64(e.About), e.Message)
 	}
-	for _, s := range take.Viewpoints {
-		t.add("seats", s.Player, uint64(s.Entity))
+	for _, s := range frame.Viewpoints {
+		t.add("viewpoints", s.Player, uint64(s.Entity))
 	}
-	for _, s := range take.Shots {
+	for _, s := range frame.Shots {
 		t.add("shots", s.ID, s.Account, s.Weapon, int64(s.Used), uint8(s.Outcome), s.Path.From, s.Hit.Part, s.Targets[0].Past.Pose.Position)
 	}
-	for _, l := range take.Links {
+	for _, l := range frame.Links {
 		t.add("links", l.Player, int64(l.RTT), l.Loss, l.BytesPerSecond)
 	}
 }
 
 // The file and these figures never change. If this fails, the reader has stopped opening what people have
 // kept. Only the sum of the events may have to follow the protocol, since a frame holds them in the live coding.
-func TestVersionOneStillOpensWhole(t *testing.T) {
+func TestVersionOneStillOpensInFull(t *testing.T) {
 	r, file, err := recording.Open("testdata/version1.retick")
 	require.NoError(t, err)
 	defer func() { require.NoError(t, file.Close()) }()
 
 	found := tallies{}
-	for take := range r.Takes(0, recording.WithEntities) {
-		found.addTake(take)
+	for frame := range r.Takes(0, recording.WithEntities) {
+		found.addFrame(frame)
 	}
 	require.NoError(t, r.Damage())
 	assert.False(t, r.Truncated)
@@ -75,15 +75,15 @@ func TestVersionOneStillOpensWhole(t *testing.T) {
 	assert.Equal(t, "Transform", r.Schema.Components[0].Name)
 	assert.Equal(t, "head", r.Stage().Shapes.Sets[1][0].Name)
 	assert.Equal(t, tallies{
-		"ticks":    {100, 0x297ade93},
-		"states":   {284, 0xe7606a82},
-		"changes":  {4, 0xaab41137},
-		"moves":    {250, 0x98f93c71},
-		"commands": {1, 0xf3a284d2},
-		"messages": {1, 0x4b02c5f6},
-		"events":   {20, 0x7c46a814},
-		"seats":    {269, 0xbacaf561},
-		"shots":    {16, 0xace40268},
-		"links":    {14, 0x6a2fe7d1},
+		"ticks":      {100, 0x297ade93},
+		"states":     {284, 0xe7606a82},
+		"changes":    {4, 0xaab41137},
+		"moves":      {250, 0x98f93c71},
+		"commands":   {1, 0xf3a284d2},
+		"messages":   {1, 0x4b02c5f6},
+		"events":     {20, 0x7c46a814},
+		"viewpoints": {269, 0xbacaf561},
+		"shots":      {16, 0xace40268},
+		"links":      {14, 0x6a2fe7d1},
 	}, found)
 }

@@ -54,12 +54,12 @@ func Describe(r *recording.Reader) Info {
 		TickRate: r.TickRate, Params: r.Params, Truncated: r.Truncated, Roster: []Stay{},
 	}
 	places := map[wire.PlayerID]int{}
-	for take := range r.Takes(0, recording.WithEntities) {
-		info.Ticks, info.Events, info.Shots = info.Ticks+1, info.Events+len(take.Events), info.Shots+len(take.Shots)
-		for _, change := range take.Turn.Changes {
-			info.change(places, change, take.Tick)
+	for frame := range r.Takes(0, recording.WithEntities) {
+		info.Ticks, info.Events, info.Shots = info.Ticks+1, info.Events+len(frame.Events), info.Shots+len(frame.Shots)
+		for _, change := range frame.Turn.Changes {
+			info.change(places, change, frame.Tick)
 		}
-		for _, link := range take.Links {
+		for _, link := range frame.Links {
 			if i, ok := places[link.Player]; ok && link.Connected && link.RTT > 0 && link.Loss >= 0 && link.Loss <= 1 {
 				s := &info.Roster[i]
 				s.samples++

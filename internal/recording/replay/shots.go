@@ -29,17 +29,17 @@ func Shots(r *recording.Reader, f Filter) iter.Seq[*shots.Record] {
 			from = 0
 		}
 		named := map[wire.PlayerID]bool{}
-		for take := range r.Takes(from, recording.WithoutEntities) {
-			if f.To > 0 && r.Rate().Time(take.Tick) > f.To {
+		for frame := range r.Takes(from, recording.WithoutEntities) {
+			if f.To > 0 && r.Rate().Time(frame.Tick) > f.To {
 				return
 			}
-			for _, change := range take.Turn.Changes {
+			for _, change := range frame.Turn.Changes {
 				if change.Kind == game.Join && change.Data == f.Player && len(named) < maxRoster {
 					named[change.Player] = true
 				}
 			}
-			for i := range take.Shots {
-				if record := &take.Shots[i]; f.passes(record, named) && !yield(record) {
+			for i := range frame.Shots {
+				if record := &frame.Shots[i]; f.passes(record, named) && !yield(record) {
 					return
 				}
 			}

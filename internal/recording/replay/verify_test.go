@@ -46,7 +46,7 @@ func open(t *testing.T, file []byte) *recording.Reader {
 // verify simulates with the arena, and something that happens in tick 100.
 func verify(t *testing.T, file []byte, meddle func(*netsys.Game)) replay.Verdict {
 	t.Helper()
-	verdict, err := replay.Verify(t.Context(), open(t, file), benchmark.WithProps(func(g *netsys.Game) {
+	result, err := replay.Verify(t.Context(), open(t, file), benchmark.WithProps(func(g *netsys.Game) {
 		arena.Setup(g)
 		g.AddSystem(netsys.Gameplay, "meddle", func(t netsys.Tick) {
 			if t.Number == 100 && meddle != nil {
@@ -55,18 +55,18 @@ func verify(t *testing.T, file []byte, meddle func(*netsys.Game)) replay.Verdict
 		})
 	}, 0), arena.Version)
 	require.NoError(t, err)
-	return verdict
+	return result
 }
 
 func firstAvatar(g *netsys.Game) ecs.Entity { return slices.Collect(g.Players())[0].Controlled() }
 
 func TestMatchComesOutTheSame(t *testing.T) {
 	file := play(t, 12, 15*time.Second)
-	verdict := verify(t, file, nil)
-	assert.Nil(t, verdict.FirstDivergence)
-	assert.Equal(t, 301, verdict.Ticks)
-	assert.Equal(t, verdict, verify(t, file, nil))
-	assert.NotEqual(t, verdict.FinalChecksum, verify(t, play(t, 11, 15*time.Second), nil).FinalChecksum)
+	result := verify(t, file, nil)
+	assert.Nil(t, result.FirstDivergence)
+	assert.Equal(t, 301, result.Ticks)
+	assert.Equal(t, result, verify(t, file, nil))
+	assert.NotEqual(t, result.FinalChecksum, verify(t, play(t, 11, 15*time.Second), nil).FinalChecksum)
 
 	info := replay.Describe(open(t, file))
 	assert.Equal(t, 12, info.Players)
@@ -88,26 +88,26 @@ func TestDivergenceIsNamedDownToTheField(t *testing.T) {
 		{func(g *netsys.Game) { g.Teleport(avatar) }, "(engine)", "teleports"},
 		{func(g *netsys.Game) { g.World().Despawn(avatar) }, "", ""},
 	} {
-		verdict := verify(t, file, func(g *netsys.Game) { avatar = firstAvatar(g); c.meddle(g) })
-		d := verdict.FirstDivergence
+		result := verify(t, file, func(g *netsys.Game) { avatar = firstAvatar(g); c.meddle(g) })
+		d := result.FirstDivergence
 		require.NotNil(t, d, c.component)
 		assert.Equal(t, replay.Divergence{
 			Tick: 100, Entity: avatar.String(), Component: c.component, Field: c.field, Recorded: d.Recorded, Simulated: d.Simulated,
 		}, *d)
 		assert.NotEqual(t, d.Recorded, d.Simulated)
-		assert.Equal(t, 100, verdict.Ticks)
+		assert.Equal(t, 100, result.Ticks)
 	}
 }
 
 func TestEventThatWasNotRecordedIsADivergence(t *testing.T) {
-	verdict, err := replay.Verify(t.Context(), open(t, play(t, 1, 3*time.Second)), benchmark.WithProps(func(g *netsys.Game) {
+	result, err := replay.Verify(t.Context(), open(t, play(t, 1, 3*time.Second)), benchmark.WithProps(func(g *netsys.Game) {
 		arena.Setup(g)
 		killed := netsys.NewEvent[arena.Killed](g)
 		g.OnJoin(func(*netsys.Player) { killed.Broadcast(arena.Killed{}) })
 	}, 0), arena.Version)
 	require.NoError(t, err)
-	require.NotNil(t, verdict.FirstDivergence)
-	assert.Contains(t, verdict.FirstDivergence.Simulated, "Killed")
+	require.NotNil(t, result.FirstDivergence)
+	assert.Contains(t, result.FirstDivergence.Simulated, "Killed")
 }
 
 func TestAnotherGameSaysSoInsteadOfDiverging(t *testing.T) {
@@ -124,10 +124,10 @@ func TestAnotherGameSaysSoInsteadOfDiverging(t *testing.T) {
 func TestVerifyStopsAtDamage(t *testing.T) {
 	file := play(t, 2, 10*time.Second)
 	file[len(file)/2] ^= 1
-	verdict := verify(t, file, nil)
-	assert.Nil(t, verdict.FirstDivergence)
-	assert.Positive(t, verdict.Ticks)
-	assert.Less(t, verdict.Ticks, 200)
+	result := verify(t, file, nil)
+	assert.Nil(t, result.FirstDivergence)
+	assert.Positive(t, result.Ticks)
+	assert.Less(t, result.Ticks, 200)
 }
 
 func TestShotsAreFilteredByPlayerAndTime(t *testing.T) {

@@ -52,7 +52,7 @@ func (s *scene) camera(from side, width, height float64, balls []ball) camera {
 	return c
 }
 
-// A ball is something that a camera must keep in view.
+// A ball is something that a camera must keep in the picture.
 type ball struct {
 	center geom.Vec3
 	radius float32
@@ -95,9 +95,9 @@ func (c *camera) reach() float32 { return float32(math.Hypot(c.width, c.height) 
 // roundBelow is the greatest of 1, 2 and 5 times a power of ten that is not above v.
 func roundBelow(v float64) float64 {
 	power := math.Pow(10, math.Floor(math.Log10(v)))
-	for _, step := range []float64{5, 2} {
-		if step*power <= v {
-			return step * power
+	for _, multiple := range []float64{5, 2} {
+		if multiple*power <= v {
+			return multiple * power
 		}
 	}
 	return power

@@ -8,7 +8,7 @@ import (
 // drawing, whatever the shot.
 const captionHeight = 26
 
-// A panel is one view of a scene.
+// A panel is one picture of a scene.
 type panel struct {
 	*canvas
 	camera

@@ -20,7 +20,7 @@ type Report struct {
 	Projectile bool   `json:"projectile,omitempty"`
 	Launch     uint64 `json:"launch,omitempty"`
 
-	// Verdict and Outcome are the words of [Outcome.Verdict] and [Outcome.String].
+	// Verdict and Outcome are the words of [shots.Outcome.Result] and [shots.Outcome.String].
 	Verdict string `json:"verdict"`
 	Outcome string `json:"outcome"`
 	Reason  string `json:"reason"`

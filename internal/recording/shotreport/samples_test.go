@@ -49,7 +49,7 @@ func ray(from, towards geom.Vec3) rewind.Path {
 	return rewind.Path{From: from, Move: towards.Sub(from).Normalize().Scale(100)}
 }
 
-// fire judges a path on the firing range as a server at 50 Hz would, against poses 130 ms old.
+// fire registers hits along a path on the firing range as a server at 50 Hz would, against poses 130 ms old.
 func fire(path rewind.Path, targets ...shots.Target) shots.Record {
 	r := shots.Record{
 		ID: 42, Tick: 500, Player: 3, Account: "ada", Weapon: "rifle", Input: 480,

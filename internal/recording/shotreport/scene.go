@@ -123,7 +123,7 @@ func (s *scene) shielded() *figure {
 	return nil
 }
 
-// subject is the figure that the verdict turns on, or nil.
+// subject is the figure that the result turns on, or nil.
 func (s *scene) subject() *figure {
 	if f := s.struck(); f != nil {
 		return f

@@ -21,14 +21,14 @@ const (
 )
 
 // SVG draws a record as one picture that needs nothing else: its reason, the whole path from above and
-// from the side, close-ups of the target that the verdict turns on, and a timeline.
+// from the side, close-ups of the target that the result turns on, and a timeline.
 func SVG(w io.Writer, s shots.Stage, r *shots.Record) error {
 	p := page{scene: newScene(s, r), cover: s.Cover, y: pageMargin}
 	p.drawHeading()
 	p.drawOverviews()
 	p.drawCloseUps()
-	p.scene.drawLegend(&p.canvas, p.take(30).plus(0, 14))
-	p.scene.drawTimeline(&p.canvas, p.take(timelineHeight), innerWidth)
+	p.scene.drawLegend(&p.canvas, p.strip(30).plus(0, 14))
+	p.scene.drawTimeline(&p.canvas, p.strip(timelineHeight), innerWidth)
 	if _, err := w.Write(p.document()); err != nil {
 		return fmt.Errorf("writing the picture of shot %d: %w", r.ID, err)
 	}
@@ -43,8 +43,8 @@ type page struct {
 	y     float64
 }
 
-// take returns the top left corner of the next strip.
-func (p *page) take(height float64) dot {
+// strip returns the top left corner of the next strip.
+func (p *page) strip(height float64) dot {
 	p.y += height
 	return dot{pageMargin, p.y - height}
 }
@@ -77,19 +77,19 @@ func (s *scene) particulars() string {
 
 func (p *page) drawHeading() {
 	const badge, size = 104, 15
-	at, verdict := p.take(30), p.scene.Outcome.Result()
+	at, result := p.strip(30), p.scene.Outcome.Result()
 	p.text(at.plus(0, 19), p.scene.title(), `font-size="20" font-weight="bold" `+filled(inkColor))
-	p.rect(at.plus(innerWidth-badge, 0), badge, 26, 13, filled(verdictColor(verdict)))
-	p.text(at.plus(innerWidth-badge/2, 17.5), strings.ToUpper(verdict), `font-size="13" font-weight="bold" fill="#fff"`+centred)
-	p.text(p.take(24).plus(0, 10), p.scene.particulars(), labelStyle)
+	p.rect(at.plus(innerWidth-badge, 0), badge, 26, 13, filled(resultColor(result)))
+	p.text(at.plus(innerWidth-badge/2, 17.5), strings.ToUpper(result), `font-size="13" font-weight="bold" fill="#fff"`+centred)
+	p.text(p.strip(24).plus(0, 10), p.scene.particulars(), labelStyle)
 	for _, line := range wrapped(p.scene.reason(), size, innerWidth) {
-		p.text(p.take(22).plus(0, size), line, fmt.Sprintf(`font-size="%d" %s`, size, filled(inkColor)))
+		p.text(p.strip(22).plus(0, size), line, fmt.Sprintf(`font-size="%d" %s`, size, filled(inkColor)))
 	}
-	p.take(6)
+	p.strip(6)
 }
 
-func verdictColor(verdict string) string {
-	switch verdict {
+func resultColor(result string) string {
+	switch result {
 	case shots.ResultHit:
 		return hitColor
 	case shots.ResultMiss:
@@ -102,8 +102,8 @@ func verdictColor(verdict string) string {
 
 func (p *page) drawOverviews() {
 	captions := []string{fromAbove: "The path from above", fromTheSide: "The path from the side"}
-	for i, view := range p.panels(len(captions), innerWidth, overviewHeight, p.scene.overview()) {
-		view.draw(p.take(captionHeight+overviewHeight+4), captions[i], p.cover)
+	for i, side := range p.panels(len(captions), innerWidth, overviewHeight, p.scene.overview()) {
+		side.draw(p.strip(captionHeight+overviewHeight+4), captions[i], p.cover)
 	}
 }
 
@@ -113,13 +113,13 @@ func (p *page) drawCloseUps() {
 		return
 	}
 	captions := []string{fromAbove: "Close, from above", fromTheSide: "Close, from the side", fromTheShooter: "Close, along the shot"}
-	at := p.take(captionHeight + closeUpHeight + 4)
-	for i, view := range p.panels(len(captions), closeUpWidth, closeUpHeight, balls) {
-		view.draw(at.plus(float64(i)*(closeUpWidth+gutter), 0), captions[i], p.cover)
+	at := p.strip(captionHeight + closeUpHeight + 4)
+	for i, side := range p.panels(len(captions), closeUpWidth, closeUpHeight, balls) {
+		side.draw(at.plus(float64(i)*(closeUpWidth+gutter), 0), captions[i], p.cover)
 	}
 }
 
-// panels returns views from the first few sides, all to one scale so that they can be compared.
+// panels returns pictures from the first few sides, all to one scale so that they can be compared.
 func (p *page) panels(sides int, width, height float64, balls []ball) []panel {
 	panels := make([]panel, sides)
 	for i := range panels {

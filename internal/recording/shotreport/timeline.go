@@ -70,9 +70,9 @@ func (t *timeline) place(row, ms float64) dot {
 
 func (t *timeline) drawAxis() {
 	t.rect(t.at.plus(wordsWidth, 0), t.width-wordsWidth, timelineRows*rowHeight, 0, panelStyle)
-	step := roundBelow((t.last - t.first) / 3.2)
+	spacing := roundBelow((t.last - t.first) / 3.2)
 	for i := range 10 {
-		if ms := (math.Ceil(t.first/step) + float64(i)) * step; ms <= t.last {
+		if ms := (math.Ceil(t.first/spacing) + float64(i)) * spacing; ms <= t.last {
 			t.line(t.place(-0.5, ms), t.place(timelineRows-0.3, ms), ruleStyle)
 			t.text(t.place(timelineRows+0.3, ms), signed(ms), labelStyle+centred)
 		}

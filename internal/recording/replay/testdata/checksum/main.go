@@ -1,4 +1,4 @@
-// Checksum verifies the recording of the arena on its standard input, and prints the verdict. Unlike the
+// Checksum verifies the recording of the arena on its standard input, and prints the result. Unlike the
 // server it builds for every platform.
 package main
 
@@ -25,9 +25,9 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	verdict, err := replay.Verify(context.Background(), r, benchmark.WithProps(arena.Setup, 0), arena.Version)
+	result, err := replay.Verify(context.Background(), r, benchmark.WithProps(arena.Setup, 0), arena.Version)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(verdict.Ticks, verdict.FirstDivergence, verdict.FinalChecksum)
+	fmt.Println(result.Ticks, result.FirstDivergence, result.FinalChecksum)
 }
