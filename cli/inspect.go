@@ -24,7 +24,7 @@ func (c *inspectCommand) Run(env *environment) error {
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil || !browser.IsLocalhost(host) {
 		return usagef("--http must be a loopback HOST:PORT, such as 127.0.0.1:8081, since the page shows everything and asks for no key; %q is not", c.HTTP)
 	}
-	shelf, err := inspector.File(c.File)
+	recordings, err := inspector.File(c.File)
 	if err != nil {
 		return usageError{err}
 	}
@@ -34,7 +34,7 @@ func (c *inspectCommand) Run(env *environment) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", http.RedirectHandler(inspector.Path+"/", http.StatusFound))
-	mux.Handle("/", inspector.New(inspector.Config{Recordings: shelf}))
+	mux.Handle("/", inspector.New(inspector.Config{Recordings: recordings}))
 	server := &http.Server{
 		Handler: thisMachineOnly(mux), MaxHeaderBytes: 16 << 10,
 		ReadTimeout: 10 * time.Second, WriteTimeout: 20 * time.Second, IdleTimeout: 30 * time.Second,

@@ -40,10 +40,10 @@ func TestCheckPrintsAFileThatMeansTheSame(t *testing.T) {
 	assert.Equal(t, origins.ReplaceAllString(first.stdout.String(), ""), origins.ReplaceAllString(second.stdout.String(), ""))
 }
 
-func TestAGameCanSetItsOwnDefaultOfSeats(t *testing.T) {
-	check := func(seats int, flags string) string {
+func TestAGameCanSetItsOwnDefaultOfPlayerSlots(t *testing.T) {
+	check := func(slots int, flags string) string {
 		app := paddles()
-		app.MaxPlayers = seats
+		app.MaxPlayers = slots
 		in := invoke(t, app, "serve --check"+flags)
 		in.wait()
 		return in.stdout.String() + in.stderr.String()
@@ -159,12 +159,12 @@ func TestSignalsEndMatchesCleanly(t *testing.T) {
 			require.NoError(t, serve.Wait(), output.String())
 			bots.wait()
 			assert.Contains(t, bots.stderr.String(), "draining: the server is shutting down")
-			assertRecordedWhole(t, dir)
+			assertRecordedInFull(t, dir)
 		})
 	}
 }
 
-func assertRecordedWhole(t *testing.T, dir string) {
+func assertRecordedInFull(t *testing.T, dir string) {
 	files, err := filepath.Glob(filepath.Join(dir, "*.retick"))
 	require.NoError(t, err)
 	require.Len(t, files, 1)

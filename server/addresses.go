@@ -17,21 +17,10 @@ import (
 // addresses works out where to tell clients to connect. Where the server listens on a wildcard and has no
 // public address, that depends on the host at which a client reached HTTP.
 type addresses struct {
-	config *Config
-	site   *site
-	// These are where the server listens. The last two are invalid if it does not.
-	udp, http, https, webTransport netip.AddrPort
-}
-
-func newAddresses(config *Config, sockets *sockets, service *httpService, site *site) *addresses {
-	a := &addresses{config: config, site: site, udp: sockets.udp.Addr(), http: boundTo(service.plain)}
-	if service.secure != nil {
-		a.https = boundTo(service.secure)
-	}
-	if sockets.webTransport != nil {
-		a.webTransport = sockets.webTransport.Addr()
-	}
-	return a
+	config  *Config
+	site    *site
+	sockets *sockets
+	http    *httpService
 }
 
 // public is the addresses that are set, as opposed to worked out.
@@ -41,7 +30,9 @@ func (a *addresses) public() extension.Public {
 	return public
 }
 
-func (a *addresses) udpAt(host string) string { return cmp.Or(a.public().UDP, reachable(a.udp, host)) }
+func (a *addresses) udpAt(host string) string {
+	return cmp.Or(a.public().UDP, reachable(a.sockets.udp.Addr(), host))
+}
 
 func (a *addresses) serveUDP(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, http.StatusOK, map[string]string{"addr": a.udpAt(requestHost(r))})
@@ -56,19 +47,19 @@ func (a *addresses) urlAt(host string) string {
 	if named, _, ok := splitAddr(public.UDP); ok {
 		host = named
 	}
-	if a.https.IsValid() {
-		return "https://" + reachable(a.https, host)
+	if a.http.secure != nil {
+		return "https://" + reachable(boundTo(a.http.secure), host)
 	}
-	return "http://" + reachable(a.http, host)
+	return "http://" + reachable(boundTo(a.http.plain), host)
 }
 
 // serveSockets tells a page where to connect. It takes POST because browsers then always name the origin.
 func (a *addresses) serveSockets(w http.ResponseWriter, r *http.Request) {
-	writeJSON(w, http.StatusOK, a.sockets(r))
+	writeJSON(w, http.StatusOK, a.socketsFor(r))
 }
 
-// sockets reads only the request's host and its Origin header. The WebSocket is relative to the server's root.
-func (a *addresses) sockets(r *http.Request) extension.Sockets {
+// socketsFor reads only the request's host and its Origin header. The WebSocket is relative to the server's root.
+func (a *addresses) socketsFor(r *http.Request) extension.Sockets {
 	pass := a.site.origins.Pass(r)
 	answer := extension.Sockets{WebSocket: "retick/socket?" + pass}
 	if addr, ok := a.webTransportAddr(r); ok {
@@ -81,20 +72,21 @@ func (a *addresses) sockets(r *http.Request) extension.Sockets {
 
 // webTransportAddr is where the browser that sent a request finds WebTransport, if it can.
 func (a *addresses) webTransportAddr(r *http.Request) (string, bool) {
-	if !a.webTransport.IsValid() {
+	if a.sockets.webTransport == nil {
 		return "", false
 	}
 	if public := a.public().WebTransport; public != "" {
 		return public, true
 	}
-	switch loopback := a.webTransport.Addr().IsLoopback(); {
-	case loopback && browser.IsLocalhost(requestHost(r)) && a.config.CertFile == "":
+	bound, host := a.sockets.webTransport.Addr(), requestHost(r)
+	switch {
+	case bound.Addr().IsLoopback() && browser.IsLocalhost(host) && a.config.CertFile == "":
 		// A browser may take localhost for ::1, and over QUIC it does not try again.
-		return a.webTransport.String(), true
-	case loopback && !browser.IsLocalhost(requestHost(r)):
+		return bound.String(), true
+	case bound.Addr().IsLoopback() && !browser.IsLocalhost(host):
 		return "", false
 	}
-	return net.JoinHostPort(requestHost(r), strconv.Itoa(int(a.webTransport.Port()))), true
+	return net.JoinHostPort(host, strconv.Itoa(int(bound.Port()))), true
 }
 
 // offerSockets tells a page where to connect to this server, with a pass for its origin. If it asked another
@@ -111,7 +103,7 @@ func (a *addresses) offerSockets(guest extension.Guest, fromAfar bool) *extensio
 			asked.Host = parsed.Host
 		}
 	}
-	offer := a.sockets(asked)
+	offer := a.socketsFor(asked)
 	offer.WebSocket = base + offer.WebSocket
 	return &offer
 }

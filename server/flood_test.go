@@ -121,11 +121,11 @@ func junkDatagram(i int) []byte {
 
 // flood sends the kinds in turn. If it falls behind it catches up, so the count is exact on any machine.
 func flood(to netip.AddrPort, perSecond, seconds int, kinds ...*nuisance) {
-	start, pace := time.Now(), time.NewTicker(time.Millisecond)
-	defer pace.Stop()
+	start, ticker := time.Now(), time.NewTicker(time.Millisecond)
+	defer ticker.Stop()
 	for i := range perSecond * seconds {
 		for time.Since(start) < time.Duration(i)*time.Second/time.Duration(perSecond) {
-			<-pace.C
+			<-ticker.C
 		}
 		kind := kinds[i%len(kinds)]
 		kind.socket.send(to, kind.datagrams[i/len(kinds)%len(kind.datagrams)])
@@ -161,7 +161,7 @@ func testFlood(t *testing.T, players, perSecond, seconds int) {
 			}
 		})
 	}})
-	// The spare seat and the many tickets make the server do a whole handshake for as many of these as it will.
+	// The spare player slot and the many tickets make the server do a whole handshake for as many of these as it will.
 	halfOpen := newNuisance(t, perSecond/3, func(i int) []byte {
 		return helloFor(t, r.ticket(key, ticket.Claims{Account: fmt.Sprint("idler ", i), Expires: time.Now().Add(time.Hour)}))
 	})

@@ -27,19 +27,13 @@ const (
 	directQuery = "direct"
 )
 
-// guests issues the tickets of a server that has no backend.
+// guests issues the tickets of a server that has no backend, with a key that only this process knows.
 type guests struct {
 	config    *Config
 	clock     clock
 	key       link.Key
 	sessions  *sessionTable
 	addresses *addresses
-}
-
-// newGuestKey returns a key that only this process knows.
-func newGuestKey() (key link.Key) {
-	_, _ = rand.Read(key.Secret[:]) // it never fails
-	return key
 }
 
 // serveJoin gives anyone a ticket, as a guest.
@@ -69,7 +63,7 @@ func (g *guests) serveJoin(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *guests) join(r *http.Request, request joinRequest) (*extension.Invitation, error) {
-	guest := extension.Guest{Session: request.Session, Name: request.Name, Role: request.role(), Host: requestHost(r), Origin: r.Header.Get("Origin")}
+	guest := extension.Guest{Session: request.Session, Name: request.Name, Role: roles[request.Role], Host: requestHost(r), Origin: r.Header.Get("Origin")}
 	direct := r.URL.Query().Has(directQuery)
 	if g.config.routed(guest.Session) {
 		if !g.sessions.isReady() {
@@ -131,6 +125,8 @@ type joinRequest struct {
 	Role    string `json:"role"`
 }
 
+var roles = map[string]link.Role{"": link.Player, "player": link.Player, "spectator": link.Spectator}
+
 func readJoin(w http.ResponseWriter, r *http.Request) (joinRequest, error) {
 	var request joinRequest
 	text, err := readBody(w, r)
@@ -145,20 +141,13 @@ func readJoin(w http.ResponseWriter, r *http.Request) (joinRequest, error) {
 }
 
 func (j joinRequest) validate() error {
-	switch {
+	switch _, known := roles[j.Role]; {
 	case len(j.Session) > link.MaxSession || strings.Trim(j.Session, sessionAlphabet) != "":
 		return fmt.Errorf("a session's name can have up to %d letters from a to z, digits, - and _", link.MaxSession)
-	case j.Role != "" && j.Role != "player" && j.Role != "spectator":
+	case !known:
 		return errors.New(`the role must be "player" or "spectator"`)
 	case len(j.Name) > maxPlayerName:
 		return fmt.Errorf("the player's name is %d bytes long, and the limit is %d", len(j.Name), maxPlayerName)
 	}
 	return nil
-}
-
-func (j joinRequest) role() link.Role {
-	if j.Role == "spectator" {
-		return link.Spectator
-	}
-	return link.Player
 }

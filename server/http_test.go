@@ -86,7 +86,7 @@ func TestBadJoinIsRefusedWithItsCause(t *testing.T) {
 	assert.Len(t, r.players(), 1)
 }
 
-func TestSeatsAndSessionsAreBounded(t *testing.T) {
+func TestPlayerSlotsAndSessionsAreBounded(t *testing.T) {
 	r := newRig(t, Config{MaxPlayers: 1, MaxSessions: 2})
 	r.join("cup", "")
 	status, answer := r.request(http.MethodPost, "/join", `{"session":"cup"}`)

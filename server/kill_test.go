@@ -33,7 +33,7 @@ func TestVictimPlaysUntilItIsKilled(t *testing.T) {
 }
 
 // A vigil counts the ticks that a player spends in the session.
-type vigil struct{ seated, frozen atomic.Int64 }
+type vigil struct{ present, frozen atomic.Int64 }
 
 // killAPlayer returns once the process of a client in play is dead, with the counts starting from then.
 func killAPlayer(t *testing.T) (*rig, *vigil) {
@@ -42,7 +42,7 @@ func killAPlayer(t *testing.T) (*rig, *vigil) {
 		walkers(g)
 		g.AddSystem(netsys.Gameplay, "vigil", func(netsys.Tick) {
 			for p := range g.Players() {
-				v.seated.Add(1)
+				v.present.Add(1)
 				v.frozen.Add(int64(oneIf(!p.Connected())))
 			}
 		})
@@ -55,7 +55,7 @@ func killAPlayer(t *testing.T) (*rig, *vigil) {
 		return len(roster) == 1 && roster[0].Connected && roster[0].RTT > 0
 	})
 	require.NoError(t, victim.Process.Kill())
-	v.seated.Store(0)
+	v.present.Store(0)
 	v.frozen.Store(0)
 	require.Error(t, victim.Wait())
 	return r, v
@@ -70,10 +70,10 @@ func TestKilledClientsPlayerIsFrozenAndKept(t *testing.T) {
 func TestKilledClientsPlayerStaysFor8SecondsButNot15(t *testing.T) {
 	needFullSize(t)
 	r, v := killAPlayer(t)
-	r.until("8 s of ticks have run", func() bool { return v.seated.Load() >= 8*victimHz })
+	r.until("8 s of ticks have run", func() bool { return v.present.Load() >= 8*victimHz })
 	assert.Equal(t, map[string]int{"main": 1}, r.players())
 	core := r.sessions.find("main").core
 	r.until("the player has gone", func() bool { return core.Status().Players == 0 })
-	t.Logf("the player stayed for %d ticks at %d Hz, %d of them frozen", v.seated.Load(), victimHz, v.frozen.Load())
-	assert.Less(t, v.seated.Load(), int64(15*victimHz))
+	t.Logf("the player stayed for %d ticks at %d Hz, %d of them frozen", v.present.Load(), victimHz, v.frozen.Load())
+	assert.Less(t, v.present.Load(), int64(15*victimHz))
 }

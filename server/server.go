@@ -3,11 +3,16 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"maps"
 	"net/netip"
 	"net/url"
 	"sync"
 	"time"
+
+	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // A Server is a running host. It is safe for concurrent use.
@@ -40,7 +45,19 @@ func (c clock) now() time.Duration { return time.Since(c.epoch) }
 // closePatience is how long a server that stops waits for its sessions: for a last tick, the disk and the hook.
 const closePatience = 5*time.Second + diskPatience + resultPatience
 
-var errClosed = errors.New("the server is closed")
+var (
+	// ErrNoSession means that no session of that name is running.
+	ErrNoSession = errors.New("no session of that name is running")
+	// ErrSessionExists means that the name is taken.
+	ErrSessionExists = errors.New("a session of that name is running already")
+	// ErrBusy means that a session has 256 messages waiting. There is room again after its next tick.
+	ErrBusy = errors.New("the session has too many messages waiting; post again after a tick")
+
+	errClosed = errors.New("the server is closed")
+)
+
+// badRequest marks a fault in what a caller asked for.
+type badRequest struct{ error }
 
 // Start opens the ports and returns once the session "main" has run its first tick. It fails if a port
 // is taken or the game's set-up has a mistake.
@@ -70,13 +87,15 @@ func Start(config Config) (*Server, error) {
 
 // assemble makes the server's parts, each from those before it, and opens the ports. If it fails, none is open.
 func (s *Server) assemble() (err error) {
-	c, guestKey := &s.config, newGuestKey()
+	c := &s.config
 	s.metrics = newMetrics(c.points().Metrics)
 	s.sessions = newSessionTable(c, s.clock, s.runSession)
 	s.results = &results{config: c, lost: s.metrics.resultsLost, running: &s.sessions.running}
 	if s.site, err = newSite(c); err != nil {
 		return err
 	}
+	var guestKey link.Key
+	_, _ = rand.Read(guestKey.Secret[:]) // it never fails
 	gate, err := admission{c, s.sessions}.newGate(guestKey, s.clock)
 	if err != nil {
 		return err
@@ -91,7 +110,7 @@ func (s *Server) assemble() (err error) {
 	}
 	s.sockets.listenWebTransport(c, s.http.preferred(), s.site.certificate)
 	s.metrics.watch(s.sessions, s.sockets, c.MaxSessions)
-	s.guests = &guests{config: c, clock: s.clock, key: guestKey, sessions: s.sessions, addresses: newAddresses(c, s.sockets, s.http, s.site)}
+	s.guests = &guests{config: c, clock: s.clock, key: guestKey, sessions: s.sessions, addresses: &addresses{c, s.site, s.sockets, s.http}}
 	return nil
 }
 
@@ -173,4 +192,59 @@ func (s *Server) Close() error {
 		return cause
 	}
 	return s.stuck
+}
+
+// StartSession starts a session and returns once it has run its first tick. The name has 1 to 64 letters from
+// a to z, digits, - and _. The parameters are laid over Config.Params, and every client can read them. The
+// context bounds only the wait.
+func (s *Server) StartSession(ctx context.Context, name string, params map[string]string) error {
+	merged := map[string]string{}
+	maps.Copy(merged, s.config.Params)
+	maps.Copy(merged, params)
+	if name == "" {
+		return badRequest{errors.New("a session needs a name")}
+	}
+	if err := cmp.Or(joinRequest{Session: name}.validate(), s.config.checkParams(merged)); err != nil {
+		return badRequest{err}
+	}
+	m, err := s.sessions.claim(ctx, name, merged)
+	if err != nil {
+		return err
+	}
+	return m.awaitStart(ctx)
+}
+
+// EndSession ends a session after its next tick, without a result, and returns once its recording is closed.
+// Its clients are told the reason, of which 200 bytes are sent. The context bounds only the wait. A new "main"
+// takes the place of the old a second later.
+func (s *Server) EndSession(ctx context.Context, name, reason string) error {
+	m := s.sessions.find(name)
+	if m == nil {
+		return ErrNoSession
+	}
+	reason = cmp.Or(reason[:min(len(reason), link.MaxDetail)], "the operator ended the session")
+	m.dismissed.CompareAndSwap(nil, &link.Refusal{Reason: link.Ended, Detail: reason})
+	select {
+	case <-m.ended:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Post hands a value to a session's next tick, and does not wait for that. The game must have declared the
+// value's type with netsys.NewMessage. It is copied, and recorded with the tick.
+func (s *Server) Post(name string, value any) error {
+	m := s.sessions.find(name)
+	if m == nil {
+		return ErrNoSession
+	}
+	switch err := m.core.Post(value); {
+	case errors.Is(err, session.ErrEnded):
+		return ErrNoSession
+	case errors.Is(err, session.ErrBusy):
+		return ErrBusy
+	default:
+		return err
+	}
 }

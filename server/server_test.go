@@ -31,7 +31,7 @@ func TestOnePlayerSeesAnotherMove(t *testing.T) {
 	assert.Equal(t, map[string]int{"main": 2}, r.players())
 
 	require.NoError(t, mover.Close())
-	r.until("the seat is free", func() bool { return r.players()["main"] == 1 })
+	r.until("the player slot is free", func() bool { return r.players()["main"] == 1 })
 }
 
 func TestCloseTellsClientsAndFreesThePorts(t *testing.T) {
@@ -169,7 +169,7 @@ func TestHellosBeyondTheQueueAreShed(t *testing.T) {
 	assert.EqualValues(t, 10, q.shed.Load(), "AllocsPerRun makes one call more")
 }
 
-func TestCleanedValuesAreWarnedOf(t *testing.T) {
+func TestSanitizedValuesAreWarnedOf(t *testing.T) {
 	r := newRig(t, Config{})
 	r.join("", "far")
 	r.until("the warning comes", func() bool { return strings.Contains(r.log.String(), "not finite, too large") })

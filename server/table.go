@@ -212,7 +212,7 @@ func (t *sessionTable) named(name string) *match {
 	return t.hosted[name]
 }
 
-// relay is named for a relay.
+// relay returns the relay of that name, which may still be starting, or nil.
 func (t *sessionTable) relay(name string) *match {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
@@ -226,17 +226,14 @@ func (t *sessionTable) all() []*match {
 	return slices.SortedFunc(maps.Values(t.hosted), func(a, b *match) int { return cmp.Compare(a.name, b.name) })
 }
 
-func (t *sessionTable) allRelays() []*match {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return slices.Collect(maps.Values(t.relays))
-}
-
 // load describes the sessions and relays. The address is the caller's to fill in.
 func (t *sessionTable) load() extension.Load {
 	hosted := t.all()
-	load := extension.Load{Open: !t.isDraining() && len(hosted) < t.config.MaxSessions}
-	for _, m := range append(hosted, t.allRelays()...) {
+	t.mu.RLock()
+	load := extension.Load{Open: !t.draining && len(hosted) < t.config.MaxSessions}
+	matches := slices.AppendSeq(hosted, maps.Values(t.relays))
+	t.mu.RUnlock()
+	for _, m := range matches {
 		entry := extension.Session{Name: m.name, Relayed: m.relayed}
 		if m.hasStarted() {
 			status := m.core.Status()

@@ -52,7 +52,7 @@ func (l *tickLoop) play() error {
 		now := l.tick()
 		status := l.core.Status()
 		l.observe(now, status.Stats)
-		owed := l.feedRelays()
+		owed := l.streamToRelays()
 		if _, over := l.core.Outcome(); over && !owed {
 			return link.Refusal{Reason: link.Ended, Detail: "the match is over"}
 		}
@@ -125,8 +125,8 @@ func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
 	}
 }
 
-// feedRelays reports whether they have yet to see the end of a game that is over.
-func (l *tickLoop) feedRelays() (owed bool) {
+// streamToRelays reports whether they have yet to see the end of a game that is over.
+func (l *tickLoop) streamToRelays() (owed bool) {
 	if l.outlet == nil {
 		return false
 	}

@@ -13,7 +13,7 @@ const warnEvery = 30 * time.Second
 
 // warnings tells a game's author of faults that play survives, and that would otherwise go unseen.
 type warnings struct {
-	overBudget, cleaned growth
+	overBudget, sanitized growth
 	// lookAt is when to see whether the first players can move.
 	lookAt time.Duration
 	looked bool
@@ -40,7 +40,7 @@ func (w *warnings) check(log *slog.Logger, now time.Duration, stats session.Stat
 	if n := w.overBudget.take(now, stats.OverBudget); n > 0 {
 		log.Warn("players were sent more than the bandwidth budget; replicate less, or send fewer snapshots", "player_seconds", n)
 	}
-	if n := w.cleaned.take(now, stats.Cleaned); n > 0 {
+	if n := w.sanitized.take(now, stats.Cleaned); n > 0 {
 		log.Warn("the game set replicated values that were not finite, too large or too long to send", "values", n)
 	}
 }

@@ -18,7 +18,7 @@ const defaultLife = time.Minute
 type Claims struct {
 	_ [0]func() // forbids ==, so that a later release can add any field
 
-	// Account names the player, in 1 to 128 bytes. An account has one seat in a session: a second client with
+	// Account names the player, in 1 to 128 bytes. An account has one player slot in a session: a second client with
 	// the same account replaces the first.
 	Account string
 	// Session is the one to join. It must be running, since a ticket starts none. Empty means "main".
@@ -27,8 +27,8 @@ type Claims struct {
 	Spectator bool
 	// Data is the game's own, such as a name or a team, in at most 256 bytes. It is netsys.Player.Data.
 	Data string
-	// Expires is when the ticket stops giving a seat, by the server's clock. The default is in a minute. A player
-	// who has a seat can reconnect after that.
+	// Expires is when the ticket stops giving a player slot, by the server's clock. The default is in a minute. A
+	// player who has one can reconnect after that.
 	Expires time.Time
 }
 

@@ -24,11 +24,11 @@ func Write(dir string, engine Engine) (module string, err error) {
 	if err := checkEmpty(dir); err != nil {
 		return "", err
 	}
-	whole, err := filepath.Abs(dir)
+	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
 	}
-	module = moduleFor(filepath.Base(whole))
+	module = moduleFor(filepath.Base(absolute))
 	files, err := engine.game(module)
 	if err != nil {
 		return "", fmt.Errorf("the engine at %q is incomplete: %w", engine, err)

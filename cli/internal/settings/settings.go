@@ -118,7 +118,7 @@ func (one *setting) restoreTyped() error {
 }
 
 // Validate runs a check of the settings as a whole. If that fails, it finds a setting whose default would change
-// the verdict, and says where in the file or the environment that one was set.
+// the result, and says where in the file or the environment that one was set.
 func (s *Settings) Validate(check func() error) error {
 	fault := check()
 	if fault == nil {

@@ -57,7 +57,7 @@ func newFloor(receivers int) (*floor, error) {
 }
 
 // repeat sends datagrams of these sizes, and returns the CPU time of that alone and with its own upkeep.
-func (f *floor) repeat(sizes []int) (bare, whole time.Duration) {
+func (f *floor) repeat(sizes []int) (bare, total time.Duration) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	start := threadCPU()

@@ -121,7 +121,7 @@ func (y *tally) add(t extension.Tick, tick, send time.Duration, sizes []int) {
 	}
 }
 
-// floorEvery is about one session's pace, so the floor's caches go as cold as a session's do. It is not quite
+// floorEvery is about one session's period, so the floor's caches go as cold as a session's do. It is not quite
 // the period, so that the floor meets every moment of one.
 const floorEvery = 47 * time.Millisecond
 
@@ -133,17 +133,17 @@ func (m *Meter) Measure(ctx context.Context) (Costs, error) {
 		return Costs{}, err
 	}
 	defer f.close()
-	pace := time.NewTicker(floorEvery)
-	defer pace.Stop()
+	ticker := time.NewTicker(floorEvery)
+	defer ticker.Stop()
 	y, began, cpu := &tally{}, time.Now(), ProcessCPU()
 	m.count(y)
 	var sizes []int
 	for ctx.Err() == nil {
 		select {
-		case <-pace.C:
+		case <-ticker.C:
 			sizes = m.latest(sizes[:0])
-			bare, whole := f.repeat(sizes)
-			y.floor, y.floorPlus, y.floorPackets = y.floor+bare, y.floorPlus+whole, y.floorPackets+len(sizes)
+			bare, total := f.repeat(sizes)
+			y.floor, y.floorPlus, y.floorPackets = y.floor+bare, y.floorPlus+total, y.floorPackets+len(sizes)
 		case <-ctx.Done():
 		}
 	}

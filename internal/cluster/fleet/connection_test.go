@@ -52,7 +52,7 @@ func TestARedisThatRefusesOrIsAbsentStopsTheStart(t *testing.T) {
 	assert.Contains(t, try(r.URL()), "dial tcp")
 }
 
-func TestAnErrorThatQuotesThePasswordIsCleaned(t *testing.T) {
+func TestAnErrorThatQuotesThePasswordIsSanitized(t *testing.T) {
 	c := connection{Client: redis.NewClient(&redis.Options{Password: "sesame"})}
 	defer func() { _ = c.Close() }()
 	assert.Equal(t, "bad (hidden)", c.describe(errors.New("bad sesame")))

@@ -73,30 +73,30 @@ func (f *Fleet) tryRoute(ctx context.Context, question letter) (letter, error) {
 	if f.host.Hosts(name) && !f.names.isDisputed(name) {
 		return letter{}, extension.ErrHere
 	}
-	verdict, owner, err := f.locate(ctx, name, question.Start)
+	state, owner, err := f.locate(ctx, name, question.Start)
 	switch {
 	case err != nil:
 		return letter{}, err
-	case verdict == unowned && question.Start:
+	case state == unowned && question.Start:
 		// No server said that it had room. This one may have some by now, and else says why not.
 		err := f.take(ctx, name, func() error { return f.host.Reserve(name) })
 		if errors.Is(err, extension.ErrTaken) {
 			return letter{}, errAgain
 		}
 		return letter{}, cmp.Or(err, extension.ErrHere)
-	case verdict == unowned:
+	case state == unowned:
 		return letter{}, link.Refusal{Reason: link.NoSession, Detail: fmt.Sprintf("no server of the fleet has the session %q", name)}
 	case owner == f.id:
 		return letter{}, cmp.Or(f.welcome(ctx, name, question.Start), extension.ErrHere)
 	}
 	reply, err := f.ask(ctx, owner, question)
-	if errors.Is(err, errDeaf) && verdict == placed {
+	if errors.Is(err, errDeaf) && state == placed {
 		_ = f.run(ctx, withdrawScript, name, owner).Err() // or else the lease runs out
 	}
 	return reply, err
 }
 
-func (f *Fleet) locate(ctx context.Context, name string, start bool) (verdict, owner string, err error) {
+func (f *Fleet) locate(ctx context.Context, name string, start bool) (state, owner string, err error) {
 	if !f.up.Load() {
 		return "", "", errOutage
 	}
@@ -156,12 +156,12 @@ func (f *Fleet) take(ctx context.Context, name string, start func() error) error
 	}
 	f.names.turn.RLock()
 	defer f.names.turn.RUnlock()
-	switch verdict, err := f.run(ctx, takeScript, name).Text(); {
+	switch state, err := f.run(ctx, takeScript, name).Text(); {
 	case err != nil:
 		return f.outage(ctx, err)
-	case verdict == owned:
+	case state == owned:
 		return extension.ErrTaken
-	case verdict != placed:
+	case state != placed:
 		f.hurry()
 		return errAgain
 	}

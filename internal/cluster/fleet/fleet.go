@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -32,7 +33,7 @@ type Config struct {
 // lease is how long a server and its names outlast its last heartbeat. Every other wait is a part of it.
 const lease = 5 * time.Second
 
-// A Fleet is a extension.Fleet and a leaderboard.Board.
+// A Fleet is an extension.Fleet and a leaderboard.Board.
 type Fleet struct {
 	config Config
 	redis  *connection
@@ -61,19 +62,19 @@ type Fleet struct {
 
 // Connect fails unless Redis answers, so that a wrong address or password shows at once.
 func Connect(ctx context.Context, config Config) (*Fleet, error) {
-	if config.lease == 0 {
-		config.lease = lease
-	}
+	config.lease = cmp.Or(config.lease, lease)
 	conn, err := connect(ctx, config.URL)
 	if err != nil {
 		return nil, err
 	}
-	f := &Fleet{config: config, redis: conn, id: rand.Text(), log: config.Logger.With("redis", conn.Options().Addr), news: make(chan struct{}, 1)}
-	f.names.init()
-	f.questions.init()
-	f.outbox.init()
+	f := &Fleet{
+		config: config, redis: conn, id: rand.Text(), log: config.Logger.With("redis", conn.Options().Addr), news: make(chan struct{}, 1),
+		names:     names{held: map[string]bool{}, sightings: map[string]sighting{}},
+		questions: questions{answering: make(chan struct{}, maxAnswering), waiting: map[string]chan letter{}},
+		outbox:    outbox{queue: make(chan streamMessage, maxQueued)},
+	}
 	f.board.init(config)
-	f.metrics.init(f)
+	f.metrics.init(&f.up)
 	f.running, f.stop = context.WithCancel(context.Background())
 	return f, nil
 }

@@ -3,28 +3,10 @@ package fleet
 import (
 	"encoding/json"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/retick/retick/internal/cluster/extension"
 )
-
-// names is what this server knows of who owns which.
-type names struct {
-	// turn is held to release names, and shared to take one and start its session. A name is so never released
-	// between the two.
-	turn sync.RWMutex
-
-	mu sync.Mutex
-	// held may be this server's in Redis. Disputed ones run here, but another server owns them.
-	held, disputed map[string]bool
-	// sightings are where other servers' sessions were last found.
-	sightings map[string]sighting
-}
-
-func (n *names) init() {
-	n.held, n.sightings = map[string]bool{}, map[string]sighting{}
-}
 
 // keepListed beats five times in a lease, and sooner when the load has changed or Redis has failed.
 func (f *Fleet) keepListed() {
@@ -109,18 +91,6 @@ func (f *Fleet) afterBeat(hosted, ended, lost []string) {
 	n.disputed = disputed
 }
 
-func (n *names) ended(load extension.Load) (ended []string) {
-	hosted := hostedNames(load)
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for name := range n.held {
-		if _, runs := slices.BinarySearch(hosted, name); !runs {
-			ended = append(ended, name)
-		}
-	}
-	return ended
-}
-
 // hostedNames is sorted.
 func hostedNames(load extension.Load) (hosted []string) {
 	for _, s := range load.Sessions {
@@ -141,16 +111,4 @@ func weigh(load extension.Load) (weight int) {
 		weight += 1 + s.Players + s.Spectators
 	}
 	return weight
-}
-
-func (n *names) hold(name string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.held[name] = true
-}
-
-func (n *names) isDisputed(name string) bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.disputed[name]
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // A letter is a question to a session's owner, or the reply. Each server issues its own tickets, so guests need
-// no shared key, and the owner alone decides whether there is a seat.
+// no shared key, and the owner alone decides whether there is a player slot.
 type letter struct {
 	Kind string `json:"kind"`
 	// ID is the question's, and From the sender's.
@@ -58,10 +58,6 @@ type questions struct {
 
 	mu      sync.Mutex
 	waiting map[string]chan letter
-}
-
-func (q *questions) init() {
-	q.answering, q.waiting = make(chan struct{}, maxAnswering), map[string]chan letter{}
 }
 
 func (q *questions) await(id string) (replies <-chan letter, done func()) {

@@ -1,6 +1,10 @@
 package fleet
 
-import "github.com/prometheus/client_golang/prometheus"
+import (
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
 
 type metrics struct {
 	all []prometheus.Collector
@@ -10,7 +14,7 @@ type metrics struct {
 	resultsLost                 prometheus.Counter
 }
 
-func (m *metrics) init(f *Fleet) {
+func (m *metrics) init(up *atomic.Bool) {
 	counter := func(name, help string) prometheus.Counter {
 		c := prometheus.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
 		m.all = append(m.all, c)
@@ -24,7 +28,7 @@ func (m *metrics) init(f *Fleet) {
 	m.unsent = counter("relay_dropped_total", "Messages for relays that were dropped, as Redis was slow or away or they were too large.")
 	m.resultsLost = counter("leaderboard_failures_total", "Results that went to the log and perhaps not to the leaderboard.")
 	m.all = append(m.all, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "redis_up", Help: "1 if the last heartbeat reached Redis."}, func() float64 {
-		if f.up.Load() {
+		if up.Load() {
 			return 1
 		}
 		return 0

@@ -67,7 +67,7 @@ return answer
 `)
 
 // locateScript takes a name, and whether to place it on the least loaded server if it has no owner. It returns
-// a verdict and a server.
+// the state of the name and a server.
 var locateScript = directoryScript(`
 local name, place = ARGV[4], ARGV[5] == '1'
 local id = owner(name)
@@ -88,7 +88,7 @@ end
 return {'unowned', ''}
 `)
 
-// takeScript takes a name for this server, and returns a verdict.
+// takeScript takes a name for this server, and returns its state.
 var takeScript = directoryScript(`
 local name, id = ARGV[4], owner(ARGV[4])
 if id and id ~= me then return 'owned' end
@@ -115,7 +115,7 @@ end
 return entries
 `)
 
-// The verdicts of the scripts.
+// The states of a name, as the scripts return them.
 const (
 	owned     = "owned"
 	placed    = "placed"

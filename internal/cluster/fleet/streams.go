@@ -33,8 +33,6 @@ type streamMessage struct {
 	body   []byte
 }
 
-func (o *outbox) init() { o.queue = make(chan streamMessage, maxQueued) }
-
 // Publish queues a message for relays, and never waits.
 func (f *Fleet) Publish(stream string, message []byte) {
 	o, size := &f.outbox, int64(len(message))

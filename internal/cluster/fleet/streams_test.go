@@ -151,7 +151,7 @@ func TestABackendsTicketWatchesAtAnyServerAndPlaysOnlyAtTheHost(t *testing.T) {
 	visit(t, c).sees(1)
 
 	_, err = dial(other, ticket.Claims{Session: "cup"})
-	assert.Equal(t, client.NoSession, refusalOf(t, err).Reason, "a relay seats no player")
+	assert.Equal(t, client.NoSession, refusalOf(t, err).Reason, "a relay admits no player")
 	assert.Equal(t, client.NoSession, refusalOf(t, <-missing).Reason, "a ticket starts no session")
 	other.lists(listed{"cup", host.addr(), 1, 1})
 }

@@ -2,6 +2,7 @@ package leaderboard
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sync"
 )
@@ -74,10 +75,7 @@ func (m *Memory) Top() ([]Row, error) {
 
 // sorted breaks ties as Redis does.
 func (m *Memory) sorted() []Row {
-	rows := make([]Row, 0, len(m.totals))
-	for _, row := range m.totals {
-		rows = append(rows, row)
-	}
-	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Account, a.Account)) })
-	return rows
+	return slices.SortedFunc(maps.Values(m.totals), func(a, b Row) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Account, a.Account))
+	})
 }

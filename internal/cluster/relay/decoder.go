@@ -36,11 +36,11 @@ type Decoder struct {
 	schema *schema.Schema
 	rate   history.Rate
 	// world is nil while a key frame is awaited.
-	world   *snapshot.Decoder
-	last    history.Tick
-	seats   []stream.Viewpoint
-	frame   stream.Frame
-	indexes []uint32
+	world      *snapshot.Decoder
+	last       history.Tick
+	viewpoints []stream.Viewpoint
+	frame      stream.Frame
+	indexes    []uint32
 }
 
 // NewDecoder returns one that awaits a key frame.
@@ -64,7 +64,7 @@ func (d *Decoder) readFrame(c *cursor, key bool) (*stream.Frame, error) {
 	tick, skew := history.Tick(c.number(maxTick)), time.Duration(c.number(math.MaxInt32))*time.Millisecond
 	d.frame.Reset(tick, key)
 	d.readEvents(c)
-	if d.readSeats(c); c.failed || tick <= d.last {
+	if d.readViewpoints(c); c.failed || tick <= d.last {
 		return nil, ErrMalformed
 	}
 	if d.world != nil && tick != d.last+1 {
@@ -82,7 +82,7 @@ func (d *Decoder) readFrame(c *cursor, key bool) (*stream.Frame, error) {
 	if _, err := world.Read(&bits, tick, age); err != nil {
 		return nil, ErrMalformed
 	}
-	d.world, d.last, d.Skew, d.seats = world, tick, skew, append(d.seats[:0], d.frame.Viewpoints...)
+	d.world, d.last, d.Skew, d.viewpoints = world, tick, skew, append(d.viewpoints[:0], d.frame.Viewpoints...)
 	d.addEntities(world.Commit(tick))
 	return &d.frame, nil
 }
@@ -94,10 +94,10 @@ func (d *Decoder) readEvents(c *cursor) {
 	}
 }
 
-func (d *Decoder) readSeats(c *cursor) {
+func (d *Decoder) readViewpoints(c *cursor) {
 	n := c.number(wire.MaxPlayers + 1)
 	if n == 0 {
-		d.frame.Viewpoints = append(d.frame.Viewpoints, d.seats...)
+		d.frame.Viewpoints = append(d.frame.Viewpoints, d.viewpoints...)
 	}
 	for ; n > 1 && !c.failed; n-- {
 		player := wire.PlayerID(c.number(math.MaxUint32))

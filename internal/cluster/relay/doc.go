@@ -3,7 +3,7 @@
 // lies between may lose messages, so one a second is a key frame, at which a relay can begin or recover.
 //
 //	message = kind | body | CRC-32 of both
-//	frame   = tick | skew | events | seats | snapshot
+//	frame   = tick | skew | events | viewpoints | snapshot
 //	end     = reason | detail
 //
 // Only what any spectator may see is coded, and only once it is as old as the delay. Neither a relay nor

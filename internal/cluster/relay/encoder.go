@@ -19,10 +19,10 @@ type encoder struct {
 	history *history.History
 	coder   *snapshot.Encoder
 	public  bitset.Set
-	feed    snapshot.Feed
+	acks    snapshot.Feed
 	// keyed and last are the ticks of the latest key frame and the latest message.
 	keyed, last history.Tick
-	seats       []stream.Viewpoint
+	viewpoints  []stream.Viewpoint
 	bits        bitio.Writer
 }
 
@@ -44,18 +44,18 @@ func (e *encoder) follow(f *stream.Frame) {
 func (e *encoder) encode(f *stream.Frame, skew time.Duration) []byte {
 	kind := deltaFrame
 	if e.last == 0 || f.Tick != e.last+1 || f.Tick-e.keyed >= history.Tick(e.history.Rate.Hz) {
-		// To a new feed every entity is new, and that is a key frame.
-		kind, e.keyed, e.feed = keyFrame, f.Tick, snapshot.Feed{}
+		// To a new ack state every entity is new, and that is a key frame.
+		kind, e.keyed, e.acks = keyFrame, f.Tick, snapshot.Feed{}
 	}
 	e.last = f.Tick
 	e.bits.Reset()
 	e.coder.Begin()
-	e.feed.Write(&e.bits, e.coder, snapshot.Interest{Relevant: e.public}, math.MaxInt32)
-	e.feed.Ack(e.coder, snapshot.Ack{Tick: f.Tick})
+	e.acks.Write(&e.bits, e.coder, snapshot.Interest{Relevant: e.public}, math.MaxInt32)
+	e.acks.Ack(e.coder, snapshot.Ack{Tick: f.Tick})
 
 	message := binary.AppendUvarint([]byte{kind}, uint64(f.Tick))
 	message = binary.AppendUvarint(message, uint64(skew.Milliseconds()))
-	message = e.appendSeats(appendEvents(message, f.Events), f.Viewpoints, kind == keyFrame)
+	message = e.appendViewpoints(appendEvents(message, f.Events), f.Viewpoints, kind == keyFrame)
 	return seal(append(message, e.bits.Bytes()...))
 }
 
@@ -70,15 +70,15 @@ func appendEvents(message []byte, events []stream.Event) []byte {
 	return append(message, 0)
 }
 
-// appendSeats writes zero if they are as before, and else one more than their number.
-func (e *encoder) appendSeats(message []byte, seats []stream.Viewpoint, key bool) []byte {
-	if !key && slices.Equal(seats, e.seats) {
+// appendViewpoints writes zero if they are as before, and else one more than their number.
+func (e *encoder) appendViewpoints(message []byte, viewpoints []stream.Viewpoint, key bool) []byte {
+	if !key && slices.Equal(viewpoints, e.viewpoints) {
 		return append(message, 0)
 	}
-	e.seats = append(e.seats[:0], seats...)
-	message = binary.AppendUvarint(message, uint64(len(seats)+1))
-	for _, seat := range seats {
-		message = binary.AppendUvarint(binary.AppendUvarint(message, uint64(seat.Player)), uint64(seat.Entity))
+	e.viewpoints = append(e.viewpoints[:0], viewpoints...)
+	message = binary.AppendUvarint(message, uint64(len(viewpoints)+1))
+	for _, v := range viewpoints {
+		message = binary.AppendUvarint(binary.AppendUvarint(message, uint64(v.Player)), uint64(v.Entity))
 	}
 	return message
 }

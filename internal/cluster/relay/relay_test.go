@@ -77,7 +77,7 @@ func TestAGapIsNoticedAndMendedAtTheNextKeyFrame(t *testing.T) {
 	}
 }
 
-func TestABurstAfterAHoldUpCostsNoSpectatorItsSeat(t *testing.T) {
+func TestABurstAfterAHoldUpCostsNoSpectatorItsSlot(t *testing.T) {
 	g := newRig(t, 1).gallery()
 	g.run(3 * hz)
 	var held [][]byte

@@ -67,14 +67,14 @@ func (g *Gate) readHello(parts helloParts, cred credential) (*noise.HandshakeSta
 	return state, payload, kept
 }
 
-// writeWelcome appends the gate's verdict to header. An admitted peer gets its keys and its place.
+// writeWelcome appends the gate's decision to header. An admitted peer gets its keys and its place.
 func (g *Gate) writeWelcome(state *noise.HandshakeState, header []byte, peer *Peer) (reply []byte, admitted bool, cause Drop) {
 	var id [8]byte
 	if _, err := g.rand.Read(id[:]); err != nil {
 		return nil, false, DropNoRandomness
 	}
 	peer.id = binary.LittleEndian.Uint64(id[:])
-	body, admitted := g.judge(peer)
+	body, admitted := g.decide(peer)
 	if body == nil {
 		return nil, false, DropUndecided
 	}
@@ -91,8 +91,8 @@ func (g *Gate) writeWelcome(state *noise.HandshakeState, header []byte, peer *Pe
 	return reply, true, kept
 }
 
-// judge returns the body of the welcome, or nil if there is to be none.
-func (g *Gate) judge(peer *Peer) (body []byte, admitted bool) {
+// decide returns the body of the welcome, or nil if there is to be none.
+func (g *Gate) decide(peer *Peer) (body []byte, admitted bool) {
 	if g.Len() >= g.config.MaxPeers {
 		return appendRefusal(nil, Refusal{Reason: Full, Detail: "the server has reached its connection limit"}), false
 	}

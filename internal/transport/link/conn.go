@@ -51,9 +51,6 @@ type Conn struct {
 // Open reports whether the connection has been welcomed and not closed since.
 func (c *Conn) Open() bool { return c.dialer == nil && !c.closed }
 
-// ID returns the connection id, or zero before the welcome.
-func (c *Conn) ID() uint64 { return c.id }
-
 // MaxPayload returns the most bytes that Seal takes. The welcome sets it.
 func (c *Conn) MaxPayload() int { return c.maxDatagram - Overhead }
 

@@ -20,7 +20,7 @@ const (
 	DropOtherVersion             // a hello in another protocol version
 	DropUnverified               // not sent, because the peer has not proved any address yet
 	DropNoRandomness             // the gate's random source failed or repeated itself
-	DropUndecided                // a hello that Admit could not judge yet
+	DropUndecided                // a hello that Admit could not decide on yet
 	dropCauses
 
 	// kept is what a check returns for a datagram that passes it.

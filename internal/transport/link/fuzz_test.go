@@ -22,7 +22,7 @@ func FuzzGate(f *testing.F) {
 		r.receive(addr(9), datagram)
 		conn.sealer.counter = 100 // past the seeds
 		require.Equal(t, Data, r.receive(r.home, conn.Seal(nil, nil)).Kind)
-		require.Equal(t, r.home, peer.Addr())
+		require.Equal(t, r.home, peer.path.addr)
 	})
 }
 

@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"crypto/subtle"
 	"errors"
 	"fmt"
 	"io"
@@ -23,10 +24,10 @@ type GateConfig struct {
 	MaxDatagram int
 	// MaxPeers limits connections, unconfirmed ones included. Zero means 65,536.
 	MaxPeers int
-	// Admit judges an authentic hello. It returns the welcome's payload, of at most MaxWelcome
+	// Admit decides on an authentic hello. It returns the welcome's payload, of at most MaxWelcome
 	// bytes, and a tag for [Peer.Route]; or else a refusal. It runs inside Receive with no lock
-	// held. The hello may be a recording, so Admit must not seat or evict anyone: that waits for
-	// the Connected event, which may never come.
+	// held. The hello may be a recording, so Admit must not give or take a player slot: that waits
+	// for the Connected event, which may never come.
 	Admit func(Hello) (welcome []byte, route uint64, refusal *Refusal)
 }
 
@@ -185,4 +186,14 @@ func (r *lockedReader) Read(p []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return io.ReadFull(r.source, p)
+}
+
+// Identify returns the claims of a ticket, expired or not. It needs the secret, since anyone who saw a
+// hello has the token.
+func (g *Gate) Identify(token, secret []byte) (Claims, bool) {
+	opened, ok := g.keys.open(token)
+	if !ok || subtle.ConstantTimeCompare(opened.secret[:], secret) != 1 {
+		return Claims{}, false
+	}
+	return opened.claims, true
 }

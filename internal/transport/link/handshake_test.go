@@ -29,8 +29,8 @@ func TestHandshakeCarriesClaimsAndPayloads(t *testing.T) {
 	assert.Equal(t, "ada", event.Peer.Hello().Account)
 	assert.Equal(t, "hello", string(event.Peer.Hello().Payload))
 	assert.EqualValues(t, 42, event.Peer.Route())
-	assert.Equal(t, conn.ID(), event.Peer.ID())
-	assert.Equal(t, r.home, event.Peer.Addr())
+	assert.Equal(t, conn.id, event.Peer.id)
+	assert.Equal(t, r.home, event.Peer.path.addr)
 }
 
 func TestLargestHandshakeFits(t *testing.T) {

@@ -20,12 +20,12 @@ func TestPeerMovesOnlyAfterAnsweringFromTheNewAddress(t *testing.T) {
 	away := addr(2)
 	event := r.receive(away, conn.Seal(nil, []byte("input")))
 	assert.Equal(t, "input", string(event.Payload))
-	assert.Equal(t, r.home, peer.Addr())
+	assert.Equal(t, r.home, peer.path.addr)
 
 	r.receive(addr(3), r.respond(conn, event.Reply))
-	assert.Equal(t, r.home, peer.Addr(), "answered from elsewhere")
+	assert.Equal(t, r.home, peer.path.addr, "answered from elsewhere")
 	r.receive(away, conn.sealer.seal(nil, typeResponse, conn.id, make([]byte, responseSize)))
-	assert.Equal(t, r.home, peer.Addr(), "guessed")
+	assert.Equal(t, r.home, peer.path.addr, "guessed")
 
 	r.receive(away, r.respond(conn, r.receive(away, conn.Seal(nil, nil)).Reply))
 	var batch Batch
@@ -50,9 +50,9 @@ func TestConfirmingFromAnotherAddressIsChallenged(t *testing.T) {
 	conn := r.welcomed()
 	event := r.receive(addr(2), r.poll(conn)[0])
 	require.Equal(t, Connected, event.Kind)
-	assert.Equal(t, r.home, event.Peer.Addr())
+	assert.Equal(t, r.home, event.Peer.path.addr)
 	r.receive(addr(2), r.respond(conn, event.Reply))
-	assert.Equal(t, addr(2), event.Peer.Addr())
+	assert.Equal(t, addr(2), event.Peer.path.addr)
 }
 
 func TestWelcomeSentToTwoAddressesProvesNeither(t *testing.T) {
@@ -69,6 +69,6 @@ func TestWelcomeSentToTwoAddressesProvesNeither(t *testing.T) {
 	assert.Equal(t, Drops{DropUnverified: 1}, r.gate.Drops())
 
 	r.receive(r.home, r.respond(conn, r.receive(r.home, conn.Seal(nil, nil)).Reply))
-	assert.Equal(t, r.home, peer.Addr())
+	assert.Equal(t, r.home, peer.path.addr)
 	assert.Equal(t, "snapshot", string(conn.Receive(0, sealed(peer, "snapshot")).Payload))
 }

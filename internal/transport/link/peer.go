@@ -22,21 +22,11 @@ type Peer struct {
 	hello    Hello
 }
 
-// ID returns the connection id, which is random.
-func (p *Peer) ID() uint64 { return p.id }
-
 // Route returns the tag that Admit gave.
 func (p *Peer) Route() uint64 { return p.route }
 
 // Hello returns what the client presented. Do not modify its slices.
 func (p *Peer) Hello() Hello { return p.hello }
-
-// Addr returns the address that packets are sent to.
-func (p *Peer) Addr() Addr {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.path.addr
-}
 
 // Counts returns how the client's packets have fared.
 func (p *Peer) Counts() Counts {

@@ -25,7 +25,7 @@ const (
 	TimedOut                    // the other end fell silent
 )
 
-// Undecided is never sent. A hello that Admit gives it gets no answer, and the client's next is judged afresh.
+// Undecided is never sent. A hello that Admit gives it gets no answer, and the client's next is decided afresh.
 const Undecided Reason = 255
 
 // String returns the reason in a word or two.

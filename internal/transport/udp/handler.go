@@ -16,8 +16,8 @@ type handler struct {
 	gnet.BuiltinEventEngine
 	config Config
 	socket *Socket
-	// rush is nil where datagrams cannot be fetched in batches.
-	rush *rush
+	// coalescer is nil where datagrams cannot be fetched in batches.
+	coalescer *coalescer
 
 	engine  gnet.Engine
 	bootErr error
@@ -36,7 +36,7 @@ func (h *handler) OnBoot(engine gnet.Engine) gnet.Action {
 	}
 	buffer := growBuffers(descriptor(fd), wantedBuffer, h.config.Logger)
 	if fetch := newFetch(descriptor(fd), h.deliver); fetch != nil {
-		h.rush = &rush{fetch: fetch, now: time.Now, sleep: time.Sleep, flood: max(buffer/floodCost, 1)}
+		h.coalescer = &coalescer{fetch: fetch, now: time.Now, sleep: time.Sleep, flood: max(buffer/floodCost, 1)}
 	}
 	h.socket.adopt(descriptor(fd))
 	return gnet.None
@@ -47,8 +47,8 @@ func (h *handler) OnTraffic(conn gnet.Conn) gnet.Action {
 	if datagram, err := conn.Next(-1); err == nil {
 		h.deliver(addrPortOf(conn.RemoteAddr()), datagram[:min(len(datagram), MaxReceived)])
 	}
-	if h.rush != nil {
-		h.rush.arrived()
+	if h.coalescer != nil {
+		h.coalescer.arrived()
 	}
 	return gnet.None
 }

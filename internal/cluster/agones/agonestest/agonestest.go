@@ -19,7 +19,7 @@ import (
 // Address is the node's. Nothing is ever sent to it.
 const Address = "node-1.invalid"
 
-// A GameServer is what the stand-in knows.
+// A GameServer is what the fake sidecar knows.
 type GameServer struct {
 	State string
 	// Players and Capacity are the counter's. With no capacity there is no counter.

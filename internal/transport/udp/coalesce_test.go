@@ -14,7 +14,7 @@ import (
 func trickle(perSecond int, length time.Duration) (read, fetched, pauses int, longest time.Duration) {
 	start, gap := time.Unix(1e9, 0), time.Second/time.Duration(perSecond)
 	var now time.Duration
-	r := rush{
+	r := coalescer{
 		flood: 200,
 		now:   func() time.Time { return start.Add(now) },
 		sleep: func(d time.Duration) { now, pauses = now+d, pauses+1 },
@@ -43,17 +43,17 @@ func TestBusySocketIsReadInBatchesAndCanStillStop(t *testing.T) {
 	read, fetched, pauses, longest := trickle(1024*20, time.Second)
 	assert.Less(t, read, fetched/50)
 	assert.Less(t, pauses, fetched/8)
-	assert.Less(t, longest, rushLength+2*rushPause)
+	assert.Less(t, longest, coalesceLength+2*coalescePause)
 }
 
 func TestFloodIsNotLeftToFillTheBuffer(t *testing.T) {
 	_, _, pauses, longest := trickle(2_000_000, floodTime/2)
 	assert.Equal(t, 1, pauses)
-	assert.Less(t, longest, rushLength+2*rushPause)
+	assert.Less(t, longest, coalesceLength+2*coalescePause)
 }
 
 func TestBurstArrivesInOrderPastAPanic(t *testing.T) {
-	const burst = 10 * rushCount
+	const burst = 10 * coalesceCount
 	client := newClient(t, "127.0.0.1")
 	socket, arrivals := listen(t, Config{})
 	for i := range burst {

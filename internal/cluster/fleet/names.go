@@ -3,7 +3,11 @@ package fleet
 import (
 	"maps"
 	"net/url"
+	"slices"
+	"sync"
 	"time"
+
+	"github.com/retick/retick/internal/cluster/extension"
 )
 
 const (
@@ -13,6 +17,43 @@ const (
 	// maxAddress bounds a server's address or URL, in bytes.
 	maxAddress = 512
 )
+
+// names is what this server knows of who owns which.
+type names struct {
+	// turn is held to release names, and shared to take one and start its session. A name is so never released
+	// between the two.
+	turn sync.RWMutex
+
+	mu sync.Mutex
+	// held may be this server's in Redis. Disputed ones run here, but another server owns them.
+	held, disputed map[string]bool
+	// sightings are where other servers' sessions were last found.
+	sightings map[string]sighting
+}
+
+func (n *names) hold(name string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.held[name] = true
+}
+
+func (n *names) isDisputed(name string) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.disputed[name]
+}
+
+func (n *names) ended(load extension.Load) (ended []string) {
+	hosted := hostedNames(load)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for name := range n.held {
+		if _, runs := slices.BinarySearch(hosted, name); !runs {
+			ended = append(ended, name)
+		}
+	}
+	return ended
+}
 
 type sighting struct {
 	url string
