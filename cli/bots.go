@@ -42,18 +42,13 @@ func (c *botsCommand) Run(env *environment) error {
 	if env.ctx.Err() != nil {
 		return fmt.Errorf("interrupted after %v of %v", played.Round(100*time.Millisecond), c.Duration)
 	}
-	return cmp.Or(err, t.verdict())
+	return cmp.Or(err, t.failure())
 }
 
 func (c *botsCommand) swarm(app App) (*swarm, error) {
-	if c.Players < 1 || c.Players > wire.MaxPlayers {
-		return nil, usagef("--players must be from 1 to %d, not %d", wire.MaxPlayers, c.Players)
-	}
-	if c.Spectators < 0 || c.Spectators > wire.MaxPlayers {
-		return nil, usagef("--spectators must be from 0 to %d, not %d", wire.MaxPlayers, c.Spectators)
-	}
 	link, err := c.config()
-	if err = cmp.Or(aboveZero("--duration", c.Duration), err); err != nil {
+	players, spectators := inRange("--players", c.Players, 1, wire.MaxPlayers), inRange("--spectators", c.Spectators, 0, wire.MaxPlayers)
+	if err = cmp.Or(players, spectators, aboveZero("--duration", c.Duration), err); err != nil {
 		return nil, err
 	}
 	bots := newSwarm(app, c.Server, c.Seed)

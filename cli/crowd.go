@@ -166,12 +166,9 @@ func (c *crowd) report(r *loadReport) error {
 	r.ConnectedAtEnd, r.BotsCPUShare = int(c.last.playing), c.cpuShare
 	r.UpdatesPerS, r.UpPacketsPerS = float64(c.last.updates-c.first.updates)/playerSeconds, float64(packets)/playerSeconds
 	r.UpBytesPerS = float64(bytes+packets*session.HeaderBytes) / playerSeconds
-	if r.ConnectedAtEnd == len(c.members) {
-		return nil
-	}
 	cause := errors.New("no updates were arriving; the machine may be too slow for this many")
 	for i := range c.members {
 		cause = cmp.Or(c.members[i].err, cause)
 	}
-	return fmt.Errorf("%d of %d bots were not connected at the end: %w", len(c.members)-r.ConnectedAtEnd, len(c.members), cause)
+	return notConnected(len(c.members)-r.ConnectedAtEnd, len(c.members), cause)
 }

@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 )
 
 const (
@@ -29,7 +29,7 @@ func (e *environment) withHints(bot client.Bot) client.Bot {
 			}
 			// Only one bot is asked, since they all run the same code and the benchmarks count allocations.
 			unseen.Do(func() {
-				if err := (*replica.Client)(c).Game().UnseenView(); err != nil {
+				if err := (*driver.Client)(c).Core().Game().UnseenView(); err != nil {
 					e.log.Warn(err.Error())
 				}
 			})

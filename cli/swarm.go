@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	cryptorand "crypto/rand"
 	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
@@ -37,6 +38,19 @@ func newSwarm(app App, server string, seed uint64) *swarm {
 		server: server, config: dial.Config{Setup: setup, Version: app.Version},
 		bot: app.Bot, seed: seed, joining: make(chan struct{}, maxJoining),
 	}
+}
+
+// useKeys has the bots issue their own tickets, as a backend would, with the first key if there is one.
+func (s *swarm) useKeys(texts []string) error {
+	if len(texts) == 0 {
+		return nil
+	}
+	key, err := ticket.ParseKey(texts[0])
+	if err != nil {
+		return usageError{err}
+	}
+	s.key = &key
+	return nil
 }
 
 // play joins as one bot, and plays until the context ends or the connection does. The meter may be nil.
@@ -84,7 +98,7 @@ func (s *swarm) enlist(ctx context.Context, number int, config dial.Config) (_ *
 	if b.conn, err = s.join(ctx, config); err != nil {
 		return nil, err
 	}
-	if b.player = (*client.Client)(b.conn.Core()); s.bot != nil && !config.Spectate {
+	if b.player = (*client.Client)(b.conn.Client); s.bot != nil && !config.Spectate {
 		b.think = s.bot(b.player, seeds.Uint64())
 	}
 	return b, nil
@@ -100,13 +114,24 @@ func (b *bot) frame() (err error) {
 
 func (b *bot) leave() { _ = b.conn.Close() }
 
-func (s *swarm) join(ctx context.Context, config dial.Config) (*dial.Conn, error) {
+func (s *swarm) join(ctx context.Context, config dial.Config) (_ *dial.Conn, err error) {
 	s.joining <- struct{}{}
 	defer func() { <-s.joining }()
-	if s.key != nil {
-		return s.joinWithTicket(ctx, config)
+	if s.key == nil {
+		return dial.Dial(ctx, s.server, config)
 	}
-	return dial.Dial(ctx, s.server, config)
+	if config.Addr == "" {
+		if config.Addr, err = dial.Address(ctx, s.server); err != nil {
+			return nil, err
+		}
+	}
+	issued, err := ticket.Issue(*s.key, config.Addr, ticket.Claims{
+		Account: "bot-" + cryptorand.Text(), Session: config.Session, Spectator: config.Spectate, Data: config.Name,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return dial.WithTicket(ctx, issued.Token, issued.Secret, config)
 }
 
 // containBot turns a panic into the bot's error, so that it cannot take down a server in the same process.

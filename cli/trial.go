@@ -47,8 +47,8 @@ func (t *trial) hasBegun() bool {
 	}
 }
 
-// verdict is an error unless every bot was connected at the end.
-func (t *trial) verdict() error {
+// failure is an error unless every bot was connected at the end.
+func (t *trial) failure() error {
 	missing, cause := 0, errors.New("no updates were arriving")
 	for _, m := range t.meters {
 		if !m.connected() {
@@ -58,10 +58,14 @@ func (t *trial) verdict() error {
 			cause = m.err
 		}
 	}
+	return notConnected(missing, len(t.meters), cause)
+}
+
+func notConnected(missing, bots int, cause error) error {
 	if missing == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d of %d bots were not connected at the end: %w", missing, len(t.meters), cause)
+	return fmt.Errorf("%d of %d bots were not connected at the end: %w", missing, bots, cause)
 }
 
 // A botMeter measures one bot. It belongs to the bot's goroutine until that has ended.
@@ -93,7 +97,7 @@ func (m *botMeter) observe(d dial.Datagram) {
 
 // frame is called after each of the bot's frames.
 func (m *botMeter) frame(conn *dial.Conn) {
-	player := (*client.Client)(conn.Core())
+	player := (*client.Client)(conn.Client)
 	m.last, m.status = player.Stats(), player.Status()
 	if !m.spectator && m.status == client.Playing {
 		m.trial.clock.Store(int64(player.ServerTime() - time.Since(m.trial.epoch)))

@@ -2,7 +2,6 @@ package client
 
 import (
 	"iter"
-	"reflect"
 	"slices"
 	"time"
 
@@ -11,15 +10,16 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/netsys"
 )
 
 // A Client is one player's end of a session. One goroutine uses it at a time.
-type Client replica.Client
+type Client driver.Client
 
-func (c *Client) core() *replica.Client { return (*replica.Client)(c) }
+func (c *Client) core() *replica.Client { return (*driver.Client)(c).Core() }
 
 func (c *Client) game() *game.Game {
 	g := c.core().Game()
@@ -36,32 +36,24 @@ type Bot func(c *Client, seed uint64) (think func())
 
 // Update runs one frame: it takes in what the server has sent, makes and sends the inputs that are due,
 // and brings the world to what is to be drawn now. Call it at any rate, but at least once a tick.
-func (c *Client) Update() { c.core().Port().Update() }
+func (c *Client) Update() { (*driver.Client)(c).Driver().Update() }
 
 // Close leaves the session and frees the socket.
-func (c *Client) Close() error { return c.core().Port().Close() }
+func (c *Client) Close() error { return (*driver.Client)(c).Driver().Close() }
 
 // SetInput sets the controls for the next Update, as aimed at the frame now on the screen. They stay
 // held until they are set again. The frames of one tick merge into one input, as I's tags say;
 // a field tagged sum is not held, and each call adds to it. It panics if no step of the game takes an I.
 func SetInput[I any](c *Client, in I) {
-	t, core := reflect.TypeFor[I](), c.core()
-	index := game.Find(c.game().Schema().Inputs, t)
-	if index < 0 {
-		game.Fail("SetInput: %w", undeclared(t, "an input", c.game().Schema().Inputs, "declare a step for it with netsys.Predict"))
-	}
-	core.SetInput(index, schema.ValueOf(&in))
+	index := declared[I](c.game().Schema().Inputs, "SetInput", "an input", "declare a step for it with netsys.Predict")
+	c.core().SetInput(index, schema.ValueOf(&in))
 }
 
 // Events yields the events of one type that belong to this frame, in the order sent. It panics if the
 // game has no such event.
 func Events[T any](c *Client) iter.Seq[T] {
-	t, core := reflect.TypeFor[T](), c.core()
-	types := c.game().Schema().Events
-	index := game.Find(types, t)
-	if index < 0 {
-		game.Fail("Events: %w", undeclared(t, "an event", types, "declare it with netsys.NewEvent"))
-	}
+	core, types := c.core(), c.game().Schema().Events
+	index := declared[T](types, "Events", "an event", "declare it with netsys.NewEvent")
 	return func(yield func(T) bool) {
 		for _, event := range core.Events() {
 			if event.Type != index {
@@ -96,6 +88,16 @@ func (c *Client) Follow(player netsys.PlayerID) { c.core().Follow(wire.PlayerID(
 // Followed is the entity that the followed player looks from, for the camera, or zero.
 func (c *Client) Followed() ecs.Entity { return c.core().Followed() }
 
+// Team is the player's team, or zero.
+func (c *Client) Team() netsys.Team { return netsys.Team(c.core().Team()) }
+
+// TeamOf is the team of an entity in the world, or zero.
+func (c *Client) TeamOf(e ecs.Entity) netsys.Team { return netsys.Team(c.core().TeamOf(e)) }
+
+// Viewpoint is the entity to put the camera at: the one that the game has the player view, or else the
+// controlled or the followed one, or zero. It can take a few frames to appear in the world.
+func (c *Client) Viewpoint() ecs.Entity { return c.core().Viewpoint() }
+
 // Owner is the player who owns an entity, or zero.
 func (c *Client) Owner(e ecs.Entity) netsys.PlayerID { return netsys.PlayerID(c.core().Owner(e)) }
 
@@ -105,13 +107,13 @@ func (c *Client) Appeared() iter.Seq[ecs.Entity] { return slices.Values(c.core()
 // Vanished yields the entities that this frame took out of the world.
 func (c *Client) Vanished() iter.Seq[ecs.Entity] { return slices.Values(c.core().Vanished()) }
 
-// Replaced yields each stand-in (see netsys.Spawner) that gave way to the server's entity in this frame,
-// and that entity. They are also among the vanished and the appeared; move a smoke trail over from the one
-// to the other.
+// Replaced yields each predicted spawn (see netsys.Spawner) that gave way to the server's entity in this
+// frame, and that entity. They are also among the vanished and the appeared; move a smoke trail over from
+// the one to the other.
 func (c *Client) Replaced() iter.Seq2[ecs.Entity, ecs.Entity] {
-	return func(yield func(standIn, entity ecs.Entity) bool) {
+	return func(yield func(predicted, entity ecs.Entity) bool) {
 		for _, r := range c.core().Replaced() {
-			if !yield(r.StandIn, r.Entity) {
+			if !yield(r.Predicted, r.Entity) {
 				return
 			}
 		}
@@ -139,7 +141,7 @@ func (c *Client) Ray(from, move geom.Vec3) (netsys.Hit, bool) {
 	return netsys.Hit(hit), met
 }
 
-// A Shot is one that this client fired. The server has yet to judge it.
+// A Shot is one that this client fired. The server has yet to register what it hit.
 type Shot struct {
 	Weapon     string
 	From, Move geom.Vec3

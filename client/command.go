@@ -1,9 +1,6 @@
 package client
 
 import (
-	"reflect"
-
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -18,11 +15,9 @@ var ErrBusy = replica.ErrBusy
 // With an error nothing is sent: the value breaks its tags, the client is closed or a spectator, or it is [ErrBusy].
 // It panics if the game has no such command.
 func Send[T any](c *Client, command T) error {
-	t, core, index := reflect.TypeFor[T](), c.core(), -1
-	if g := core.Game(); g != nil {
-		if index = game.Find(g.Schema().Commands, t); index < 0 {
-			game.Fail("Send: %w", undeclared(t, "a command", g.Schema().Commands, "declare it with netsys.NewCommand"))
-		}
+	index := -1
+	if g := c.core().Game(); g != nil {
+		index = declared[T](g.Schema().Commands, "Send", "a command", "declare it with netsys.NewCommand")
 	}
-	return core.SendCommand(index, schema.ValueOf(&command))
+	return c.core().SendCommand(index, schema.ValueOf(&command))
 }

@@ -8,7 +8,7 @@ package client
 // the program is for, and exits.
 func Main(config Config) {
 	if config.Setup == nil {
-		panic("client.Config.Setup is nil; set it to the function that declares the game")
+		panic(errNoSetup.Error())
 	}
 	runInBrowser(config)
 }

@@ -18,7 +18,7 @@ const (
 	// Playing is the normal state.
 	Playing = Status(replica.Playing)
 	// Lost is "connection lost": no update has come for as long as dead reckoning goes. The world stands
-	// still and inputs are ignored. The client reconnects by itself, for as long as the server keeps its seat.
+	// still and inputs are ignored. The client reconnects by itself while the server keeps its player slot.
 	Lost = Status(replica.Lost)
 	// Closed is final. Err says why.
 	Closed = Status(replica.Closed)
@@ -43,7 +43,7 @@ type Reason uint8
 const (
 	// Outdated means that the protocol, the game's version or its schema differs from the server's.
 	Outdated = Reason(link.Outdated)
-	// Full means that the session has no free seat.
+	// Full means that the session has no free player slot.
 	Full = Reason(link.Full)
 	// Draining means that the server is shutting down.
 	Draining = Reason(link.Draining)
@@ -61,7 +61,7 @@ const (
 	Failed = Reason(link.Failed)
 	// TooSlow means that the client left too many events unacknowledged.
 	TooSlow = Reason(link.TooSlow)
-	// TimedOut means that the link was down for longer than the server keeps a seat.
+	// TimedOut means that the link was down for longer than the server keeps a player slot.
 	TimedOut = Reason(link.TimedOut)
 )
 
@@ -101,7 +101,7 @@ type Stats struct {
 	// ChecksumMismatches counts rebuilt states that differed from the server's. Each is repaired.
 	// DroppedPackets were malformed, forged or duplicates.
 	ChecksumMismatches, DroppedPackets uint64
-	// Reconnects counts new connections to the same seat, and Resyncs the jumps of the view's clock.
+	// Reconnects counts new connections to the same player slot, and Resyncs the jumps of the render clock.
 	Reconnects, Resyncs uint64
 	// Corrections counts predictions of the player's position that were off by over 0.001. An unexplained
 	// one had no push, teleport, solid entity or lost input as its cause, which points to a step that is
@@ -109,7 +109,7 @@ type Stats struct {
 	Corrections, UnexplainedCorrections uint64
 	// ViewDelay is how far other entities are drawn behind the snapshot that is arriving now.
 	ViewDelay time.Duration
-	// BufferDepth is the number of snapshots ahead of the view, and BufferSpan the time that they cover.
+	// BufferDepth is the number of snapshots ahead of the render time, and BufferSpan the time that they cover.
 	BufferDepth int
 	BufferSpan  time.Duration
 	// InputSlack is how early the last input reached the server; it is negative if it was late.

@@ -9,6 +9,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/internal/transport/link"
@@ -42,7 +43,7 @@ func (w *Workload) start(config session.Config) (*sim.Sim, error) {
 func (w *Workload) join(s *sim.Sim, config sim.ClientConfig) (*sim.Client, error) {
 	config.Data = fmt.Sprint("bot ", len(s.Clients)+1)
 	if w.Bot != nil && config.Role == link.Player {
-		config.Bot = func(c *replica.Client, seed uint64) func() { return w.Bot((*client.Client)(c), seed) }
+		config.Bot = func(c *driver.Client, seed uint64) func() { return w.Bot((*client.Client)(c), seed) }
 	}
 	return s.Join(config)
 }

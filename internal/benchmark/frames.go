@@ -59,8 +59,8 @@ func (t *truth) record(g *game.Game, measuring bool) {
 		if *now = (point{life: -1}); placed {
 			*now = point{pose.Position, int32(uint16(h.Track(p.entity.Index()).Newest().Life()))}
 		}
-		if step := now.position.Sub(before.position); measuring && p.controlled == t.now && now.life == before.life {
-			t.speeds.Add(float64(geom.Vec2{X: step.X, Y: step.Z}.Length()) * float64(h.Rate.Hz))
+		if move := now.position.Sub(before.position); measuring && p.controlled == t.now && now.life == before.life {
+			t.speeds.Add(float64(geom.Vec2{X: move.X, Y: move.Z}.Length()) * float64(h.Rate.Hz))
 		}
 	}
 }
@@ -92,8 +92,8 @@ func (t *truth) follow(h *history.History, e ecs.Entity) *path {
 	return p
 }
 
-// position is the truth at a view's time. It fails where a teleport or an end lies within what the view
-// draws from.
+// position is the truth at a render time. It fails where a teleport or an end lies within the snapshots
+// that are drawn from.
 func (t *truth) position(p *path, v *history.View) (point, bool) {
 	oldest, tick := t.now-history.Tick(len(p.points))+1, v.At.Tick()
 	if tick < oldest || tick >= t.now {
@@ -120,14 +120,14 @@ type sighting struct {
 }
 
 type frameMeter struct {
-	errors, delays               measure.Series
-	pairs, artifacts, reckonings int
+	errors, delays                 measure.Series
+	pairs, artifacts, extrapolated int
 }
 
 const (
-	// jerk is the difference between a drawn and a true step that counts as an artifact.
+	// jerk is the difference between a drawn and a true move that counts as an artifact.
 	jerk = 0.1
-	// stirring is the true step at which standing still counts as one: the precision of a position.
+	// stirring is the true move at which standing still counts as one: the precision of a position.
 	stirring = 0.01
 )
 
@@ -136,32 +136,32 @@ func (m *frameMeter) measure(w *watcher, t *truth) {
 	if w.Status() == replica.Connecting {
 		return
 	}
-	s, view, g := &w.sighted, w.View(), w.Game()
+	s, when, g := &w.sighted, w.RenderTime(), w.Game()
 	s.frame++
 	s.last = append(s.last, make([]sighting, len(t.paths)-len(s.last))...)
-	m.delays.Add(milliseconds(w.ViewDelay()))
+	m.delays.Add(milliseconds(w.Stats().ViewDelay))
 	for _, p := range t.paths {
 		pose, shown := g.Pose(p.entity)
 		if !shown || w.Owner(p.entity) == w.Player() {
 			continue
 		}
-		actual, ok := t.position(p, &view)
+		actual, ok := t.position(p, &when)
 		if !ok {
 			continue
 		}
 		last := &s.last[p.number]
 		follows := last.frame == s.frame-1 && last.entity == p.entity && last.truth.life == actual.life
-		drawnStep, trueStep := pose.Position.Sub(last.drawn), actual.position.Sub(last.truth.position)
+		drawnMove, trueMove := pose.Position.Sub(last.drawn), actual.position.Sub(last.truth.position)
 		*last = sighting{s.frame, p.entity, pose.Position, actual}
-		if p.controlled != t.now && (!follows || trueStep == geom.Vec3{}) {
+		if p.controlled != t.now && (!follows || trueMove == geom.Vec3{}) {
 			continue
 		}
 		m.pairs++
 		m.errors.Add(float64(pose.Position.Distance(actual.position)))
-		if w.Reckoned(p.entity) {
-			m.reckonings++
+		if w.Extrapolated(p.entity) {
+			m.extrapolated++
 		}
-		if follows && (drawnStep.Distance(trueStep) > jerk || drawnStep == geom.Vec3{} && trueStep.Length() > stirring) {
+		if follows && (drawnMove.Distance(trueMove) > jerk || drawnMove == geom.Vec3{} && trueMove.Length() > stirring) {
 			m.artifacts++
 		}
 	}
@@ -169,5 +169,5 @@ func (m *frameMeter) measure(w *watcher, t *truth) {
 
 func (m *frameMeter) report(r *NetReport) {
 	r.RemoteError, r.ViewDelayMS = m.errors.Summary(), m.delays.Summary()
-	r.ArtifactShare, r.ExtrapolatedShare = measure.Share(m.artifacts, m.pairs), measure.Share(m.reckonings, m.pairs)
+	r.ArtifactShare, r.ExtrapolatedShare = measure.Share(m.artifacts, m.pairs), measure.Share(m.extrapolated, m.pairs)
 }

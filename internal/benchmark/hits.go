@@ -20,7 +20,7 @@ type scenes struct {
 }
 
 type scene struct {
-	view   history.View
+	when   history.View
 	bodies []rewind.Body
 }
 
@@ -30,7 +30,7 @@ func (s *scenes) capture(c *replica.Client) {
 	}
 	into := &s.ring[s.next]
 	s.next = (s.next + 1) % len(s.ring)
-	into.view, into.bodies = c.View(), c.Game().AppendBodies(into.bodies[:0], c.Controlled())
+	into.when, into.bodies = c.RenderTime(), c.Game().AppendBodies(into.bodies[:0], c.Controlled())
 }
 
 type shotKey struct {
@@ -39,19 +39,19 @@ type shotKey struct {
 	weapon string
 }
 
-// A verdict is what a ray met.
-type verdict struct {
+// A hitResult is what a ray met.
+type hitResult struct {
 	met bool
 	hit rewind.Hit
 }
 
-func (v verdict) same(other verdict) bool {
+func (v hitResult) same(other hitResult) bool {
 	return v.met == other.met && v.hit.Entity == other.hit.Entity && v.hit.Part == other.hit.Part
 }
 
 type hitMeter struct {
 	// expected holds what the shots on their way met in their shooters' frames.
-	expected map[shotKey][]verdict
+	expected queues[shotKey, hitResult]
 
 	shots, clamped, agreed int
 	// hits counts the shots that hit a player in the drawn frame.
@@ -59,48 +59,39 @@ type hitMeter struct {
 }
 
 // predict follows this frame's shots through the frames that they were aimed in. A projectile has no
-// verdict at its launch, and is left out.
+// result at its launch, and is left out.
 func (m *hitMeter) predict(w *watcher) {
 	for _, fired := range w.Game().Fired() {
-		i := slices.IndexFunc(w.scenes.ring[:], func(s scene) bool { return s.view == fired.View })
+		i := slices.IndexFunc(w.scenes.ring[:], func(s scene) bool { return s.when == fired.View })
 		if i < 0 || fired.Weapon.Speed > 0 {
 			continue
 		}
-		if m.expected == nil {
-			m.expected = map[shotKey][]verdict{}
-		}
 		hit, met := w.Game().Cast(fired.Path, w.scenes.ring[i].bodies)
-		key := shotKey{uint32(w.Player()), fired.Input, fired.Weapon.Name}
-		m.expected[key] = append(m.expected[key], verdict{met, hit})
+		m.expected.push(shotKey{uint32(w.Player()), fired.Input, fired.Weapon.Name}, hitResult{met, hit})
 	}
 }
 
-// judge compares the server's verdicts of this tick with those. A shot that the game's rules refuse, as of
+// check compares the server's results of this tick with those. A shot that the game's rules refuse, as of
 // a player who was already dead, has no ray.
-func (m *hitMeter) judge(g *game.Game) {
+func (m *hitMeter) check(g *game.Game) {
 	records := g.Records()
 	for i := range records {
 		r := &records[i]
-		key := shotKey{r.Player, r.Input, r.Weapon}
-		pending := m.expected[key]
-		if len(pending) == 0 || r.Launch != 0 {
+		if r.Launch != 0 {
 			continue
 		}
-		if m.expected[key] = pending[1:]; len(pending) == 1 {
-			delete(m.expected, key)
-		}
-		if r.Outcome != shots.RefusedByGame {
-			m.compare(g, r, pending[0])
+		if drawn, ok := m.expected.pop(shotKey{r.Player, r.Input, r.Weapon}); ok && r.Outcome != shots.RefusedByGame {
+			m.compare(g, r, drawn)
 		}
 	}
 }
 
-func (m *hitMeter) compare(g *game.Game, r *shots.Record, drawn verdict) {
+func (m *hitMeter) compare(g *game.Game, r *shots.Record, drawn hitResult) {
 	m.shots++
 	if r.Clamp != rewind.NotClamped {
 		m.clamped++
 	}
-	if drawn.same(verdict{r.Met, r.Hit}) {
+	if drawn.same(hitResult{r.Met, r.Hit}) {
 		m.agreed++
 	}
 	if owner := g.Owner(drawn.hit.Entity); owner == nil || owner.Controlled() != drawn.hit.Entity {

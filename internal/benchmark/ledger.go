@@ -61,10 +61,31 @@ func (im *inputMeter) measure(m *netMeter) {
 	}
 }
 
+// queues holds what is on its way, by a key that need not be unique. The zero value is empty.
+type queues[K comparable, V any] map[K][]V
+
+func (q *queues[K, V]) push(key K, value V) {
+	if *q == nil {
+		*q = queues[K, V]{}
+	}
+	(*q)[key] = append((*q)[key], value)
+}
+
+func (q *queues[K, V]) pop(key K) (oldest V, ok bool) {
+	queue := (*q)[key]
+	if len(queue) == 0 {
+		return oldest, false
+	}
+	if (*q)[key] = queue[1:]; len(queue) == 1 {
+		delete(*q, key)
+	}
+	return queue[0], true
+}
+
 // An eventLedger matches the events that a client's frames deliver with those that the game sent it.
 type eventLedger struct {
-	// waiting holds the events not yet delivered, by their contents, which need not be unique.
-	waiting map[string][]sentEvent
+	// waiting holds the events not yet delivered, by their contents.
+	waiting queues[string, sentEvent]
 	serial  int
 	// latest is the highest serial delivered.
 	latest int
@@ -99,11 +120,8 @@ func (m *netMeter) noteEvents() {
 }
 
 func (l *eventLedger) send(key string, measured bool) {
-	if l.waiting == nil {
-		l.waiting = map[string][]sentEvent{}
-	}
 	l.serial++
-	l.waiting[key] = append(l.waiting[key], sentEvent{l.serial, measured})
+	l.waiting.push(key, sentEvent{l.serial, measured})
 	if measured {
 		l.sent++
 		l.missing++
@@ -117,21 +135,18 @@ func (l *eventLedger) receive(c *replica.Client) {
 }
 
 func (l *eventLedger) deliver(key string) {
-	queue := l.waiting[key]
-	if len(queue) == 0 {
+	sent, ok := l.waiting.pop(key)
+	if !ok {
 		l.duplicated++
 		return
 	}
-	if l.waiting[key] = queue[1:]; len(queue) == 1 {
-		delete(l.waiting, key)
-	}
-	if queue[0].measured {
+	if sent.measured {
 		l.missing--
 	}
-	if queue[0].serial < l.latest {
+	if sent.serial < l.latest {
 		l.outOfOrder++
 	}
-	l.latest = max(l.latest, queue[0].serial)
+	l.latest = max(l.latest, sent.serial)
 }
 
 func (l *eventLedger) report(r *NetReport) {

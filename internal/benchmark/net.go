@@ -115,7 +115,7 @@ func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	tape, err := config.record(s)
+	recorder, err := config.record(s)
 	if err != nil {
 		return nil, err
 	}
@@ -138,8 +138,8 @@ func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
 		}
 	}
 	r := m.end(config.Duration - NetWarmUp)
-	if s.Session.Record(nil); tape != nil {
-		if err := tape.Close(); err != nil {
+	if s.Session.Record(nil); recorder != nil {
+		if err := recorder.Close(); err != nil {
 			return nil, fmt.Errorf("recording: %w", err)
 		}
 	}
@@ -157,23 +157,23 @@ func (c *NetConfig) record(s *sim.Sim) (*recording.Writer, error) {
 	}
 	header := recording.HeaderOf("bench", s.Session.Config().Version, s.Session.Game())
 	header.Props = c.Props
-	tape, err := recording.NewWriter(c.Record, header)
+	recorder, err := recording.NewWriter(c.Record, header)
 	if err != nil {
 		return nil, fmt.Errorf("recording: %w", err)
 	}
-	s.Session.Record(tape)
-	return tape, nil
+	s.Session.Record(recorder)
+	return recorder, nil
 }
 
 func (m *netMeter) watch(c *sim.Client) {
 	w := &watcher{Client: c}
 	m.watchers, m.byAccount[c.Account] = append(m.watchers, w), w
-	c.BeforeFrame = func() { w.scenes.capture(c.Client) }
+	c.BeforeFrame = func() { w.scenes.capture(c.Core) }
 	c.AfterFrame = func() {
 		if c.Player() == 0 {
 			return
 		}
-		w.events.receive(c.Client)
+		w.events.receive(c.Core)
 		if m.on {
 			m.frames.measure(w, &m.truth)
 			m.hits.predict(w)
@@ -191,7 +191,7 @@ func (m *netMeter) aroundTick(tick func()) {
 	m.truth.record(m.game, m.on)
 	m.inputs.measure(m)
 	m.noteEvents()
-	m.hits.judge(m.game)
+	m.hits.check(m.game)
 	if m.on {
 		m.relevance.Add(relevant(m.game))
 	}

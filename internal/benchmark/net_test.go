@@ -30,23 +30,23 @@ func play(t *testing.T, seed uint64, switches replica.Switches) *NetReport {
 }
 
 func TestEachMeasureWorsensWithoutItsRemedy(t *testing.T) {
-	whole := play(t, 1, replica.Switches{})
-	assert.Zero(t, whole.InputsLost+whole.InputsAppliedTwice+whole.EventsLost+whole.EventsDuplicated+whole.EventsOutOfOrder)
-	assert.Zero(t, whole.CorrectionsUnexplained+whole.ChecksumMismatches)
-	assert.Positive(t, whole.EventsSent)
-	assert.Less(t, whole.ArtifactShare, 0.005)
-	assert.Less(t, whole.DownBytesPerS, 10_000.0)
+	allOn := play(t, 1, replica.Switches{})
+	assert.Zero(t, allOn.InputsLost+allOn.InputsAppliedTwice+allOn.EventsLost+allOn.EventsDuplicated+allOn.EventsOutOfOrder)
+	assert.Zero(t, allOn.CorrectionsUnexplained+allOn.ChecksumMismatches)
+	assert.Positive(t, allOn.EventsSent)
+	assert.Less(t, allOn.ArtifactShare, 0.005)
+	assert.Less(t, allOn.DownBytesPerS, 10_000.0)
 
 	r := play(t, 1, replica.Switches{NoRedundancy: true})
 	assert.InDelta(t, 0.05, measure.Share(r.InputsLost, r.InputsSent), 0.025)
-	assert.Greater(t, r.HeldShare, 5*whole.HeldShare)
+	assert.Greater(t, r.HeldShare, 5*allOn.HeldShare)
 
 	r = play(t, 1, replica.Switches{NoInterpolation: true})
 	assert.Greater(t, r.ArtifactShare, 0.5)
-	assert.Greater(t, r.RemoteError.Mean, 5*whole.RemoteError.Mean)
+	assert.Greater(t, r.RemoteError.Mean, 5*allOn.RemoteError.Mean)
 
 	r = play(t, 1, replica.Switches{NoReconciliation: true})
-	assert.Greater(t, r.Corrections, 3*whole.Corrections)
+	assert.Greater(t, r.Corrections, 3*allOn.Corrections)
 	assert.Positive(t, r.CorrectionsUnexplained)
 }
 
@@ -59,12 +59,12 @@ func TestTheMeasuresSeeAGameWithItsOwnPosition(t *testing.T) {
 		require.NoError(t, err)
 		return r
 	}
-	whole := blobs(game.Setup, replica.Switches{})
-	assert.Greater(t, whole.MeanSpeed, 4.0)
-	assert.Positive(t, whole.RemoteError.Mean)
-	assert.Less(t, whole.RemoteError.P99, 0.1)
-	assert.Less(t, whole.ArtifactShare, 0.002)
-	assert.Zero(t, whole.CorrectionsUnexplained+whole.ChecksumMismatches)
+	allOn := blobs(game.Setup, replica.Switches{})
+	assert.Greater(t, allOn.MeanSpeed, 4.0)
+	assert.Positive(t, allOn.RemoteError.Mean)
+	assert.Less(t, allOn.RemoteError.P99, 0.1)
+	assert.Less(t, allOn.ArtifactShare, 0.002)
+	assert.Zero(t, allOn.CorrectionsUnexplained+allOn.ChecksumMismatches)
 
 	assert.Greater(t, blobs(game.Setup, replica.Switches{NoInterpolation: true}).ArtifactShare, 0.5)
 

@@ -1,17 +1,16 @@
 package replica
 
 import (
-	"encoding/binary"
-	"fmt"
+	"cmp"
 	"io"
 	"time"
 
-	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/protocol/reliable"
-	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/store"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -24,25 +23,7 @@ type Config struct {
 	Rand io.Reader
 	// Send must not keep the datagram.
 	Send func(datagram []byte)
-	// Port is what drives the client, for the public API to reach. The core never calls it.
-	Port Port
 	Switches
-
-	// FirstInput and StreamStart let tests begin counters just before they wrap.
-	FirstInput, StreamStart uint32
-	// Tamper lets a test lie in each input, and in each packet's head. Either argument may be nil.
-	Tamper func(*wire.InputHead, *wire.Input)
-	// Smuggle lets a test put any messages into the reliable stream, before each packet.
-	Smuggle func() [][]byte
-	// Overhear shows a test each opened packet, which it must not keep.
-	Overhear func(payload []byte)
-}
-
-// A Port connects a client to a clock and a network.
-type Port interface {
-	// Update receives what has come, and then runs a frame.
-	Update()
-	Close() error
 }
 
 // Switches turn parts of the netcode off, to show what each is worth.
@@ -51,114 +32,172 @@ type Switches struct {
 	NoPrediction, NoLagCompensation                 bool
 }
 
-// A Client is one player's end of a session. Its fields are unexported because client.Client has the
-// same ones.
+// A Client is one player's end of a session.
 type Client struct {
 	config Config
-	now    time.Duration
-	// dt is the length of the last frame, and frame a cautious guess at the next.
-	dt, frame time.Duration
-	stats     Stats
-	connection
+	frame  frame
+	conn   connection
 
-	// These exist from the welcome on.
-	game    *game.Game
-	rate    history.Rate
-	channel *reliable.Channel
-	decoder *snapshot.Decoder
+	// These are set up by the server's welcome.
+	game         *game.Game
+	predictor    predictor
+	interpolator interpolator
+	changes      changes
 
-	received
-	view     viewClock
-	mirror   mirror
-	events   events
-	controls controls
-	commands commands
-	pace     pace
-	predict  prediction
-	standIns []standIn
-	sender   sender
-	follows  wire.PlayerID
-	// introduced is set once a frame has told the program of the world; see introduce.
-	introduced bool
-	bits       bitio.Writer
+	// playing is set by the frame in which play begins, and announced by the next; see announce.
+	playing, announced bool
 }
 
 // New returns a client that starts to connect in its first frame.
 func New(config Config, now time.Duration) (*Client, error) {
-	if len(config.Version) > wire.MaxVersion {
-		return nil, fmt.Errorf("the game's version is %d bytes long, and the limit is %d", len(config.Version), wire.MaxVersion)
+	c := &Client{config: config, frame: frame{now: now}}
+	if err := c.conn.open(&c.config, now); err != nil {
+		return nil, err
 	}
-	var instance [8]byte
-	if _, err := io.ReadFull(config.Rand, instance[:]); err != nil {
-		return nil, fmt.Errorf("making a client id: %w", err)
-	}
-	c := &Client{config: config, now: now}
-	c.instance, c.heard = binary.LittleEndian.Uint64(instance[:]), now
-	return c, c.dial(now)
+	return c, nil
 }
 
 // Frame brings the world to what is to be drawn at now, and sends what is due. Call Receive first, for
 // each datagram that has come.
 func (c *Client) Frame(now time.Duration) {
-	c.dt, c.now = max(now-c.now, 0), max(now, c.now)
-	// A long frame counts at once and is forgotten slowly, since an input that waits for one is late.
-	if c.frame += (min(c.dt, 2*maxFrame) - c.frame) / 32; c.dt > c.frame && c.dt <= maxFrame {
-		c.frame += (c.dt - c.frame) / 2
-	}
-	c.keepConnected()
-	if !c.hasSnapshot {
+	f := c.frame.advance(now)
+	if c.conn.keepAlive(f.now); !c.conn.updates.started {
 		return
 	}
-	c.advanceView()
-	c.draw()
-	c.introduce()
-	c.game.BeginSteps()
-	if c.Spectating() {
-		c.pace.started = true
-	} else {
-		c.reconcile()
-		c.step()
-		c.drawPredicted()
+	c.changes.clear()
+	c.interpolator.clock.advance(f, c.conn.loss.Share())
+	c.interpolator.draw(f.dt, c.Controlled(), c.Player())
+	c.announce()
+	c.predictor.avatar.beginFrame(c.Controlled(), c.Player())
+	if !c.Spectating() {
+		c.predictor.reconcile()
+		c.predictor.predict(f, c.linkTiming())
+		c.predictor.draw(f, c.interpolator.clock.From)
+		// Controls that are not set again stay held, and are then aimed at this frame.
+		c.predictor.aim(c.interpolator.clock.onScreen())
 	}
-	c.send()
+	c.playing = c.Spectating() || c.predictor.clock.started
+	c.conn.sendInputs(f, &c.predictor.inputs)
 }
 
-// introduce holds back news until the frame after the client has begun to play. The frames before it are
-// run by whatever connects, and the program would miss its first entities and events.
-func (c *Client) introduce() {
-	m := &c.mirror
-	if !c.introduced {
-		m.appeared, m.vanished = m.appeared[:0], m.vanished[:0]
-		if c.introduced = c.pace.started; !c.introduced {
+// announce holds back new entities and events until the frame after play has begun. The frames before it are
+// run by whatever connects, and the program would miss them.
+func (c *Client) announce() {
+	if !c.announced {
+		c.changes.clear()
+		if c.announced = c.playing; !c.announced {
 			return
 		}
-		for _, table := range m.world.Tables() {
-			for _, e := range table.Entities() {
-				m.appeared = append(m.appeared, entity(e))
-			}
-		}
+		c.changes.appeared = c.AppendEntities(c.changes.appeared)
 	}
-	c.deliverEvents()
+	c.interpolator.events.deliver(c.interpolator.clock.From, c.conn.closed)
 }
 
-// maxFrame is the longest frame that the client plans for at once. A longer one is taken for a stall, and
-// only a run of them, of up to twice this, for the frame rate.
-const maxFrame = 60 * time.Millisecond
+func (c *Client) linkTiming() linkTiming {
+	conn, render := &c.conn, &c.interpolator.clock
+	return linkTiming{
+		down: conn.closed || conn.redialing || render.exhausted, measured: conn.measured(c.frame.now), repeats: conn.repeats(),
+		rtt: conn.rtt.mean, arrival: render.offset(), jitter: render.arrival.spread(),
+	}
+}
 
-// Game is the client's world and declarations. It is nil before the server's welcome.
-func (c *Client) Game() *game.Game { return c.game }
+// Receive takes one datagram, and the time at which it came.
+func (c *Client) Receive(arrival time.Duration, datagram []byte) {
+	switch event := c.conn.receive(c.frame.now, arrival, datagram); event.Kind {
+	case link.Welcomed:
+		if err := c.setUp(event.Payload); err != nil {
+			c.conn.fail(err)
+		}
+	case link.Data:
+		c.takeUpdate(arrival, event.Payload)
+	}
+}
 
-// Port is what drives the client.
-func (c *Client) Port() Port { return c.config.Port }
+// setUp makes the game, on the first connection.
+func (c *Client) setUp(payload []byte) error {
+	welcome, err := c.conn.readWelcome(payload)
+	if err != nil || c.game != nil {
+		return err
+	}
+	g, err := game.New(game.Config{Terms: welcome.Terms, Client: true}, c.config.Setup)
+	if err != nil {
+		return err
+	}
+	if err := c.conn.join(welcome, g); err != nil {
+		return err
+	}
+	c.game = g
+	c.predictor = newPredictor(g, &c.changes, &c.config.Switches)
+	c.interpolator = newInterpolator(g, c.conn.updates.decoder, &c.changes, &c.config.Switches, c.predictor.spawns.handOver)
+	return nil
+}
+
+func (c *Client) takeUpdate(arrival time.Duration, payload []byte) {
+	u, ok := c.conn.readUpdate(arrival, payload, c.predictor.inputs.newest, c.interpolator.clock.oldest())
+	if !ok {
+		return
+	}
+	c.conn.stats.DroppedPackets += c.interpolator.events.read(c.conn.channel, u.newest)
+	if c.interpolator.receive(&u); u.outcome == accepted {
+		c.predictor.receive(&u)
+	}
+}
+
+// SetInput takes this frame's value of one input type. It was aimed at the frame now on the screen.
+func (c *Client) SetInput(input int, value schema.Value) {
+	c.predictor.aim(c.interpolator.clock.onScreen())
+	c.predictor.sampler.set(c.game.Schema().Inputs[input], input, value)
+}
+
+// ReleaseControls lets go of the controls, and keeps the aim.
+func (c *Client) ReleaseControls() { c.predictor.sampler.release() }
+
+// Aiming reports whether the next input with a trigger down will name the frame now on the screen.
+func (c *Client) Aiming() bool { return c.predictor.sampler.aiming() }
+
+// Inputs is the number of the last input made.
+func (c *Client) Inputs() int64 { return c.predictor.inputs.newest }
+
+// SendCommand queues a value of one of the schema's commands.
+func (c *Client) SendCommand(index int, value schema.Value) error {
+	return c.conn.sendCommand(c.frame.now, index, value, c.Inputs())
+}
+
+// Follow asks for the surroundings of a player, or with zero for everything.
+func (c *Client) Follow(player wire.PlayerID) { c.conn.packets.follows = player }
+
+// Close says goodbye, which frees the player slot at once.
+func (c *Client) Close() { c.conn.close() }
 
 // Switches can be changed between frames.
 func (c *Client) Switches() *Switches { return &c.config.Switches }
 
-// Player is the id that the server gave.
-func (c *Client) Player() wire.PlayerID { return c.player }
+// Status is the state of a client's connection.
+type Status uint8
 
-// FrameTime is the length of the last frame.
-func (c *Client) FrameTime() time.Duration { return c.dt }
+// The states. client.Status explains them.
+const (
+	Connecting Status = iota
+	Playing
+	Lost
+	Closed
+)
+
+// Status is the state of the connection.
+func (c *Client) Status() Status {
+	switch {
+	case c.conn.closed:
+		return Closed
+	case !c.playing:
+		return Connecting
+	case c.conn.redialing || c.interpolator.clock.exhausted:
+		return Lost
+	}
+	return Playing
+}
+
+// Err says why the client is closed. It is nil before that, and after Close.
+func (c *Client) Err() error { return c.conn.err }
 
 // Stats describes a client's link and buffers. client.Stats explains the fields.
 type Stats struct {
@@ -179,18 +218,141 @@ type Stats struct {
 
 // Stats returns the present figures.
 func (c *Client) Stats() Stats {
-	s := c.stats
-	s.RTT, s.Jitter = c.rtt.mean, c.view.arrival.deviation
-	s.LossDown, s.LossUp = c.loss.Share(), float64(c.lossUp)/100
-	s.DroppedPackets += c.conn.Drops().Total()
-	if c.hasSnapshot {
-		s.ViewDelay, s.PendingInputs = c.ViewDelay(), int(c.predict.newest-c.predict.applied)
-		s.BufferSpan = max(c.rate.Duration(c.ack.Tick.Instant()-c.view.At), 0)
-		for _, snap := range c.view.snapshots {
-			if snap.tick.Instant() > c.view.At {
-				s.BufferDepth++
-			}
+	s, p := c.conn.report(), &c.predictor
+	s.Corrections, s.UnexplainedCorrections, s.PendingInputs = p.corrections, p.unexplained, int(p.inputs.pending())
+	c.interpolator.clock.report(&s, c.frame.now)
+	return s
+}
+
+// Game is the client's world and declarations. It is nil before the server's welcome.
+func (c *Client) Game() *game.Game { return c.game }
+
+// Player is the id that the server gave.
+func (c *Client) Player() wire.PlayerID { return c.conn.updates.player }
+
+// Spectating reports whether the token is a spectator's. That is known from the welcome on.
+func (c *Client) Spectating() bool { return c.conn.welcome.Spectator }
+
+// Team is the player's, as of the newest update.
+func (c *Client) Team() game.Team { return game.ExactTeam(c.conn.updates.header[:]) }
+
+// Controlled is the entity that the player's inputs move, as of the newest update, or zero.
+func (c *Client) Controlled() ecs.Entity {
+	if e := game.ExactEntity(c.conn.updates.header[:]); !c.Spectating() && e.Index() >= game.LocalIndexes {
+		return e
+	}
+	return 0
+}
+
+// Followed is the entity that the followed player looks from, or zero.
+func (c *Client) Followed() ecs.Entity {
+	if !c.Spectating() {
+		return 0
+	}
+	return game.ExactEntity(c.conn.updates.header[:])
+}
+
+// Viewpoint is the entity that the server looks from for this client, as of the newest update, or zero.
+func (c *Client) Viewpoint() ecs.Entity {
+	header := c.conn.updates.header[:]
+	return cmp.Or(game.ExactViewed(header), game.ExactEntity(header))
+}
+
+// Tick is that of the newest snapshot.
+func (c *Client) Tick() history.Tick { return c.conn.updates.ack.Tick }
+
+// BaselineAge is how many ticks older than the newest update its baseline was, or zero if it had none.
+func (c *Client) BaselineAge() history.Tick { return c.conn.updates.head.Age }
+
+// Tracks holds the received states, by index.
+func (c *Client) Tracks() []history.Track { return c.conn.updates.decoder.Tracks }
+
+// Newest is an entity's last received state, or nil.
+func (c *Client) Newest(e ecs.Entity) history.State {
+	if tracks := c.Tracks(); int(e.Index()) < len(tracks) {
+		if state := tracks[e.Index()].Newest(); state.Exists() && state.Generation() == e.Generation() {
+			return state
 		}
 	}
-	return s
+	return nil
+}
+
+// FrameTime is the length of the last frame.
+func (c *Client) FrameTime() time.Duration { return c.frame.dt }
+
+// ServerTime is the client's estimate of the session's clock, which counts from its tick zero.
+func (c *Client) ServerTime() time.Duration {
+	return c.interpolator.clock.arriving(c.frame.now) + c.conn.rtt.mean/2
+}
+
+// RenderTime says at what time, and from which snapshots, the present frame was drawn.
+func (c *Client) RenderTime() history.View { return c.interpolator.clock.View }
+
+// ViewTime is the render time on the session's clock.
+func (c *Client) ViewTime() time.Duration { return c.conn.welcome.Rate.Duration(c.RenderTime().At) }
+
+// Appeared lists the entities that this frame added to the world.
+func (c *Client) Appeared() []ecs.Entity { return c.changes.appeared }
+
+// Vanished lists the entities that this frame took out of the world.
+func (c *Client) Vanished() []ecs.Entity { return c.changes.vanished }
+
+// Replaced lists the predicted spawns that gave way to the server's entities in this frame.
+func (c *Client) Replaced() []Replacement { return c.changes.replaced }
+
+// Events lists this frame's events in order.
+func (c *Client) Events() []Event { return c.interpolator.events.waiting[:c.interpolator.events.due] }
+
+// EventWords is the contents of one of this frame's events.
+func (c *Client) EventWords(e Event) []int32 { return c.interpolator.events.words[e.start:e.end] }
+
+// Owner is the player who owns an entity, or zero.
+func (c *Client) Owner(e ecs.Entity) wire.PlayerID {
+	if c.isPredictedSpawn(e) {
+		return c.Player()
+	}
+	return c.interpolator.mirror.find(e).owner
+}
+
+// TeamOf is an entity's team, as drawn.
+func (c *Client) TeamOf(e ecs.Entity) game.Team {
+	if c.isPredictedSpawn(e) {
+		return c.Team()
+	}
+	return c.interpolator.mirror.find(e).team
+}
+
+func (c *Client) isPredictedSpawn(e ecs.Entity) bool {
+	return c.game != nil && e.Index() < game.LocalIndexes && c.game.Store().Alive(store.Entity(e))
+}
+
+// Extrapolated reports whether an entity is drawn past its last known state.
+func (c *Client) Extrapolated(e ecs.Entity) bool {
+	return c.interpolator.mirror.find(e).flags.has(isWaiting|isAwake) || extrapolates(c.RenderTime())
+}
+
+// Stale reports whether an entity's last known state is too old to be carried further.
+func (c *Client) Stale(e ecs.Entity) bool {
+	return c.interpolator.clock.exhausted || c.interpolator.mirror.find(e).flags.has(isStale)
+}
+
+// AppendEntities appends every entity of the world.
+func (c *Client) AppendEntities(list []ecs.Entity) []ecs.Entity {
+	for _, table := range c.game.Store().Tables() {
+		for _, e := range table.Entities() {
+			list = append(list, ecs.Entity(e))
+		}
+	}
+	return list
+}
+
+// AppendAwake appends the entities that the next frame may change, for a program that keeps a copy of
+// the world and cannot afford to look at the idle ones. Call it after the last Receive before that frame.
+func (c *Client) AppendAwake(list []ecs.Entity) []ecs.Entity {
+	predicted := c.interpolator.controlled
+	list = c.predictor.spawns.appendEntities(c.interpolator.mirror.appendAwake(list, predicted))
+	if list = append(list, predicted); c.Controlled() != predicted {
+		list = append(list, c.Controlled())
+	}
+	return list
 }

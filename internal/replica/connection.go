@@ -1,26 +1,19 @@
 package replica
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
+	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/reliable"
-	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/transport/link"
-)
-
-// Status is the state of a client's connection.
-type Status uint8
-
-// The states. client.Status explains them.
-const (
-	Connecting Status = iota
-	Playing
-	Lost
-	Closed
 )
 
 // ErrNoAnswer is the error of a client whose first handshake times out.
@@ -34,184 +27,272 @@ const (
 	clockSamples = 10
 	// goodbyes is how often a close is sent, since nothing acknowledges it.
 	goodbyes = 3
+	// heavyLoss is the percentage from which an input packet is sent a third time.
+	heavyLoss = 8
 )
 
+// A connection is a client's line to its session. It replaces an encrypted link that has gone silent with a
+// new one, and the reliable channel and the baselines carry on over that.
 type connection struct {
-	conn     *link.Conn
+	config   *Config
 	instance uint64
-	dialed   time.Duration
-	// untried is set while a connection that was made outside a frame has yet to send its hello.
+	link     *link.Conn
+	// dialed is when the link was made, and heard when the server last said anything.
+	dialed, heard time.Duration
+	// untried is set while a link that was made outside a frame has yet to send its hello.
 	untried bool
-	// heard is when the server last said anything.
-	heard time.Duration
-	// redialing is set from the loss of a connection to the first update over the next.
+	// redialing is set from the loss of a link to the first update over the next.
 	redialing bool
-	welcome   wire.Welcome
 	closed    bool
 	err       error
-	rtt       estimate
-	loss      wire.LossMeter
-	datagram  []byte
+
+	rtt               estimate
+	loss              wire.LossMeter
+	stats             Stats
+	payload, datagram []byte
+
+	// These are set up by join.
+	welcome  wire.Welcome
+	channel  *reliable.Channel
+	updates  updateReader
+	packets  packetWriter
+	commands commandWriter
 }
 
-// Status is the state of the connection.
-func (c *Client) Status() Status {
-	switch {
-	case c.closed:
-		return Closed
-	case !c.pace.started:
-		return Connecting
-	case c.redialing || c.view.exhausted:
-		return Lost
+func (c *connection) open(config *Config, now time.Duration) error {
+	if len(config.Version) > wire.MaxVersion {
+		return fmt.Errorf("the game's version is %d bytes long, and the limit is %d", len(config.Version), wire.MaxVersion)
 	}
-	return Playing
-}
-
-// Err says why the client is closed. It is nil before that, and after Close.
-func (c *Client) Err() error { return c.err }
-
-// Close says goodbye, which frees the seat at once.
-func (c *Client) Close() {
-	if c.closed {
-		return
+	var instance [8]byte
+	if _, err := io.ReadFull(config.Rand, instance[:]); err != nil {
+		return fmt.Errorf("making a client id: %w", err)
 	}
-	for range goodbyes {
-		c.transmit(c.conn.SealClose(c.datagram[:0]))
-	}
-	c.closed = true
+	c.config, c.instance, c.heard = config, binary.LittleEndian.Uint64(instance[:]), now
+	return c.dial(now)
 }
 
-func (c *Client) fail(err error) {
-	if !c.closed {
-		c.Close()
-		c.err = err
-	}
-}
-
-func (c *Client) transmit(datagram []byte) {
-	if c.datagram = datagram; len(datagram) > 0 {
-		c.sendRaw(datagram)
-	}
-}
-
-func (c *Client) sendRaw(datagram []byte) {
-	c.stats.BytesUp += uint64(len(datagram))
-	c.stats.PacketsUp++
-	c.config.Send(datagram)
-}
-
-func (c *Client) dial(now time.Duration) error {
-	hello := wire.Hello{Instance: c.instance, Resume: c.hasSnapshot, Version: c.config.Version}
+func (c *connection) dial(now time.Duration) error {
+	hello := wire.Hello{Instance: c.instance, Resume: c.updates.started, Version: c.config.Version}
 	conn, err := link.Dial(c.config.Ticket, hello.Bytes(), c.config.Rand)
 	if err != nil {
 		return err
 	}
-	if c.conn != nil {
-		c.stats.DroppedPackets += c.conn.Drops().Total()
+	if c.link != nil {
+		c.stats.DroppedPackets += c.link.Drops().Total()
 	}
-	c.conn, c.dialed, c.redialing = conn, now, c.hasSnapshot
+	c.link, c.dialed, c.redialing = conn, now, c.updates.started
 	c.loss.Restart()
 	return nil
 }
 
-// keepConnected makes a new connection when the server has been silent, until the seat must be gone.
-func (c *Client) keepConnected() {
-	if c.closed {
-		return
-	}
-	patience, retry := connectTimeout, redial
-	if c.game != nil {
-		retry = c.rate.Silence()
-		patience = max(patience, 2*retry+c.welcome.Freeze)
-	}
-	if c.untried {
-		c.dialed, c.untried = c.now, false
-	}
-	// The server gets one try even after a long sleep of this program, since only it knows.
-	switch silent, waited := c.now-c.heard, c.now-c.dialed; {
-	case silent < retry || waited < retry:
-	case silent >= patience && c.dialed > c.heard:
-		c.fail(c.timeout(silent))
-		return
-	default:
-		c.reconnect(c.now)
-	}
-	c.conn.Poll(c.now, c.sendRaw)
-}
-
-func (c *Client) reconnect(now time.Duration) {
+func (c *connection) reconnect(now time.Duration) {
 	if err := c.dial(now); err != nil {
 		c.fail(err)
 	}
 }
 
-func (c *Client) timeout(silent time.Duration) error {
-	if mismatch := c.conn.VersionMismatch(); mismatch != nil {
+// keepAlive makes a new link when the server has been silent, until the player slot must be gone.
+func (c *connection) keepAlive(now time.Duration) {
+	if c.closed {
+		return
+	}
+	patience, retry := connectTimeout, redial
+	if c.joined() {
+		retry = c.welcome.Rate.Silence()
+		patience = max(patience, 2*retry+c.welcome.Freeze)
+	}
+	if c.untried {
+		c.dialed, c.untried = now, false
+	}
+	// The server gets one try even after a long sleep of this program, since only it knows.
+	switch silent, waited := now-c.heard, now-c.dialed; {
+	case silent < retry || waited < retry:
+	case silent >= patience && c.dialed > c.heard:
+		c.fail(c.timeout(silent))
+		return
+	default:
+		c.reconnect(now)
+	}
+	c.link.Poll(now, c.transmit)
+}
+
+func (c *connection) timeout(silent time.Duration) error {
+	if mismatch := c.link.VersionMismatch(); mismatch != nil {
 		return *mismatch
 	}
-	if c.game == nil {
+	if !c.joined() {
 		return fmt.Errorf("%w in %v", ErrNoAnswer, silent.Round(time.Second))
 	}
 	return link.Refusal{Reason: link.TimedOut, Detail: fmt.Sprintf("the server was silent for %v", silent.Round(time.Second))}
 }
 
-// Receive takes one datagram, and the time at which it came.
-func (c *Client) Receive(arrival time.Duration, datagram []byte) {
+func (c *connection) close() {
 	if c.closed {
 		return
 	}
-	c.stats.BytesDown += uint64(len(datagram))
-	c.stats.PacketsDown++
-	switch event := c.conn.Receive(arrival, datagram); event.Kind {
-	case link.Welcomed:
-		c.heard = arrival
-		if err := c.welcomed(event.Payload); err != nil {
-			c.fail(err)
-		}
-	case link.Pong:
-		c.rtt.add(event.RTT, time.Second/clockSamples)
-	case link.Data:
-		c.heard = arrival
-		c.loss.Update(arrival, c.conn.Counts())
-		c.readUpdate(arrival, event.Payload)
-	case link.Closed, link.Refused:
-		if event.Kind == link.Closed && event.Refusal.Reason == link.TimedOut {
-			// The server no longer hears this connection, but it keeps the seat for a while.
-			c.reconnect(c.now)
-			c.untried = true
-			return
-		}
-		c.fail(*event.Refusal)
+	for range goodbyes {
+		c.transmit(c.link.SealClose(c.datagram[:0]))
+	}
+	c.closed = true
+}
+
+func (c *connection) fail(err error) {
+	if !c.closed {
+		c.close()
+		c.err = err
 	}
 }
 
-// welcomed sets the game up, on the first connection.
-func (c *Client) welcomed(payload []byte) error {
-	welcome, err := wire.ParseWelcome(payload)
+// transmit skips the empty datagram that a link seals while it is not open.
+func (c *connection) transmit(datagram []byte) {
+	if len(datagram) > 0 {
+		c.stats.BytesUp += uint64(len(datagram))
+		c.stats.PacketsUp++
+		c.config.Send(datagram)
+	}
+}
+
+// receive opens a datagram. It leaves the payload of a welcome or an update for the caller to read.
+func (c *connection) receive(now, arrival time.Duration, datagram []byte) link.ConnEvent {
+	if c.closed {
+		return link.ConnEvent{}
+	}
+	c.stats.BytesDown += uint64(len(datagram))
+	c.stats.PacketsDown++
+	event := c.link.Receive(arrival, datagram)
 	switch {
-	case err != nil:
-		return fmt.Errorf("reading the server's welcome: %w", err)
-	case c.game != nil && (welcome.Seed != c.welcome.Seed || welcome.SchemaHash != c.welcome.SchemaHash):
-		return link.Refusal{Reason: link.Ended, Detail: "the session has been replaced by another"}
-	case c.game != nil:
-		return nil
+	case event.Kind == link.Welcomed:
+		c.heard = arrival
+	case event.Kind == link.Pong:
+		c.rtt.add(event.RTT, time.Second/clockSamples)
+	case event.Kind == link.Data:
+		c.heard = arrival
+		c.loss.Update(arrival, c.link.Counts())
+	case event.Kind == link.Closed && event.Refusal.Reason == link.TimedOut:
+		// The server no longer hears this link, but it keeps the player slot for a while.
+		c.reconnect(now)
+		c.untried = true
+	case event.Kind == link.Closed || event.Kind == link.Refused:
+		c.fail(*event.Refusal)
 	}
-	g, err := game.New(game.Config{Terms: welcome.Terms, Client: true}, c.config.Setup)
+	return event
+}
+
+// readWelcome also makes sure that a later link leads to the same session as the first.
+func (c *connection) readWelcome(payload []byte) (wire.Welcome, error) {
+	welcome, err := wire.ParseWelcome(payload)
 	if err != nil {
-		return err
+		return welcome, fmt.Errorf("reading the server's welcome: %w", err)
 	}
+	if c.joined() && (welcome.Seed != c.welcome.Seed || welcome.SchemaHash != c.welcome.SchemaHash) {
+		return welcome, link.Refusal{Reason: link.Ended, Detail: "the session has been replaced by another"}
+	}
+	return welcome, nil
+}
+
+// join prepares for the packets of a session.
+func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
 	if hash := g.Schema().Hash(); hash != welcome.SchemaHash {
 		return link.Refusal{Reason: link.Outdated, Detail: fmt.Sprintf("this client's schema is %016x and the server's is %016x, "+
 			"so they declare different components, inputs, events or commands; build both from the same code", hash, welcome.SchemaHash)}
 	}
-	c.game, c.rate, c.welcome = g, welcome.Rate, welcome
-	c.channel = reliable.New(reliable.Config{Start: c.config.StreamStart})
-	c.decoder = snapshot.NewDecoder(g.Schema(), c.rate)
-	c.ack.Tick = welcome.Tick
-	c.exacts = wire.NewExactRing(c.rate, g.ExactWords())
-	c.incoming, c.exact = make([]int32, g.ExactWords()), make([]int32, g.ExactWords())
-	c.mirror.init(g)
-	c.controls.init(g.Inputs())
-	c.predict.init(g, int64(c.config.FirstInput))
+	c.welcome, c.channel, c.updates = welcome, reliable.New(reliable.Config{}), newUpdateReader(g, &welcome)
+	c.packets.plan, c.commands.schema = g.Inputs(), g.Schema()
 	return nil
+}
+
+func (c *connection) joined() bool { return c.channel != nil }
+
+// measured reports whether the round trip is known well enough to set a clock by, or has been waited for long enough.
+func (c *connection) measured(now time.Duration) bool {
+	return c.rtt.samples >= clockSamples || now-c.dialed >= redial
+}
+
+// readUpdate reports false for a payload that holds none. It needs the number of the last input made, and the
+// oldest tick whose states are still drawn from.
+func (c *connection) readUpdate(arrival time.Duration, payload []byte, input int64, keep history.Tick) (update, bool) {
+	rest, err := c.channel.Read(payload)
+	if err == nil && len(rest) == 0 {
+		return update{}, false // a spectator is told to wait for the delay to fill
+	}
+	r := bitio.NewReader(rest)
+	u := update{arrival: arrival, head: wire.ReadUpdateHead(&r, c.updates.ack.Tick, input)}
+	if err != nil || r.Failed() {
+		c.stats.DroppedPackets++
+		return update{}, false
+	}
+	if c.updates.read(&r, &u, keep, &c.stats); u.outcome != accepted {
+		return u, true
+	}
+	if c.redialing {
+		c.redialing = false
+		c.stats.Reconnects++
+	}
+	if echo := u.head.Echo; echo.Valid {
+		c.rtt.add(max(arrival-echo.Stamp.Time(arrival)-echo.Held, 0), c.welcome.Rate.Interval())
+		c.stats.InputSlack = echo.Slack
+	}
+	return u, true
+}
+
+// repeats reports whether each input packet is sent more than once.
+func (c *connection) repeats() bool {
+	return !c.config.NoRedundancy && !c.welcome.Spectator && (c.updates.head.LossPercent > 0 || c.loss.Share() > 0)
+}
+
+// copies is how often each input packet is sent.
+func (c *connection) copies(applied int64) int {
+	switch {
+	case !c.repeats():
+		return 1
+	case c.updates.head.LossPercent >= heavyLoss || c.packets.shot > applied:
+		// A move that comes late is made up for, but a shot that does is clamped.
+		return 3
+	}
+	return 2
+}
+
+// sendInputs sends a packet, if one is due.
+func (c *connection) sendInputs(f frame, inputs *inputHistory) {
+	rate, updates, spectator := c.welcome.Rate, &c.updates, c.welcome.Spectator
+	// With no input to carry it, a spectator's acknowledgement goes at once.
+	urgent := spectator && updates.arrived > c.packets.sent
+	if c.closed || !c.link.Open() || !c.packets.due(f, inputs.newest, c.copies(inputs.applied), urgent, rate.Period()) {
+		return
+	}
+	room := c.link.MaxPayload()
+	c.payload = c.channel.Append(c.payload[:0], f.now, c.rtt.mean+2*rate.Interval(), room/4)
+	head := wire.InputHead{
+		Stamp: wire.StampOf(f.now), Ack: updates.ack, AckHeld: f.now - updates.arrived, Resyncs: updates.resyncs, Newest: inputs.newest,
+	}
+	window := int64(rate.Redundancy())
+	if c.config.NoRedundancy {
+		window = 1
+	}
+	if spectator {
+		c.payload = c.packets.appendFollow(c.payload, &head)
+	} else {
+		c.payload = c.packets.appendInputs(c.payload, &head, inputs, window, room)
+	}
+	c.datagram = c.link.Seal(c.datagram[:0], c.payload)
+	c.transmit(c.datagram)
+}
+
+// sendCommand queues a command, which the server holds back until it has applied an input.
+func (c *connection) sendCommand(now time.Duration, index int, value schema.Value, after int64) error {
+	switch {
+	case c.closed || !c.joined():
+		return errors.New("the client is not connected; check its Status before sending a command")
+	case c.welcome.Spectator:
+		return errors.New("a spectator cannot send commands; join as a player")
+	}
+	return c.commands.write(c.channel, now, index, value, after)
+}
+
+// report returns the connection's part of the figures.
+func (c *connection) report() Stats {
+	s := c.stats
+	s.RTT, s.LossDown, s.LossUp = c.rtt.mean, c.loss.Share(), float64(c.updates.head.LossPercent)/100
+	s.DroppedPackets += c.link.Drops().Total()
+	return s
 }

@@ -4,16 +4,19 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/reliable"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 )
 
-// maxWaitingEvents bounds the events that wait for the view. More stay in the channel, and then with
+// maxWaitingEvents bounds the events that wait for their time. More stay in the channel, and then with
 // the server.
 const maxWaitingEvents = 4096
 
-// events holds what has come over the reliable channel until the view reaches its tick, so that an
-// explosion is not heard before the rocket is seen to land.
-type events struct {
+// An eventQueue holds what has come over the reliable channel until the render time reaches its tick, so that
+// an explosion is not heard before the rocket is seen to land.
+type eventQueue struct {
+	schema  *schema.Schema
 	waiting []Event
 	words   []int32
 	// due is how many of the waiting belong to this frame.
@@ -28,26 +31,27 @@ type Event struct {
 	start, end int
 }
 
-func (c *Client) queueEvents(newest history.Tick) {
-	q := &c.events
+// read takes the events that have come, and returns how many of them were malformed.
+func (q *eventQueue) read(channel *reliable.Channel, newest history.Tick) (malformed uint64) {
 	for len(q.waiting) < maxWaitingEvents && len(q.words) < 64*maxWaitingEvents {
-		message, ok := c.channel.Next()
+		message, ok := channel.Next()
 		if !ok {
-			return
+			break
 		}
 		event := Event{start: len(q.words)}
-		if event.Type, event.Tick, q.words, ok = game.ReadEvent(c.game.Schema(), message, newest, q.words); !ok {
-			c.stats.DroppedPackets++
+		if event.Type, event.Tick, q.words, ok = game.ReadEvent(q.schema, message, newest, q.words); !ok {
+			malformed++
 			continue
 		}
 		// A tick in the future would hold up every event behind it.
 		event.Tick, event.end = min(event.Tick, newest), len(q.words)
 		q.waiting = append(q.waiting, event)
 	}
+	return malformed
 }
 
-func (c *Client) deliverEvents() {
-	q := &c.events
+// deliver drops the last frame's events, and makes those up to a tick due, or else all.
+func (q *eventQueue) deliver(tick history.Tick, all bool) {
 	if q.due > 0 {
 		used := q.waiting[q.due-1].end
 		q.waiting, q.words = slices.Delete(q.waiting, 0, q.due), slices.Delete(q.words, 0, used)
@@ -56,13 +60,7 @@ func (c *Client) deliverEvents() {
 		}
 	}
 	q.due = 0
-	for q.due < len(q.waiting) && (q.waiting[q.due].Tick <= c.view.From || c.closed) {
+	for q.due < len(q.waiting) && (q.waiting[q.due].Tick <= tick || all) {
 		q.due++
 	}
 }
-
-// Events lists this frame's events in order.
-func (c *Client) Events() []Event { return c.events.waiting[:c.events.due] }
-
-// EventWords is the contents of one of this frame's events.
-func (c *Client) EventWords(e Event) []int32 { return c.events.words[e.start:e.end] }

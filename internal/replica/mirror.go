@@ -1,30 +1,27 @@
 package replica
 
 import (
+	"time"
+
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 )
 
-// mirror keeps the client's world in step with its tracks, under the server's own entity ids.
+// A mirror is the server's entities in the client's world, under the server's own ids.
 type mirror struct {
 	world   *store.World
+	schema  *schema.Schema
 	ids     []store.ComponentID
-	sampler history.Sampler
+	changes *changes
 	tables  []*store.Table // by layout id
 	drawn   []drawn        // by index
-	awake   []uint32
-	nudges  map[uint32]nudge
-	// known is viewClock.known for each coverage, in this frame.
-	known      [snapshot.Complete + 1]struct{ from, to history.Tick }
-	controlled ecs.Entity
-
-	appeared, vanished []ecs.Entity
-	replaced           []Replacement
+	// awake lists the indexes that the next frame must visit.
+	awake     []uint32
+	smoothing map[uint32]errorSmoothing
 }
 
 // drawn is what the world holds at one index.
@@ -44,13 +41,15 @@ type flags uint8
 const (
 	isAwake flags = 1 << iota
 	isWritten
-	// isWaiting marks an entity that is reckoned because its update did not fit.
+	// isWaiting marks an entity that is extrapolated because its update did not fit.
 	isWaiting
 	isStale
-	isNudged
-	// isHidden marks the server's entity for a stand-in that has already met its end.
+	isSmoothed
+	// isHidden marks the server's entity for a predicted spawn that has already met its end.
 	isHidden
 )
+
+func (f *flags) has(all flags) bool { return *f&all == all }
 
 func (f *flags) set(flag flags, on bool) {
 	if *f &^= flag; on {
@@ -58,26 +57,38 @@ func (f *flags) set(flag flags, on bool) {
 	}
 }
 
-// A Replacement is a stand-in giving way to the server's entity.
-type Replacement struct{ StandIn, Entity ecs.Entity }
+func newMirror(g *game.Game, changes *changes) mirror {
+	return mirror{world: g.Store(), schema: g.Schema(), ids: g.ComponentIDs(), changes: changes, smoothing: map[uint32]errorSmoothing{}}
+}
 
-func entity(e store.Entity) ecs.Entity { return ecs.Entity(e) }
-
-func (m *mirror) init(g *game.Game) {
-	m.world, m.ids, m.sampler, m.nudges = g.Store(), g.ComponentIDs(), g.Sampler(), map[uint32]nudge{}
+// find returns the zero value for an entity that is not drawn.
+func (m *mirror) find(e ecs.Entity) *drawn {
+	if int(e.Index()) < len(m.drawn) && m.drawn[e.Index()].generation == e.Generation() && e != 0 {
+		return &m.drawn[e.Index()]
+	}
+	return &drawn{}
 }
 
 func (m *mirror) wake(index uint32) {
 	if index < game.LocalIndexes {
-		return // those are the stand-ins', whatever a server says
+		return // those are the predicted spawns', whatever a server says
 	}
 	if missing := int(index) + 1 - len(m.drawn); missing > 0 {
 		m.drawn = append(m.drawn, make([]drawn, missing)...)
 	}
-	if d := &m.drawn[index]; d.flags&isAwake == 0 {
+	if d := &m.drawn[index]; !d.flags.has(isAwake) {
 		d.flags |= isAwake
 		m.awake = append(m.awake, index)
 	}
+}
+
+func (m *mirror) appendAwake(list []ecs.Entity, except ecs.Entity) []ecs.Entity {
+	for _, index := range m.awake {
+		if generation := m.drawn[index].generation; generation != 0 && index != except.Index() {
+			list = append(list, ecs.Entity(store.MakeEntity(index, generation)))
+		}
+	}
+	return list
 }
 
 func (m *mirror) redraw(e ecs.Entity) {
@@ -91,9 +102,9 @@ func (m *mirror) remove(index uint32) {
 	d := &m.drawn[index]
 	if e := store.MakeEntity(index, d.generation); m.world.Alive(e) {
 		m.world.Despawn(e)
-		m.vanished = append(m.vanished, entity(e))
+		m.changes.vanished = append(m.changes.vanished, ecs.Entity(e))
 	}
-	m.stopNudge(index)
+	m.stopSmoothing(index)
 	*d = drawn{flags: d.flags & isAwake}
 }
 
@@ -111,42 +122,36 @@ func (m *mirror) table(l *schema.Layout) *store.Table {
 	return m.tables[l.ID]
 }
 
-// place gives the world the sampled entity with the right components, and reports whether it is shown.
-func (c *Client) place(index uint32, sample *history.Sample) bool {
-	m, d := &c.mirror, &c.mirror.drawn[index]
-	e := store.MakeEntity(index, sample.From.Generation())
-	switch {
-	case d.generation != e.Generation():
-		m.remove(index)
-		d.generation = e.Generation()
-		if !c.takeOver(e, sample) {
-			d.flags |= isHidden
-			return false
-		}
+// add takes an entity at an empty index, and spawns it if it is to be shown.
+func (m *mirror) add(e store.Entity, sample *history.Sample, shown bool) {
+	d := &m.drawn[e.Index()]
+	d.generation, d.layout = e.Generation(), uint16(sample.Layout.ID)
+	if d.flags.set(isHidden, !shown); shown {
+		d.life = sample.From.Life()
 		m.world.SpawnAt(e, m.table(sample.Layout))
-		m.appeared = append(m.appeared, entity(e))
-	case d.flags&isHidden != 0:
-		return false
-	case int(d.layout) != sample.Layout.ID:
-		m.reshape(e, m.sampler.Schema.Layout(int(d.layout)).Mask, sample.Layout.Mask)
-	case d.life != sample.From.Life():
-		m.stopNudge(index)
+		m.changes.appeared = append(m.changes.appeared, ecs.Entity(e))
 	}
-	d.layout, d.life, d.owner = uint16(sample.Layout.ID), sample.From.Life(), wire.PlayerID(sample.From.Words()[schema.OwnerWord])
-	d.team = game.Team(sample.From.Words()[schema.TeamWord])
-	return true
 }
 
-// reshape adds and removes components one by one, which keeps any that the program added itself.
-func (m *mirror) reshape(e store.Entity, was, is schema.Mask) {
-	for component, id := range m.ids {
-		switch {
-		case is.Has(component) && !was.Has(component):
-			m.world.Add(e, id)
-		case was.Has(component) && !is.Has(component):
-			m.world.Remove(e, id)
+// reshape gives an entity the components, the owner and the team of a sample.
+func (m *mirror) reshape(e store.Entity, sample *history.Sample) {
+	d, words := &m.drawn[e.Index()], sample.From.Words()
+	if int(d.layout) != sample.Layout.ID {
+		// Adding and removing components one by one keeps any that the program added itself.
+		was, is := m.schema.Layout(int(d.layout)).Mask, sample.Layout.Mask
+		for component, id := range m.ids {
+			switch {
+			case is.Has(component) && !was.Has(component):
+				m.world.Add(e, id)
+			case was.Has(component) && !is.Has(component):
+				m.world.Remove(e, id)
+			}
 		}
+	} else if d.life != sample.From.Life() {
+		m.stopSmoothing(e.Index())
 	}
+	d.layout, d.life = uint16(sample.Layout.ID), sample.From.Life()
+	d.owner, d.team = wire.PlayerID(words[schema.OwnerWord]), game.Team(words[schema.TeamWord])
 }
 
 // write sets an entity's components. Only what interpolates is written in every frame.
@@ -156,7 +161,7 @@ func (m *mirror) write(e store.Entity, sample *history.Sample) {
 		return // the program despawned it
 	}
 	d, tick := &m.drawn[e.Index()], uint32(sample.From.Tick())
-	fresh := d.flags&isWritten == 0 || d.written != tick
+	fresh := !d.flags.has(isWritten) || d.written != tick
 	d.written, d.flags = tick, d.flags|isWritten
 	for i := range sample.Layout.Parts {
 		part := &sample.Layout.Parts[i]
@@ -174,52 +179,28 @@ func (m *mirror) write(e store.Entity, sample *history.Sample) {
 	}
 }
 
-func (c *Client) shown(e ecs.Entity) *drawn {
-	if m := &c.mirror; int(e.Index()) < len(m.drawn) && m.drawn[e.Index()].generation == e.Generation() && e != 0 {
-		return &m.drawn[e.Index()]
-	}
-	return &drawn{}
+func (m *mirror) startSmoothing(index uint32, s errorSmoothing) {
+	m.smoothing[index] = s
+	m.drawn[index].flags |= isSmoothed
 }
 
-// Appeared lists the entities that this frame added to the world.
-func (c *Client) Appeared() []ecs.Entity { return c.mirror.appeared }
-
-// Vanished lists the entities that this frame took out of the world.
-func (c *Client) Vanished() []ecs.Entity { return c.mirror.vanished }
-
-// Replaced lists the stand-ins that gave way to the server's entities in this frame.
-func (c *Client) Replaced() []Replacement { return c.mirror.replaced }
-
-// Owner is the player who owns an entity, or zero.
-func (c *Client) Owner(e ecs.Entity) wire.PlayerID {
-	if e.Index() < game.LocalIndexes && c.mirror.world.Alive(store.Entity(e)) {
-		return c.player
+// smooth moves a pose by what is left of the entity's error.
+func (m *mirror) smooth(index uint32, pose *schema.Pose, dt time.Duration) {
+	if !m.drawn[index].flags.has(isSmoothed) {
+		return
 	}
-	return c.shown(e).owner
+	s := m.smoothing[index]
+	if pose.Position = pose.Position.Add(s.offset); s.left == 0 {
+		m.stopSmoothing(index)
+		return
+	}
+	s.shrink(dt)
+	m.smoothing[index] = s
 }
 
-// Reckoned reports whether an entity is drawn past its last known state.
-func (c *Client) Reckoned(e ecs.Entity) bool {
-	d := c.shown(e)
-	return d.flags&isWaiting != 0 && d.flags&isAwake != 0 || c.view.To == c.view.From && c.view.At > c.view.From.Instant()
-}
-
-// Stale reports whether an entity's last known state is too old to be carried further.
-func (c *Client) Stale(e ecs.Entity) bool { return c.view.exhausted || c.shown(e).flags&isStale != 0 }
-
-// Newest is an entity's last received state, or nil.
-func (c *Client) Newest(e ecs.Entity) history.State {
-	if int(e.Index()) >= len(c.decoder.Tracks) {
-		return nil
+func (m *mirror) stopSmoothing(index uint32) {
+	if d := &m.drawn[index]; d.flags.has(isSmoothed) {
+		delete(m.smoothing, index)
+		d.flags &^= isSmoothed
 	}
-	if state := c.decoder.Tracks[e.Index()].Newest(); state.Exists() && state.Generation() == e.Generation() {
-		return state
-	}
-	return nil
 }
-
-// Tracks holds the received states, by index.
-func (c *Client) Tracks() []history.Track { return c.decoder.Tracks }
-
-// Tick is that of the newest snapshot.
-func (c *Client) Tick() history.Tick { return c.ack.Tick }

@@ -17,12 +17,18 @@ import (
 	"github.com/retick/retick/netsys"
 )
 
-func joinArenaWithLag(t *testing.T) (*sim.Sim, *sim.Client) {
+func connectToArena(t *testing.T, link netsim.Config) (*sim.Sim, *sim.Client) {
 	t.Helper()
 	s, err := sim.New(sim.Config{Seed: 1, Session: session.Config{Setup: func(g *game.Game) { arena.Setup((*netsys.Game)(g)) }}})
 	require.NoError(t, err)
-	c, err := s.Join(sim.ClientConfig{Account: "ada", Link: netsim.Config{RTT: 200 * time.Millisecond}})
+	c, err := s.Join(sim.ClientConfig{Account: "ada", Link: link})
 	require.NoError(t, err)
+	return s, c
+}
+
+func joinArenaWithLag(t *testing.T) (*sim.Sim, *sim.Client) {
+	t.Helper()
+	s, c := connectToArena(t, netsim.Config{RTT: 200 * time.Millisecond})
 	s.Run(3 * time.Second)
 	return s, c
 }
@@ -42,16 +48,16 @@ func TestWithoutPredictionThePlayerWaitsForTheServer(t *testing.T) {
 	}
 }
 
-func TestSwitchesNeverMakeALiarOfAnHonestPlayer(t *testing.T) {
+func TestSwitchesNeverMakeAnHonestPlayerLookLikeACheat(t *testing.T) {
 	s, c := joinArenaWithLag(t)
-	for step := range 12 {
+	for round := range 12 {
 		switches := c.Switches()
-		switches.NoPrediction, switches.NoInterpolation, switches.NoLagCompensation = step&1 != 0, step&4 != 0, step&2 != 0
-		client.SetInput((*client.Client)(c.Client), components.Input{Forward: int8(100 - step%2*200), Buttons: components.Melee})
+		switches.NoPrediction, switches.NoInterpolation, switches.NoLagCompensation = round&1 != 0, round&4 != 0, round&2 != 0
+		client.SetInput((*client.Client)(c.Client), components.Input{Forward: int8(100 - round%2*200), Buttons: components.Melee})
 		s.Run(2 * time.Second)
 		records, _ := s.Session.OwnShots("ada", 0, 1)
 		require.Len(t, records, 1)
-		assert.Equal(t, switches.NoLagCompensation, records[0].Applied-records[0].Used <= 50*time.Millisecond, "step %d", step)
+		assert.Equal(t, switches.NoLagCompensation, records[0].Applied-records[0].Used <= 50*time.Millisecond, "round %d", round)
 	}
 	stats := s.Session.Status().Stats
 	assert.Zero(t, stats.FalseClaims+stats.FalseOrigins+stats.ShotsClamped)

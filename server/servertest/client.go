@@ -5,7 +5,7 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
@@ -60,11 +60,7 @@ const joinLimit = time.Minute
 // Join adds a client and runs until it plays. It fails the test if the client is refused.
 func (s *Server) Join(config ClientConfig) *Client {
 	s.t.Helper()
-	return s.await(s.Connect(config))
-}
-
-func (s *Server) await(c *Client) *Client {
-	s.t.Helper()
+	c := s.Connect(config)
 	s.RunUntil(joinLimit, func() bool { return c.Status() != client.Connecting })
 	if err := c.Err(); err != nil {
 		s.t.Fatalf("servertest: the client could not join: %v", err)
@@ -75,11 +71,6 @@ func (s *Server) await(c *Client) *Client {
 // Connect adds a client and returns at once. Until its Status is no longer Connecting, it has no world.
 func (s *Server) Connect(config ClientConfig) *Client {
 	s.t.Helper()
-	return s.connect(config, func(*sim.ClientConfig) {})
-}
-
-func (s *Server) connect(config ClientConfig, adjust func(*sim.ClientConfig)) *Client {
-	s.t.Helper()
 	settings := sim.ClientConfig{Account: config.Account, Data: config.Data, Link: config.Link.model(), FPS: config.FPS}
 	settings.Version = config.Version
 	if config.Spectate {
@@ -89,9 +80,8 @@ func (s *Server) connect(config ClientConfig, adjust func(*sim.ClientConfig)) *C
 		settings.Setup = func(g *game.Game) { config.Setup((*netsys.Game)(g)) }
 	}
 	if config.Bot != nil {
-		settings.Bot = func(c *replica.Client, seed uint64) func() { return config.Bot((*client.Client)(c), seed) }
+		settings.Bot = func(c *driver.Client, seed uint64) func() { return config.Bot((*client.Client)(c), seed) }
 	}
-	adjust(&settings)
 	joined, err := s.sim.Join(settings)
 	if err != nil {
 		s.t.Fatalf("servertest: %v", err)

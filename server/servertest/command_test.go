@@ -12,7 +12,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -62,18 +62,6 @@ func (s *shop) serials() (serials []uint32) {
 		serials = append(serials, sold.Serial)
 	}
 	return serials
-}
-
-// enterRaw joins a client that can put any bytes into its reliable stream.
-func (s *shop) enterRaw(role link.Role) (c *servertest.Client, send func([]byte)) {
-	var waiting [][]byte
-	c = s.JoinAdjusted(servertest.ClientConfig{Spectate: role == link.Spectator}, func(config *sim.ClientConfig) {
-		config.Smuggle = func() (messages [][]byte) {
-			messages, waiting = waiting, nil
-			return messages
-		}
-	})
-	return c, func(message []byte) { waiting = append(waiting, message) }
 }
 
 func (s *shop) spell(after int64, words ...int32) []byte {
@@ -143,11 +131,10 @@ func TestSendSaysWhyItRefuses(t *testing.T) {
 	require.ErrorContains(t, client.Send(c.Client, purchase{Item: 10}), "purchase.Item is out of its range")
 	require.ErrorContains(t, client.Send(c.Client, essay{strings.Repeat("x", 20001)}), "longer than its max")
 	require.ErrorContains(t, client.Send(watcher.Client, purchase{}), "spectator")
-	require.ErrorContains(t, c.Sim().SendCommandWords(0, []int32{1}), "has 2 words")
 	require.ErrorContains(t, client.Send(s.Connect(servertest.ClientConfig{}).Client, purchase{}), "not connected")
 
 	for serial := range uint32(wire.CommandBurst) {
-		require.NoError(t, c.Sim().SendCommandWords(0, []int32{int32(serial), 9}))
+		require.NoError(t, client.Send(c.Client, purchase{Serial: serial, Item: 9}))
 	}
 	require.ErrorIs(t, client.Send(c.Client, purchase{}), client.ErrBusy)
 	s.Run(time.Second)
@@ -158,9 +145,9 @@ func TestSendSaysWhyItRefuses(t *testing.T) {
 func TestFloodOfCommandsIsHeldToTheRateAndDelaysNobodyElse(t *testing.T) {
 	s := newShop(t)
 	honest := s.enter(servertest.Link{})
-	_, send := s.enterRaw(link.Player)
+	cheater := s.enterRaw(link.Player)
 	for serial := range int32(2000) {
-		send(s.spell(1<<30, serial, 0))
+		cheater.send(s.spell(1<<30, serial, 0))
 	}
 	s.Run(5 * time.Second)
 	assert.InDelta(t, wire.CommandBurst+5*wire.CommandsPerSecond, len(s.sales), 5)
@@ -181,14 +168,13 @@ func (s *shop) buyers() (players []netsys.PlayerID) {
 
 func TestBadCommandsAreCountedAndNeverReachTheGame(t *testing.T) {
 	s := newShop(t)
-	c, send := s.enterRaw(link.Player)
-	_, heckle := s.enterRaw(link.Spectator)
+	c, spectator := s.enterRaw(link.Player), s.enterRaw(link.Spectator)
 	good := s.spell(0, 5, 9)
 	for _, bad := range [][]byte{{}, good[:3], s.spell(0, 1, 10), s.spell(0, 1, -1), append(s.spell(0, 1, 1), 0), {0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff, 0xff}} {
-		send(bad)
+		c.send(bad)
 	}
-	heckle(good)
-	send(good)
+	spectator.send(good)
+	c.send(good)
 	s.Run(time.Second)
 	assert.Equal(t, []uint32{5}, s.serials())
 	assert.EqualValues(t, 7, s.counts().CommandsInvalid)
@@ -197,23 +183,23 @@ func TestBadCommandsAreCountedAndNeverReachTheGame(t *testing.T) {
 	for size := range 200 {
 		junk := make([]byte, size%12)
 		_, _ = noise.Read(junk)
-		send(junk)
+		c.send(junk)
 	}
 	s.Run(12 * time.Second)
 	assert.EqualValues(t, 208, s.counts().CommandsInvalid+s.counts().Commands)
 	for _, sold := range s.sales {
 		assert.LessOrEqual(t, sold.Item, uint8(9))
 	}
-	assert.Equal(t, client.Playing, c.Status())
+	assert.True(t, c.playing())
 }
 
 func TestCommandsAddNoAllocation(t *testing.T) {
 	s := newShop(t)
 	c := s.enter(servertest.Link{})
 	s.sales, s.steps[c.Player()] = make([]sale, 0, 1000), make([]taken, 0, 1000)
-	words := []int32{1, 1}
+	bought := schema.ValueOf(&purchase{Serial: 1, Item: 1})
 	round := func() {
-		if c.Sim().SendCommandWords(0, words) == nil {
+		if c.Sim().SendCommand(0, bought) == nil {
 			s.RunTicks(1)
 		}
 	}

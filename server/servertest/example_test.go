@@ -17,7 +17,7 @@ type exampleT struct{ testing.TB }
 func (exampleT) Helper()        {}
 func (exampleT) Cleanup(func()) {}
 
-// A bot plays over a poor link, loses it for three seconds, and keeps its seat.
+// A bot plays over a poor link, loses it for three seconds, and keeps its player slot.
 func Example() {
 	s := servertest.New(exampleT{}, servertest.Config{Setup: game.Setup})
 	c := s.Join(servertest.ClientConfig{Bot: game.Bot, Link: servertest.Link{RTT: 200 * time.Millisecond, Loss: 0.05}})

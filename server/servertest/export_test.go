@@ -12,12 +12,6 @@ func NewAdjusted(t testing.TB, config Config, adjust func(*sim.Config)) *Server 
 	return start(t, config, adjust)
 }
 
-// JoinAdjusted is Join with the same, such as a client that lies.
-func (s *Server) JoinAdjusted(config ClientConfig, adjust func(*sim.ClientConfig)) *Client {
-	s.t.Helper()
-	return s.await(s.connect(config, adjust))
-}
-
 // Sim is the simulator underneath.
 func (s *Server) Sim() *sim.Sim { return s.sim }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
-	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 	"github.com/retick/retick/systems"
@@ -38,9 +38,6 @@ func (m *meadow) teleport(e ecs.Entity, to geom.Vec3) {
 	moveTo(m.World(), e, to)
 	m.Game().Teleport(e)
 }
-
-// A wiretap is all that one client was sent, after decryption.
-type wiretap struct{ payloads [][]byte }
 
 // decode reads every bit as a cheat would, with none of the client's drawing. It lists all that each
 // packet says, and the entities and events apart.
@@ -72,13 +69,11 @@ func (w *wiretap) decode(t *testing.T, g *game.Game) (said []string, entities ma
 
 // stalk plays a match in which an enemy stays behind the wall, and returns what the other player was sent.
 func stalk(t *testing.T, enemyActs func(m *meadow, enemy *servertest.Client)) (*meadow, *wiretap, ecs.Entity) {
-	m, tap := newFog(t, 1), &wiretap{}
+	m := newFog(t, 1)
 	enemy := m.enter(servertest.Link{})
 	m.teleport(enemy.Controlled(), geom.Vec3{Z: -10})
 	m.launch(geom.Vec3{X: 2}, geom.Vec3{Z: 1})
-	m.JoinAdjusted(servertest.ClientConfig{Link: servertest.Link{RTT: 80 * ms}, Bot: pacing}, func(c *sim.ClientConfig) {
-		c.Overhear = func(payload []byte) { tap.payloads = append(tap.payloads, append([]byte(nil), payload...)) }
-	})
+	tap := m.enterTapped(netsim.Config{RTT: 80 * ms}, pacing)
 	for range 100 {
 		m.Do(func(netsys.Tick) { enemyActs(m, enemy) })
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/transport/link"
@@ -99,6 +100,9 @@ func (b *switchboard) player() (c *replica.Client, frame func()) {
 		c.Frame(b.now)
 	}
 }
+
+// undriven is the public face of a core whose frames the test runs.
+func undriven(c *replica.Client) *client.Client { return (*client.Client)(driver.NewClient(c, nil)) }
 
 // impostor completes a handshake, and returns its way to seal a payload and to read the server's.
 func (b *switchboard) impostor() (say func(payload []byte), hear func() [][]byte) {
@@ -179,7 +183,7 @@ func FuzzSessionBehindTheSeal(f *testing.F) {
 			say(nil)
 			tick()
 		}
-		client.SetInput((*client.Client)(honest), stick{DX: 1})
+		client.SetInput(undriven(honest), stick{DX: 1})
 		before, payloads := honest.Stats(), splitPayloads(script)
 		for _, payload := range payloads {
 			say(payload)
@@ -235,8 +239,8 @@ func requireClientSurvives(t *testing.T, welcome []byte, payloads [][]byte) *rep
 			continue
 		}
 		require.Less(t, c.Inputs()-inputs, int64(1<<16))
-		client.SetInput((*client.Client)(c), stick{DX: 1, Fire: true})
-		for n := range client.Events[notice]((*client.Client)(c)) {
+		client.SetInput(undriven(c), stick{DX: 1, Fire: true})
+		for n := range client.Events[notice](undriven(c)) {
 			c.Stale(n.About)
 		}
 		c.Stats()
@@ -283,9 +287,9 @@ func FuzzClientClocks(f *testing.F) {
 			w.Write(0, 8)
 			head.Write(&w)
 			ring.Write(&w, &head, exact)
-			encoder, feed := snapshot.NewEncoder(g.History()), snapshot.Feed{}
+			encoder, acks := snapshot.NewEncoder(g.History()), snapshot.Feed{}
 			encoder.Begin()
-			feed.Write(&w, encoder, snapshot.Interest{}, 8000)
+			acks.Write(&w, encoder, snapshot.Interest{}, 8000)
 			payloads = append(payloads, w.Bytes())
 		}
 		require.NotZero(t, requireClientSurvives(t, welcome, payloads).Stats().Snapshots)

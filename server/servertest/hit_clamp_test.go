@@ -46,7 +46,7 @@ func TestCapBoundsWhatTheConnectionAdds(t *testing.T) {
 				require.Contains(t, r.report(shot.Record).Reason, "more than this connection is allowed")
 			}
 			assert.Equal(t, c.limit != 0, r.stats().ShotsClamped == 5)
-			assert.Zero(t, r.stats().FalseClaims, "a slow link is no lie")
+			assert.Zero(t, r.stats().FalseClaims, "a slow link is not cheating")
 		})
 	}
 }

@@ -23,7 +23,7 @@ func TestSlidingDoorStandsWhereTheShooterSawIt(t *testing.T) {
 	r.script = func(t netsys.Tick) { r.solid(door).Body.Position.X = 1.5 * geom.Sin(0.25*float32(t.Number)) }
 	r.Run(time.Second)
 
-	// Each key is what was hit, and whether the door is in the way by the time of the verdict.
+	// Each key is what was hit, and whether the door is in the way by the time of the result.
 	seen := map[[2]bool]bool{}
 	for range 30 {
 		shot := shooter.fireOn(target, rangeEye)
@@ -35,16 +35,16 @@ func TestSlidingDoorStandsWhereTheShooterSawIt(t *testing.T) {
 	assert.True(t, seen[[2]bool{false, true}], "a door that has since closed lets one through")
 }
 
-func TestCrateIsWholeOrBrokenAsTheShooterSawIt(t *testing.T) {
-	whole := rangeAt(1, 1, 1)
+func TestCrateIsIntactOrBrokenAsTheShooterSawIt(t *testing.T) {
+	intact := rangeAt(1, 1, 1)
 	for name, c := range map[string]struct {
 		before geom.Vec3
 		change func(r *rangeRig, crate ecs.Entity)
 		first  shots.Outcome
 	}{
-		"broken":    {whole, func(r *rangeRig, e ecs.Entity) { r.solid(e).Solid.Half = geom.Vec3{} }, shots.Struck},
-		"despawned": {whole, func(r *rangeRig, e ecs.Entity) { r.World().Despawn(e) }, shots.TargetGone},
-		"mended":    {geom.Vec3{}, func(r *rangeRig, e ecs.Entity) { r.solid(e).Solid.Half = whole }, shots.Struck},
+		"broken":    {intact, func(r *rangeRig, e ecs.Entity) { r.solid(e).Solid.Half = geom.Vec3{} }, shots.Struck},
+		"despawned": {intact, func(r *rangeRig, e ecs.Entity) { r.World().Despawn(e) }, shots.TargetGone},
+		"mended":    {geom.Vec3{}, func(r *rangeRig, e ecs.Entity) { r.solid(e).Solid.Half = intact }, shots.Struck},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := rangeOpen(t, rangeConfig{})
@@ -58,12 +58,12 @@ func TestCrateIsWholeOrBrokenAsTheShooterSawIt(t *testing.T) {
 			})
 
 			during := shooter.await(shooter.press(func() (geom.Vec3, bool) {
-				return rangeAt(0, 1, -10), shooter.Sim().View().At >= changed.Instant()-history.PerTick/2
+				return rangeAt(0, 1, -10), shooter.Sim().RenderTime().At >= changed.Instant()-history.PerTick/2
 			}))
 			after := shooter.fireOn(target, rangeEye)
 
 			assert.Equal(t, c.first, during.Outcome)
-			assert.Equal(t, c.before == whole, during.Hit.Entity == crate)
+			assert.Equal(t, c.before == intact, during.Hit.Entity == crate)
 			assert.NotEqual(t, during.Hit.Entity, after.Hit.Entity)
 			for _, shot := range []*rangeShot{during, after} {
 				assert.Equal(t, shot.drawn.Entity, shot.Hit.Entity)

@@ -54,7 +54,7 @@ func TestRewoundPoseIsTheDrawnPose(t *testing.T) {
 	}
 }
 
-func TestGuessedAndRecoveringFramesAreJudgedAsDrawn(t *testing.T) {
+func TestGuessedAndRecoveringFramesAreHitAsDrawn(t *testing.T) {
 	for name, wanted := range map[string]func(history.View) bool{
 		"extrapolated": func(v history.View) bool { return v.To == v.From && v.At > (v.From+2).Instant() },
 		"recovering":   func(v history.View) bool { return v.FadeWeight > 0 },
@@ -69,9 +69,9 @@ func TestGuessedAndRecoveringFramesAreJudgedAsDrawn(t *testing.T) {
 				r.Run(530 * time.Millisecond)
 				shooter.cut(shooter.Sim().Link.Down, 300*time.Millisecond)
 				shot := shooter.await(shooter.press(func() (geom.Vec3, bool) {
-					return shooter.sees(target).Add(rangeEye), wanted(shooter.Sim().View())
+					return shooter.sees(target).Add(rangeEye), wanted(shooter.Sim().RenderTime())
 				}))
-				require.Equal(t, shot.view, shot.View)
+				require.Equal(t, shot.rendered, shot.View)
 				require.Less(t, shot.poseError(t, target), float32(0.0001))
 				require.Equal(t, shots.Struck, shot.Outcome)
 			}
@@ -102,18 +102,18 @@ func TestShapeAndPositionComeFromTheSameMoment(t *testing.T) {
 	r.Do(func(t netsys.Tick) { *r.target(target).Hitboxes, crouchedAt = r.crouched, history.Tick(t.Number) })
 	atHeadHeight := func(from history.Tick) *rangeShot {
 		return shooter.await(shooter.press(func() (geom.Vec3, bool) {
-			return shooter.sees(target).Add(geom.Vec3{Y: 1.65}), shooter.Sim().View().From >= from
+			return shooter.sees(target).Add(geom.Vec3{Y: 1.65}), shooter.Sim().RenderTime().From >= from
 		}))
 	}
 
 	before := atHeadHeight(crouchedAt - 1)
-	require.Equal(t, crouchedAt, before.View.To, "the target crouches one tick after the view")
+	require.Equal(t, crouchedAt, before.View.To, "the target crouches one tick after the render time")
 	assert.Equal(t, "head", before.Hit.Part)
 	assert.Equal(t, r.crouched.Set, before.Targets[0].Present.Set)
 	assert.Equal(t, shots.MetNothing, atHeadHeight(crouchedAt).Outcome)
 }
 
-func TestTurnedHitboxesAreJudgedAsDrawn(t *testing.T) {
+func TestTurnedHitboxesAreHitAsDrawn(t *testing.T) {
 	for _, turned := range []string{"yaw", "rotation"} {
 		t.Run(turned, func(t *testing.T) {
 			r := rangeOpen(t, rangeConfig{})
@@ -171,7 +171,7 @@ func TestNewLifeTakesNoDamageFromAShotAtTheOld(t *testing.T) {
 
 				// Halfway into the tick of the jump, a blended body would be at the midpoint.
 				shot := shooter.await(shooter.press(func() (geom.Vec3, bool) {
-					return c.aim.Add(rangeEye), shooter.Sim().View().At >= died.Instant()-history.PerTick/2
+					return c.aim.Add(rangeEye), shooter.Sim().RenderTime().At >= died.Instant()-history.PerTick/2
 				}))
 				require.Equal(t, died, shot.View.To)
 				assert.Equal(t, c.outcome, shot.Outcome)

@@ -58,7 +58,7 @@ func TestShotsApplyInTheOrderFiredHoweverTheyArrive(t *testing.T) {
 	}
 }
 
-func TestShotThatCrossesATeleportStartsAtTheNewPlaceAndIsNoLie(t *testing.T) {
+func TestShotThatCrossesATeleportStartsAtTheNewPlaceAndIsNotTakenForCheating(t *testing.T) {
 	r := rangeOpen(t, rangeConfig{})
 	shooter := r.joinAt(200 * time.Millisecond)
 	r.Do(func(netsys.Tick) {
@@ -83,7 +83,7 @@ func TestPushedShooterFiresFromWhereItSawItself(t *testing.T) {
 	}
 }
 
-func TestHitchesAndOutagesAreNoLie(t *testing.T) {
+func TestHitchesAndOutagesAreNotTakenForCheating(t *testing.T) {
 	for name, trouble := range map[string]func(*rangeRig, *rangeShooter, time.Duration){
 		"the client stalls": func(_ *rangeRig, c *rangeShooter, d time.Duration) { c.Stall(d) },
 		"the link is down":  func(_ *rangeRig, c *rangeShooter, d time.Duration) { c.Outage(d) },

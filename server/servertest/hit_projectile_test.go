@@ -52,7 +52,7 @@ func TestOnlyAProjectileThatCatchesUpMeetsWhatHasSinceMovedOn(t *testing.T) {
 		shot := shooter.await(shooter.press(func() (geom.Vec3, bool) { return rangeAt(0, 1, -4), shooter.sees(target).X >= -1.1 }))
 		assert.Equal(t, struck, shot.Hit.Entity == target)
 		assert.Equal(t, struck, strings.HasPrefix(r.report(shot.Record).Reason, "While catching up, the projectile hit the body"))
-		assert.Equal(t, history.Rate{Hz: 20}.Duration(shot.view.At), shot.Requested, "the record keeps the time that the client asked for")
+		assert.Equal(t, history.Rate{Hz: 20}.Duration(shot.rendered.At), shot.Requested, "the record keeps the time that the client asked for")
 		r.Run(4 * time.Second)
 		assert.Equal(t, struck, len(r.impacts) == 1)
 		assert.Zero(t, ecs.NewView[rangeFlying](r.World()).Len())

@@ -12,7 +12,6 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
@@ -273,8 +272,7 @@ type rangeShooter struct {
 	*servertest.Client
 	rig    *rangeRig
 	strafe int8
-	// lie changes each input and each packet's head, and watch sees each frame.
-	lie   func(*wire.InputHead, *wire.Input)
+	// watch sees each frame.
 	watch func()
 
 	aim   func() (at geom.Vec3, now bool)
@@ -284,9 +282,9 @@ type rangeShooter struct {
 // A rangeShot is what the shooter's own frame says of a shot, and then what the server does.
 type rangeShot struct {
 	shots.Record
-	view   history.View
-	eye    geom.Vec3
-	bodies []rewind.Body
+	rendered history.View
+	eye      geom.Vec3
+	bodies   []rewind.Body
 	// drawn is what a ray meets in the frame.
 	drawn netsys.Hit
 	input int64
@@ -308,18 +306,13 @@ func (r *rangeRig) joinAt(rtt time.Duration) *rangeShooter {
 
 // join adds a shooter and lets its clocks settle.
 func (r *rangeRig) join(config servertest.ClientConfig) *rangeShooter {
-	c := &rangeShooter{rig: r}
-	c.Client = r.JoinAdjusted(config, func(config *sim.ClientConfig) {
-		config.Tamper = func(head *wire.InputHead, in *wire.Input) {
-			if c.lie != nil {
-				c.lie(head, in)
-			}
-		}
-	})
+	c := &rangeShooter{Client: r.Join(config), rig: r}
 	c.OnFrame(c.frame)
 	r.Run(2 * time.Second)
 	return c
 }
+
+func (c *rangeShooter) cheat(how cheat) { how.start(c.rig.Server, c.Client) }
 
 func (c *rangeShooter) frame() {
 	if c.watch != nil {
@@ -333,7 +326,7 @@ func (c *rangeShooter) frame() {
 		if at, now := c.aim(); now {
 			eye := c.sees(c.Controlled()).Add(rangeEye)
 			in.Fire, in.Aim, c.aim = 1, at.Sub(eye).Normalize(), nil
-			*c.aimed = rangeShot{view: c.Sim().View(), eye: eye, bodies: c.Sim().Game().AppendBodies(nil, 0)}
+			*c.aimed = rangeShot{rendered: c.Sim().RenderTime(), eye: eye, bodies: c.Sim().Game().AppendBodies(nil, 0)}
 			c.aimed.drawn, _ = c.Ray(eye, in.Aim.Scale(c.rig.config.Rules.Range))
 		}
 	}
@@ -355,7 +348,7 @@ func (c *rangeShooter) press(aim func() (at geom.Vec3, now bool)) *rangeShot {
 	return shot
 }
 
-// await runs until the server has judged the shot.
+// await runs until the server has the shot's result.
 func (c *rangeShooter) await(shot *rangeShot) *rangeShot {
 	c.rig.RunUntil(3*time.Second, func() bool {
 		for _, record := range c.rig.Sim().Session.Game().Records() {

@@ -50,8 +50,8 @@ func rangeFollow(t *testing.T, c *rangeShooter) *rangeFlight {
 		}
 		require.Equal(t, appeared, slices.Collect(c.Appeared()))
 		require.Equal(t, vanished, slices.Collect(c.Vanished()))
-		for standIn, e := range c.Replaced() {
-			require.Equal(t, []ecs.Entity{shown, now}, []ecs.Entity{standIn, e})
+		for predicted, e := range c.Replaced() {
+			require.Equal(t, []ecs.Entity{shown, now}, []ecs.Entity{predicted, e})
 			f.replaced++
 		}
 		if shown == 0 && now != 0 && len(f.path) > 1 {

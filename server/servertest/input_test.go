@@ -127,7 +127,7 @@ func TestNoInputIsLateOnAPerfectLinkAtAnyPhase(t *testing.T) {
 		}
 		m := newMeadow(t, servertest.Config{})
 		for phase := ms; phase <= 50*ms; phase += 7 * ms / 2 {
-			m.JoinAdjusted(servertest.ClientConfig{FPS: fps}, func(c *sim.ClientConfig) { c.Phase = phase })
+			m.joinCore(sim.ClientConfig{FPS: fps, Phase: phase}, func(*sim.Client) {})
 		}
 		m.Run(2 * time.Second)
 		before := m.counts().HeldTicks
@@ -185,13 +185,8 @@ func TestRepeatingGameFindsItsPlayerAgainAfterTheLinkSlows(t *testing.T) {
 
 func TestInputOutOfRangeIsRejectedAndCounted(t *testing.T) {
 	m := newMeadow(t, servertest.Config{})
-	c := m.JoinAdjusted(servertest.ClientConfig{}, func(c *sim.ClientConfig) {
-		c.Tamper = func(_ *wire.InputHead, in *wire.Input) {
-			if in != nil {
-				in.Words[0] = 100
-			}
-		}
-	})
+	c := m.Join(servertest.ClientConfig{})
+	cheat{input: func(in *wire.Input) { in.Words[0] = 100 }}.start(m.Server, c)
 	m.Run(time.Second)
 	assert.InDelta(t, 20, m.counts().InputsInvalid, 2)
 	assert.Zero(t, spot(m.World(), c.Controlled()))

@@ -38,11 +38,11 @@ func TestPlayResumesAfterAnyInterruption(t *testing.T) {
 					c := m.Join(servertest.ClientConfig{Bot: pacing, Link: servertest.Link{RTT: rtt}})
 					m.Run(2 * time.Second)
 					window, own := history.Rate{Hz: hz}.Redundancy(), c.Controlled()
-					made, shown := c.Sim().Inputs(), c.Sim().View().From
+					made, shown := c.Sim().Inputs(), c.Sim().RenderTime().From
 					c.OnFrame(func() {
 						require.LessOrEqual(t, c.Sim().Inputs()-made, int64(window), "inputs in one frame")
-						require.GreaterOrEqual(t, c.Sim().View().From, shown, "the view went back")
-						made, shown = c.Sim().Inputs(), c.Sim().View().From
+						require.GreaterOrEqual(t, c.Sim().RenderTime().From, shown, "the render time went back")
+						made, shown = c.Sim().Inputs(), c.Sim().RenderTime().From
 					})
 					interrupt(m, c, length)
 					m.Run(length - ms)

@@ -65,7 +65,7 @@ func TestRemovalRepeatsUntilAcked(t *testing.T) {
 	assert.Zero(t, c.Stats().FullSnapshots)
 }
 
-func TestEntityReturnsToRelevanceWholeAndDoesNotSlide(t *testing.T) {
+func TestEntityReturnsToRelevanceWithFullStateAndDoesNotSlide(t *testing.T) {
 	for _, ticksAway := range []int{1, 2, 5, 60} {
 		for _, lost := range []bool{false, true} {
 			t.Run(fmt.Sprintf("away %d, removal lost %v", ticksAway, lost), func(t *testing.T) {

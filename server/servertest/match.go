@@ -13,11 +13,11 @@ func (s *Server) Post(message any) {
 	}
 }
 
-// Kick removes a client's player in the next tick, as an operator would. It fails the test if that has no seat.
+// Kick removes a client's player in the next tick, as an operator would. It fails the test if that has no player slot.
 func (s *Server) Kick(c *Client, reason string) {
 	s.t.Helper()
 	if !s.sim.Session.Kick(wire.PlayerID(c.Player()), reason) {
-		s.t.Fatalf("servertest: player %d cannot be kicked, since it has no seat", c.Player())
+		s.t.Fatalf("servertest: player %d cannot be kicked, since it has no player slot", c.Player())
 	}
 }
 

@@ -197,9 +197,9 @@ func declareBank(g *netsys.Game) {
 func TestRecordingWithCommandsMessagesAndKicksVerifies(t *testing.T) {
 	s := servertest.New(t, servertest.Config{Setup: declareBank, CheckDeterminism: true})
 	var file bytes.Buffer
-	tape, err := recording.NewWriter(&file, recording.HeaderOf("bank", s.Sim().Session.Config().Version, s.Sim().Session.Game()))
+	recorder, err := recording.NewWriter(&file, recording.HeaderOf("bank", s.Sim().Session.Config().Version, s.Sim().Session.Game()))
 	require.NoError(t, err)
-	s.Sim().Session.Record(tape)
+	s.Sim().Session.Record(recorder)
 	config := servertest.ClientConfig{Bot: pacing, Link: servertest.Link{RTT: 80 * ms, Loss: 0.1}}
 	ada, bob := s.Join(config), s.Join(config)
 	for n := range uint32(10) {
@@ -211,7 +211,7 @@ func TestRecordingWithCommandsMessagesAndKicksVerifies(t *testing.T) {
 	s.Run(time.Second)
 	s.Post(grant{})
 	s.Run(time.Second)
-	require.NoError(t, tape.Close())
+	require.NoError(t, recorder.Close())
 	require.Equal(t, 10+11+2, s.World().Len())
 
 	verify := func(setup func(*netsys.Game)) (replay.Verdict, error) {
@@ -219,10 +219,10 @@ func TestRecordingWithCommandsMessagesAndKicksVerifies(t *testing.T) {
 		require.NoError(t, err)
 		return replay.Verify(t.Context(), r, func(g *game.Game) { setup((*netsys.Game)(g)) }, "")
 	}
-	verdict, err := verify(declareBank)
+	result, err := verify(declareBank)
 	require.NoError(t, err)
-	assert.Nil(t, verdict.FirstDivergence)
-	assert.EqualValues(t, s.Game().Now().Number, verdict.Ticks)
+	assert.Nil(t, result.FirstDivergence)
+	assert.EqualValues(t, s.Game().Now().Number, result.Ticks)
 
 	_, err = verify(func(g *netsys.Game) { netsys.NewMessage[essay](g); declareBank(g) })
 	require.ErrorIs(t, err, replay.ErrOtherGame)

@@ -149,6 +149,15 @@ func (m *meadow) enter(over servertest.Link) *servertest.Client {
 	return c
 }
 
+// joinCore is Join with the simulator's settings. It calls prepare before the client's first frame.
+func (m *meadow) joinCore(config sim.ClientConfig, prepare func(*sim.Client)) {
+	m.t.Helper()
+	c, err := m.Sim().Join(config)
+	require.NoError(m.t, err)
+	prepare(c)
+	m.RunUntil(time.Minute, func() bool { return c.Status() == replica.Playing })
+}
+
 func (m *meadow) place(at geom.Vec3, number uint32) ecs.Entity {
 	e, s := m.stones.Spawn()
 	s.Body.Position, s.Label.Number = at, number

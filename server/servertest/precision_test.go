@@ -17,7 +17,7 @@ import (
 	"github.com/retick/retick/server/servertest"
 )
 
-func TestStockStateAndInputArriveWhole(t *testing.T) {
+func TestStockStateAndInputArriveIntact(t *testing.T) {
 	type soldier struct {
 		Body     *components.Transform
 		Velocity *components.Velocity
@@ -96,7 +96,7 @@ func TestRotationsArriveWithinAHundredthOfADegree(t *testing.T) {
 	}
 }
 
-func TestComponentThatIsNotFiniteIsCleanedOnce(t *testing.T) {
+func TestComponentThatIsNotFiniteIsSanitizedOnce(t *testing.T) {
 	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
 		m := newMeadow(t, servertest.Config{})
 		e, astray := m.place(geom.Vec3{X: 1}, 1), m.place(geom.Vec3{X: 2}, 2)
@@ -137,7 +137,7 @@ func TestAvatarThatIsNowhereDisturbsNobodyAndRecovers(t *testing.T) {
 	}
 }
 
-func TestInputThatIsNotFiniteIsCleaned(t *testing.T) {
+func TestInputThatIsNotFiniteIsSanitized(t *testing.T) {
 	m := newMeadow(t, servertest.Config{})
 	c := m.enter(servertest.Link{})
 	for bad, lean := range map[float64]float32{math.NaN(): 0, math.Inf(1): 1, math.Inf(-1): -1} {

@@ -32,7 +32,7 @@ func TestRelevantIsWithinTheRadiusOrInView(t *testing.T) {
 	assert.Equal(t, []ecs.Entity{behind, farBehind}, shown())
 }
 
-func TestRelevanceIsJudgedEveryFifthTick(t *testing.T) {
+func TestRelevanceIsCheckedEveryFifthTick(t *testing.T) {
 	asked := 0
 	m := newMeadow(t, servertest.Config{Setup: func(g *netsys.Game) {
 		g.SetVisibility(func(p *netsys.Player, e ecs.Entity) bool {

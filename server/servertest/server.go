@@ -140,7 +140,7 @@ func (s *Server) Game() *netsys.Game { return (*netsys.Game)(s.sim.Session.Game(
 // World is the server's world. What a test changes in it goes out with the next tick.
 func (s *Server) World() *ecs.World { return s.Game().World() }
 
-// Player is a client's player on the server, or nil if it has no seat.
+// Player is a client's player on the server, or nil if it has no player slot.
 func (s *Server) Player(c *Client) *netsys.Player {
 	return (*netsys.Player)(s.sim.Session.Game().Player(wire.PlayerID(c.Player())))
 }

@@ -286,7 +286,7 @@ func (s *soak) checkAvatars() {
 	accounts := map[string]bool{}
 	for p := range s.Game().Players() {
 		if a := part[avatar](s.World(), p.Controlled()); a == nil || a.Player != uint32(p.ID()) || accounts[p.Account()] {
-			s.t.Fatalf("player %d has no avatar of its own, or a second seat", p.ID())
+			s.t.Fatalf("player %d has no avatar of its own, or a second player slot", p.ID())
 		}
 		accounts[p.Account()] = true
 	}
@@ -341,11 +341,11 @@ func (s *soak) checkFrame(g *guest) {
 	for e := range g.Appeared() {
 		g.listed[e] = true
 	}
-	switch from := g.Sim().View().From; {
+	switch from := g.Sim().RenderTime().From; {
 	case len(g.listed) != g.World().Len():
 		s.t.Fatalf("%s was told of %d entities and has %d", name, len(g.listed), g.World().Len())
 	case from < g.shown:
-		s.t.Fatalf("the view of %s went back from tick %d to %d", name, g.shown, from)
+		s.t.Fatalf("the render time of %s went back from tick %d to %d", name, g.shown, from)
 	case g.Stats().UnexplainedCorrections+g.Stats().ChecksumMismatches > 0:
 		s.t.Fatalf("%s: %+v", name, g.Stats())
 	default:

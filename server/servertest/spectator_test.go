@@ -13,7 +13,6 @@ import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
-	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -67,7 +66,7 @@ func TestSpectatorGetsBroadcastsAsLateAsTheirState(t *testing.T) {
 	assert.True(t, slices.IsSorted(got))
 }
 
-func TestSpectatorTakesNoSeatAndMovesNothing(t *testing.T) {
+func TestSpectatorTakesNoPlayerSlotAndMovesNothing(t *testing.T) {
 	m := newMeadow(t, servertest.Config{MaxPlayers: 1, MaxSpectators: 2})
 	first := m.spectate(servertest.Link{})
 	player := m.enter(servertest.Link{})
@@ -141,13 +140,12 @@ func TestSpectatorCanObtainNothingNewerThanTheDelay(t *testing.T) {
 	m := newMeadow(t, servertest.Config{})
 	m.launch(geom.Vec3{}, geom.Vec3{X: 1})
 	packets := 0
-	c := m.JoinAdjusted(servertest.ClientConfig{Spectate: true}, func(config *sim.ClientConfig) {
-		config.Tamper = func(head *wire.InputHead, _ *wire.Input) {
-			if packets++; packets%2 == 0 {
-				head.Ack.Tick, head.Resyncs = m.core().Now()+history.Tick(packets%5-2), uint8(packets/8)
-			}
+	c := m.Join(servertest.ClientConfig{Spectate: true})
+	cheat{head: func(head *wire.InputHead) {
+		if packets++; packets%2 == 0 {
+			head.Ack.Tick, head.Resyncs = m.core().Now()+history.Tick(packets%5-2), uint8(packets/8)
 		}
-	})
+	}}.start(m.Server, c)
 	c.OnFrame(func() { require.LessOrEqual(t, c.Sim().Tick(), m.core().Now()-40) })
 	m.Run(3 * time.Second)
 	c.Outage(3 * time.Second)

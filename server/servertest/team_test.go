@@ -22,7 +22,7 @@ type beacon struct {
 // A tactic is too.
 type tactic struct{ Plan uint16 }
 
-// newTeams seats two players on team 1, one on team 2, one on none, and a spectator.
+// newTeams puts two players on team 1, one on team 2, one on none, and a spectator.
 func newTeams(t *testing.T) (*meadow, []*servertest.Client) {
 	m := newMeadow(t, servertest.Config{SpectatorDelay: 100 * ms, Setup: func(g *netsys.Game) {
 		netsys.ReplicateToTeam[beacon](g)

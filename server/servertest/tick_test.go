@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -57,7 +58,7 @@ func TestWorldChangesOnlyInTicks(t *testing.T) {
 	assert.GreaterOrEqual(t, len(seen), 20)
 }
 
-func TestSessionSeatsSixtyFourAtTwentyHertz(t *testing.T) {
+func TestSessionHoldsSixtyFourAtTwentyHertz(t *testing.T) {
 	m := newMeadow(t, servertest.Config{})
 	var clients []*servertest.Client
 	for range 64 {
@@ -95,13 +96,10 @@ func TestSameSeedGivesTheSameBytesBesideOtherSessions(t *testing.T) {
 	assert.NotEqual(t, runs[0], runs[2])
 }
 
-func TestCountersWrapUnnoticed(t *testing.T) {
-	m := newMeadow(t, servertest.Config{}, func(c *sim.Config) {
-		c.Session.Start, c.Session.StreamStart = math.MaxUint32-80, math.MaxUint32-500
-	})
+func TestTickNumbersWrapUnnoticed(t *testing.T) {
+	m := newMeadow(t, servertest.Config{}, func(c *sim.Config) { c.Session.Start = math.MaxUint32 - 80 })
 	idle := m.place(geom.Vec3{X: 5}, 1)
-	c := m.JoinAdjusted(servertest.ClientConfig{Bot: pacing, Link: servertest.Link{RTT: 100 * ms, Loss: 0.05}},
-		func(c *sim.ClientConfig) { c.FirstInput = math.MaxUint32 - 60 })
+	c := m.Join(servertest.ClientConfig{Bot: pacing, Link: servertest.Link{RTT: 100 * ms, Loss: 0.05}})
 	serials := readNotices(c)
 	for i := range 160 {
 		m.Do(func(netsys.Tick) { m.notices.Broadcast(notice{Serial: uint32(i)}) })
@@ -109,7 +107,7 @@ func TestCountersWrapUnnoticed(t *testing.T) {
 	moveTo(m.World(), idle, geom.Vec3{X: 6})
 	m.Run(time.Second)
 
-	require.Greater(t, c.Sim().Inputs(), int64(math.MaxUint32))
+	require.Greater(t, c.Sim().Tick(), history.Tick(math.MaxUint32))
 	assert.Equal(t, geom.Vec3{X: 6}, spot(c.World(), idle))
 	assert.Equal(t, upTo(160), *serials)
 	assert.Zero(t, c.Stats().Corrections+c.Stats().FullSnapshots+c.Stats().Resyncs+m.counts().InputsLost)

@@ -10,7 +10,7 @@ import (
 	"github.com/retick/retick/examples/arena"
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/netsys"
@@ -21,7 +21,7 @@ func BenchmarkOutlet(b *testing.B) {
 	s, err := sim.New(sim.Config{Seed: 1, Session: session.Config{Setup: func(g *game.Game) { arena.Setup((*netsys.Game)(g)) }}})
 	require.NoError(b, err)
 	for range 64 {
-		_, err := s.Join(sim.ClientConfig{FPS: 20, Bot: func(c *replica.Client, seed uint64) func() { return arena.Bot((*client.Client)(c), seed) }})
+		_, err := s.Join(sim.ClientConfig{FPS: 20, Bot: func(c *driver.Client, seed uint64) func() { return arena.Bot((*client.Client)(c), seed) }})
 		require.NoError(b, err)
 	}
 	sizes := make(chan int)

@@ -3,13 +3,12 @@ package bridge
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
-	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 )
@@ -28,10 +27,10 @@ type Client struct {
 	now  time.Duration
 
 	// told is set once JavaScript has had the whole world.
-	told     bool
-	restless []ecs.Entity
-	values   values
-	out      numbers
+	told   bool
+	awake  []ecs.Entity
+	values values
+	out    numbers
 }
 
 func newClient(g Game, ticket link.Ticket, now time.Duration, send func([]byte)) (c *Client, err error) {
@@ -48,28 +47,17 @@ func (c *Client) Receive(arrival time.Duration, datagram []byte) { c.link.Down.S
 
 // Flush sends what has come through the simulated link, and says when to call it again.
 func (c *Client) Flush(now time.Duration) (next time.Duration, waiting bool) {
-	for {
-		datagram, _, due := c.link.Up.Receive(now)
-		if !due {
-			return c.link.Up.Next()
-		}
-		c.send(datagram)
-	}
+	driver.Drain(c.link.Up, now, func(_ time.Duration, datagram []byte) { c.send(datagram) })
+	return c.link.Up.Next()
 }
 
 // Frame runs one, and returns what changed in it. That is empty until play has begun.
 func (c *Client) Frame(now time.Duration) numbers {
 	c.now, c.out = now, c.out[:0]
-	for {
-		datagram, at, due := c.link.Down.Receive(now)
-		if !due {
-			break
-		}
-		c.core.Receive(at, datagram)
-	}
+	driver.Drain(c.link.Down, now, c.core.Receive)
 	// The core holds its news back until the frame after the one in which play begins.
 	begun := c.told || c.core.Status() == replica.Playing
-	c.restless = c.core.AppendRestless(c.restless[:0])
+	c.awake = c.core.AppendAwake(c.awake[:0])
 	if c.core.Frame(now); begun {
 		c.writeFrame()
 	}
@@ -122,11 +110,4 @@ func (c *Client) Failure() any {
 		return object{"reason": link.Failed.String(), "detail": err.Error()}
 	}
 	return nil
-}
-
-func pick(types []*schema.Type, index int) (*schema.Type, error) {
-	if index < 0 || index >= len(types) {
-		return nil, fmt.Errorf("the game has no type number %d of that kind", index)
-	}
-	return types[index], nil
 }

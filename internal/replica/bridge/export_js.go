@@ -61,7 +61,7 @@ func (b *binding) methods() map[string]func([]js.Value) any {
 		"frame":    func(a []js.Value) any { return b.share(b.Frame(duration(a[0]))) },
 		"setInput": func(a []js.Value) any { return sentence(b.SetInput(a[0].Int(), b.bytes(a[1]))) },
 		"send":     func(a []js.Value) any { return sentence(b.SendCommand(a[0].Int(), b.bytes(a[1]))) },
-		"release":  does(func([]js.Value) { b.core.Release() }),
+		"release":  does(func([]js.Value) { b.core.ReleaseControls() }),
 		"follow":   does(func(a []js.Value) { b.core.Follow(wire.PlayerID(a[0].Int())) }),
 		"describe": func([]js.Value) any { return b.Describe() },
 		"stats":    func([]js.Value) any { return b.Stats() },

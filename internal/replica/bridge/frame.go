@@ -10,9 +10,9 @@ import (
 
 // A frame is these numbers, which world.js reads. Each list is its length and then its items.
 //
-//	status, player, team, controlled, followed, viewpoint, server time, view time
+//	status, player, team, controlled, followed, viewpoint, server time, render time
 //	list of vanished ids
-//	list of (stand-in, entity)
+//	list of (predicted spawn, entity)
 //	list of changed entities: id, owner, team, stale, placed, the server's x, y, z, list of (component, value)
 //	list of (event, value)
 //	list of shots: weapon, from, move
@@ -26,7 +26,7 @@ func (c *Client) writeFrame() {
 	}
 	c.out.add(float64(len(core.Replaced())))
 	for _, r := range core.Replaced() {
-		c.out.add(id(r.StandIn), id(r.Entity))
+		c.out.add(id(r.Predicted), id(r.Entity))
 	}
 	c.writeEntities()
 	c.writeEvents()
@@ -38,16 +38,11 @@ func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisec
 // writeEntities looks only at those that may have changed, so an idle one costs nothing.
 func (c *Client) writeEntities() {
 	world := c.core.Game().Store()
-	if c.restless = append(c.restless, c.core.Appeared()...); !c.told {
-		c.told, c.restless = true, c.restless[:0]
-		for _, table := range world.Tables() {
-			for _, e := range table.Entities() {
-				c.restless = append(c.restless, ecs.Entity(e))
-			}
-		}
+	if c.awake = append(c.awake, c.core.Appeared()...); !c.told {
+		c.told, c.awake = true, c.core.AppendEntities(c.awake[:0])
 	}
 	list := c.out.beginList()
-	for _, e := range c.restless {
+	for _, e := range c.awake {
 		if table, row, alive := world.Locate(store.Entity(e)); alive {
 			c.out.count(list)
 			c.writeEntity(e, table, row)

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -33,26 +34,11 @@ func (v *values) room(t *schema.Type) []int32 {
 	return v.exact
 }
 
-// exactWords is the length of a field's exact form.
-func exactWords(f *schema.Field) int {
-	switch {
-	case f.Kind == schema.String:
-		return 1 + (int(f.Max)+3)/4
-	case f.Kind == schema.Quat:
-		return 4
-	case f.Kind == schema.Entity || f.Bits == 64:
-		return 2
-	}
-	return 1
-}
-
 func (v *values) write(out *numbers, t *schema.Type, value schema.Value) {
 	words := v.room(t)
 	t.Save(value, words)
 	for i := range t.Fields {
-		f := &t.Fields[i]
-		writeField(out, f, words)
-		words = words[exactWords(f):]
+		writeField(out, &t.Fields[i], t.ExactField(words, i))
 	}
 }
 
@@ -64,7 +50,7 @@ func writeField(out *numbers, f *schema.Field, words []int32) {
 			out.add(float64(byte(words[1+i/4] >> (i % 4 * 8))))
 		}
 	case f.Kind == schema.Quat || f.Kind == schema.Float && f.Bits == 32:
-		for _, word := range words[:exactWords(f)] {
+		for _, word := range words {
 			out.add(float64(math.Float32frombits(uint32(word))))
 		}
 	case f.Kind == schema.Float:
@@ -86,16 +72,14 @@ func writeField(out *numbers, f *schema.Field, words []int32) {
 
 // read makes a value of one of the types from any numbers at all.
 func (v *values) read(types []*schema.Type, index int, in numbers) (schema.Value, error) {
-	t, err := pick(types, index)
-	if err != nil {
-		return nil, err
+	if index < 0 || index >= len(types) {
+		return nil, fmt.Errorf("the game has no type number %d of that kind", index)
 	}
+	t := types[index]
 	words := v.room(t)
 	clear(words)
 	for i := range t.Fields {
-		f := &t.Fields[i]
-		readField(&in, f, words)
-		words = words[exactWords(f):]
+		readField(&in, &t.Fields[i], t.ExactField(words, i))
 	}
 	value := v.blank(t)
 	t.Load(value, v.exact)
@@ -110,7 +94,7 @@ func readField(in *numbers, f *schema.Field, words []int32) {
 			words[1+i/4] |= int32(min(max(in.next(), 0), math.MaxUint8)) << (i % 4 * 8)
 		}
 	case f.Kind == schema.Quat || f.Kind == schema.Float && f.Bits == 32:
-		for i := range exactWords(f) {
+		for i := range words {
 			words[i] = int32(math.Float32bits(float32(in.next())))
 		}
 	case f.Kind == schema.Float:
@@ -120,14 +104,14 @@ func readField(in *numbers, f *schema.Field, words []int32) {
 	case f.Kind == schema.Angle:
 		words[0] = int32(geom.Radians(float32(math.Mod(in.next(), 2*math.Pi))))
 	case f.Bits == 64:
-		split(uint64(whole(in.next(), f)), words)
+		split(uint64(nearest(in.next(), f)), words)
 	default:
-		words[0] = int32(whole(in.next(), f))
+		words[0] = int32(nearest(in.next(), f))
 	}
 }
 
-// whole is the nearest integer that the field can hold. Wrapping would turn 200% forward into backward.
-func whole(v float64, f *schema.Field) int64 {
+// nearest is the closest integer that the field can hold. Wrapping would turn 200% forward into backward.
+func nearest(v float64, f *schema.Field) int64 {
 	bits := min(max(f.Bits, 1), 54) // a bool has none, and JavaScript is exact to 53 and a sign
 	lo, hi := 0.0, math.Ldexp(1, bits)-1
 	switch {

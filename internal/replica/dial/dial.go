@@ -11,6 +11,7 @@ import (
 
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 )
@@ -44,8 +45,10 @@ type Datagram struct {
 // dataType is the first byte of a data packet; see docs/link.md.
 const dataType = 4
 
-// A Conn drives a client's core, as its replica.Port. One goroutine uses it at a time.
+// A Conn is the driver of a client on a socket. One goroutine uses it at a time.
 type Conn struct {
+	Client *driver.Client
+
 	core     *replica.Client
 	clock    clock
 	server   netip.AddrPort
@@ -62,6 +65,16 @@ func Dial(ctx context.Context, server string, config Config) (*Conn, error) {
 	invited, err := join(ctx, server, config)
 	if err != nil {
 		return nil, err
+	}
+	return accept(ctx, invited, config)
+}
+
+// WithTicket connects to config.Addr with a ticket from a backend, and is otherwise like [Dial]. The ticket
+// names the session, the player and the role, so the config's are not used.
+func WithTicket(ctx context.Context, token, secret []byte, config Config) (*Conn, error) {
+	invited, complete := joinAnswer{Addr: config.Addr, Token: token, Secret: secret}.invitation()
+	if !complete {
+		return nil, fmt.Errorf("%w: a ticket needs the server's UDP address, a token and a secret of 32 bytes", ErrBadRequest)
 	}
 	return accept(ctx, invited, config)
 }
@@ -94,11 +107,12 @@ func (c *Conn) connect(ctx context.Context, config Config, ticket link.Ticket) (
 		send = c.impaired.send
 	}
 	c.core, err = replica.New(replica.Config{
-		Setup: config.Setup, Version: config.Version, Ticket: ticket, Rand: rand.Reader, Send: send, Port: c,
+		Setup: config.Setup, Version: config.Version, Ticket: ticket, Rand: rand.Reader, Send: send,
 	}, c.clock.now())
 	if err != nil {
 		return err
 	}
+	c.Client = driver.NewClient(c.core, c)
 	return c.awaitPlay(ctx)
 }
 
@@ -139,9 +153,6 @@ func (c *Conn) explain(err error) error {
 		"and that the server has the key of a backend's ticket", err, c.server)
 }
 
-// Core is the client that the connection drives.
-func (c *Conn) Core() *replica.Client { return c.core }
-
 // ScheduleOutages has the link's outages count from origin, which is not before the dial.
 func (c *Conn) ScheduleOutages(origin time.Time) {
 	if c.impaired != nil {
@@ -157,7 +168,7 @@ func (c *Conn) Update() {
 	}
 	now := c.clock.now()
 	if c.impaired != nil {
-		c.impaired.deliverDue(now, c.core.Receive)
+		driver.Drain(c.impaired.link.Down, now, c.core.Receive)
 	}
 	c.core.Frame(now)
 }
@@ -167,7 +178,7 @@ func (c *Conn) arrive(arrival time.Duration, datagram []byte) {
 		c.observe(Datagram{Size: len(datagram), Update: len(datagram) > 0 && datagram[0] == dataType})
 	}
 	if c.impaired != nil {
-		c.impaired.arrive(arrival, datagram)
+		c.impaired.link.Down.Send(arrival, datagram)
 		return
 	}
 	c.core.Receive(arrival, datagram)

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 )
@@ -35,7 +36,7 @@ func answering(t *testing.T, status int, body string) *httptest.Server {
 	return s
 }
 
-// farEnd stands in for a server's socket.
+// farEnd takes the place of a server's socket.
 func farEnd(t *testing.T) (*net.UDPConn, netip.AddrPort) {
 	far, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	require.NoError(t, err)
@@ -157,12 +158,12 @@ func TestOutagesCountFromTheirOrigin(t *testing.T) {
 	_, addr := farEnd(t)
 	im := impair(socketTo(t, addr), clock{time.Now()}, netsim.Config{RTT: 2 * second, Outages: []netsim.Outage{{Start: second, Length: second}}}, 1)
 	defer im.close()
-	im.arrive(1*second, []byte{0})
+	im.link.Down.Send(1*second, []byte{0})
 	im.scheduleOutages(10 * second)
 	for _, at := range []time.Duration{10 * second, 11 * second, 12 * second} {
-		im.arrive(at, []byte{0})
+		im.link.Down.Send(at, []byte{0})
 	}
 	var due []time.Duration
-	im.deliverDue(time.Minute, func(at time.Duration, _ []byte) { due = append(due, at) })
+	driver.Drain(im.link.Down, time.Minute, func(at time.Duration, _ []byte) { due = append(due, at) })
 	assert.Equal(t, []time.Duration{2 * second, 11 * second, 13 * second}, due)
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/transport/netsim"
 )
 
@@ -78,29 +79,8 @@ func (im *impairment) carryUp() {
 func (im *impairment) writeDue(now time.Duration) (next time.Duration, waiting bool) {
 	im.mu.Lock()
 	defer im.mu.Unlock()
-	for {
-		datagram, _, due := im.link.Up.Receive(now)
-		if !due {
-			return im.link.Up.Next()
-		}
-		im.socket.write(datagram)
-	}
-}
-
-// arrive takes a datagram from the socket.
-func (im *impairment) arrive(arrival time.Duration, datagram []byte) {
-	im.link.Down.Send(arrival, datagram)
-}
-
-// deliverDue hands over what has come through the link by now.
-func (im *impairment) deliverDue(now time.Duration, receive func(time.Duration, []byte)) {
-	for {
-		datagram, at, due := im.link.Down.Receive(now)
-		if !due {
-			return
-		}
-		receive(at, datagram)
-	}
+	driver.Drain(im.link.Up, now, func(_ time.Duration, datagram []byte) { im.socket.write(datagram) })
+	return im.link.Up.Next()
 }
 
 func (im *impairment) close() {

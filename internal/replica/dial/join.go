@@ -38,32 +38,55 @@ type joinAnswer struct {
 	Secret []byte `json:"secret"`
 	Reason string `json:"reason"`
 	Error  string `json:"error"`
+
+	// server and status say where the answer came from, and how.
+	server string
+	status int
 }
 
 func join(ctx context.Context, server string, config Config) (invitation, error) {
-	base, err := parseServer(server)
-	if err != nil {
-		return invitation{}, err
-	}
 	request := map[string]string{"session": config.Session, "name": config.Name}
 	if config.Spectate {
 		request["role"] = "spectator"
 	}
 	body, _ := json.Marshal(request) // strings always encode
-	status, text, err := ask(ctx, http.MethodPost, base.JoinPath("join"), body)
+	answer, err := ask(ctx, server, http.MethodPost, "join", body)
 	if err != nil {
-		return invitation{}, fmt.Errorf("cannot reach the server at %s: %w", base.Redacted(), err)
+		return invitation{}, err
 	}
-	var answer joinAnswer
-	if json.Unmarshal(text, &answer) == nil {
-		if invited, ok := answer.invitation(); ok && status == http.StatusOK {
-			return invited, nil
-		}
-		if answer.Reason != "" && answer.Error != "" {
-			return invitation{}, answer.refusal()
-		}
+	if invited, ok := answer.invitation(); ok && answer.status == http.StatusOK {
+		return invited, nil
 	}
-	return invitation{}, fmt.Errorf("%s does not answer like a retick server: POST /join gave HTTP status %d and no ticket", base.Redacted(), status)
+	if answer.Reason != "" && answer.Error != "" {
+		return invitation{}, answer.refusal()
+	}
+	return invitation{}, answer.lacks("POST /join", "ticket")
+}
+
+// Address asks the server at an HTTP address for its UDP address.
+func Address(ctx context.Context, server string) (string, error) {
+	answer, err := ask(ctx, server, http.MethodGet, "address", nil)
+	if err == nil && answer.Addr == "" {
+		err = answer.lacks("GET /address", "address")
+	}
+	return printable(answer.Addr), err
+}
+
+// ask leaves the answer's fields empty if it is not JSON of that form.
+func ask(ctx context.Context, server, method, path string, body []byte) (answer joinAnswer, err error) {
+	base, err := parseServer(server)
+	if err != nil {
+		return answer, err
+	}
+	status, text, err := fetch(ctx, method, base.JoinPath(path), body)
+	if err != nil {
+		return answer, fmt.Errorf("cannot reach the server at %s: %w", base.Redacted(), err)
+	}
+	if json.Unmarshal(text, &answer) != nil {
+		answer = joinAnswer{}
+	}
+	answer.server, answer.status = base.Redacted(), status
+	return answer, nil
 }
 
 // parseServer takes a bare HOST:PORT too.
@@ -79,7 +102,7 @@ func parseServer(server string) (*url.URL, error) {
 	return base, nil
 }
 
-func ask(ctx context.Context, method string, to *url.URL, body []byte) (status int, answer []byte, err error) {
+func fetch(ctx context.Context, method string, to *url.URL, body []byte) (status int, answer []byte, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, joinTimeout, fmt.Errorf("no answer in %v", joinTimeout))
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, to.String(), bytes.NewReader(body))
@@ -103,6 +126,10 @@ func (a joinAnswer) invitation() (invitation, bool) {
 	invited := invitation{addr: printable(a.Addr), ticket: link.Ticket{Token: a.Token}}
 	copy(invited.ticket.Secret[:], a.Secret)
 	return invited, invited.addr != "" && len(a.Token) > 0 && len(a.Secret) == len(invited.ticket.Secret)
+}
+
+func (a joinAnswer) lacks(request, wanted string) error {
+	return fmt.Errorf("%s does not answer like a retick server: %s gave HTTP status %d and no %s", a.server, request, a.status, wanted)
 }
 
 func (a joinAnswer) refusal() error {

@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"container/heap"
 	"fmt"
+	"io"
 	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 )
 
 // ClientConfig describes one client.
 type ClientConfig struct {
-	// Config may set switches and tampering. An empty Setup or Version is the session's.
+	// Config may set switches. An empty Setup or Version is the session's, and an empty Rand the run's.
 	replica.Config
 	// Account defaults to one of its own, and Data is the token's.
 	Account, Data string
@@ -26,16 +28,24 @@ type ClientConfig struct {
 	// Phase is the time of the first frame from now. Zero means a seeded part of a frame.
 	Phase time.Duration
 	// Bot is called once the client plays, and what it returns before each later frame.
-	Bot func(c *replica.Client, seed uint64) func()
+	Bot func(c *driver.Client, seed uint64) func()
 }
 
-// A Client is a production client, with its link and its frames.
+// Core is a production client's core.
+type Core = replica.Client
+
+// A Client is a core with its link and its frames, of which it is the driver.
 type Client struct {
-	*replica.Client
+	*Core
+	// Client converts to the public type.
+	Client  *driver.Client
 	Account string
+	Ticket  link.Ticket
 	Link    *netsim.Link
 	// BeforeFrame runs after the bot has set the input, and AfterFrame when the frame is drawn.
 	BeforeFrame, AfterFrame func()
+	// OnReceive sees each datagram that reaches the client, before the core does.
+	OnReceive func(arrival time.Duration, datagram []byte)
 
 	sim    *Sim
 	config ClientConfig
@@ -68,17 +78,18 @@ func (s *Sim) Join(config ClientConfig) (*Client, error) {
 	claims := link.Claims{Account: c.Account, Role: config.Role, Data: []byte(config.Data), Expires: epoch().Add(s.now + tokenLife)}
 	core := config.Config
 	var err error
-	if core.Ticket, err = link.Issue(s.key, claims, s.keys); err != nil {
+	if c.Ticket, err = link.Issue(s.key, claims, s.keys); err != nil {
 		return nil, err
 	}
 	if core.Setup == nil {
 		core.Setup = s.config.Session.Setup
 	}
-	core.Version, core.StreamStart = cmp.Or(core.Version, s.config.Session.Version), s.config.Session.StreamStart
-	core.Rand, core.Port, core.Send = s.keys, port{c}, func(datagram []byte) { c.Link.Up.Send(s.now, datagram) }
-	if c.Client, err = replica.New(core, s.now); err != nil {
+	core.Ticket, core.Version = c.Ticket, cmp.Or(core.Version, s.config.Session.Version)
+	core.Rand, core.Send = cmp.Or[io.Reader](core.Rand, s.keys), func(datagram []byte) { c.Link.Up.Send(s.now, datagram) }
+	if c.Core, err = replica.New(core, s.now); err != nil {
 		return nil, err
 	}
+	c.Client = driver.NewClient(c.Core, c)
 	c.first = s.now + cmp.Or(config.Phase, time.Duration(s.random.Int64N(int64(time.Second)/int64(config.FPS))))
 	c.next = c.first
 	s.Clients = append(s.Clients, c)
@@ -125,32 +136,31 @@ func (c *Client) frame() {
 	if c.BeforeFrame != nil {
 		c.BeforeFrame()
 	}
-	port{c}.Update()
+	c.Update()
 	if c.AfterFrame != nil {
 		c.AfterFrame()
 	}
 }
 
-type port struct{ c *Client }
-
-func (p port) Update() {
-	c, s := p.c, p.c.sim
+// Update gives the core what has come through the link, and runs a frame.
+func (c *Client) Update() {
+	s := c.sim
 	// The server answers a handshake or a ping at once. Anything else can wait for its tick.
 	if c.Status() != replica.Playing && s.now >= s.stalled {
 		s.collect(c)
 		s.open()
 	}
-	for {
-		datagram, at, ok := c.Link.Down.Receive(s.now)
-		if !ok {
-			break
+	driver.Drain(c.Link.Down, s.now, func(arrival time.Duration, datagram []byte) {
+		if c.OnReceive != nil {
+			c.OnReceive(arrival, datagram)
 		}
-		c.Receive(at, datagram)
-	}
+		c.Receive(arrival, datagram)
+	})
 	c.Frame(s.now)
 }
 
-func (p port) Close() error {
-	p.c.Close()
+// Close says goodbye.
+func (c *Client) Close() error {
+	c.Core.Close()
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -31,6 +32,8 @@ type Sim struct {
 	AroundTick func(tick func())
 	// OnSend sees each datagram that the session sends, before the link does.
 	OnSend func(to *Client, datagram []byte)
+	// Rewrite gets each payload that the server has opened, and returns what the session is to read.
+	Rewrite func(from *Client, payload []byte) []byte
 
 	config  Config
 	now     time.Duration
@@ -86,7 +89,7 @@ func (s *Sim) Now() time.Duration { return s.now }
 // Run lets virtual time pass.
 func (s *Sim) Run(d time.Duration) {
 	end := s.now + d
-	for s.step(end) {
+	for s.runNext(end) {
 	}
 	s.now = end
 }
@@ -103,7 +106,7 @@ func (s *Sim) RunTicks(n int) {
 func (s *Sim) RunUntil(limit time.Duration, done func() bool) bool {
 	end := s.now + limit
 	for !done() {
-		if !s.step(end) {
+		if !s.runNext(end) {
 			s.now = end
 			return false
 		}
@@ -116,8 +119,8 @@ func (s *Sim) Stall(d time.Duration) { s.stalled = s.now + d }
 
 func (s *Sim) nextTick() time.Duration { return max(s.Session.Deadline(), s.stalled, s.now) }
 
-// step runs the next frame or tick, unless that is after end.
-func (s *Sim) step(end time.Duration) bool {
+// runNext runs the next frame or tick, unless that is after end.
+func (s *Sim) runNext(end time.Duration) bool {
 	tick := s.nextTick()
 	if len(s.frames) > 0 && s.frames[0].next < tick {
 		c := s.frames[0]
@@ -166,14 +169,10 @@ func (s *Sim) serve() {
 
 // collect takes what has reached the server's socket from a client.
 func (s *Sim) collect(c *Client) {
-	for {
-		datagram, at, ok := c.Link.Up.Receive(s.now)
-		if !ok {
-			return
-		}
+	driver.Drain(c.Link.Up, s.now, func(arrival time.Duration, datagram []byte) {
 		s.arrived.Add(c.addr, datagram)
-		s.arrivals = append(s.arrivals, max(at, s.stalled))
-	}
+		s.arrivals = append(s.arrivals, max(arrival, s.stalled))
+	})
 }
 
 // open is the server's receive loop.
@@ -181,6 +180,9 @@ func (s *Sim) open() {
 	for i, at := range s.arrivals {
 		from, datagram := s.arrived.At(i)
 		event := s.Gate.Receive(at, from, datagram, s.scratch)
+		if s.Rewrite != nil && len(event.Payload) > 0 {
+			event.Payload = s.Rewrite(s.byAddr[from], event.Payload)
+		}
 		s.Session.Deliver(at, &event)
 		if event.Reply == nil {
 			continue

@@ -10,7 +10,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/examples/arena"
 	"github.com/retick/retick/internal/benchmark"
-	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/internal/transport/netsim"
@@ -22,7 +22,7 @@ func TestEveryBitOfASampledPacketIsAccountedFor(t *testing.T) {
 	for range 4 {
 		_, err := r.Join(sim.ClientConfig{
 			Link: netsim.Config{RTT: 150 * time.Millisecond, Loss: 0.1}, FPS: 20,
-			Bot: func(c *replica.Client, seed uint64) func() { return arena.Bot((*client.Client)(c), seed) },
+			Bot: func(c *driver.Client, seed uint64) func() { return arena.Bot((*client.Client)(c), seed) },
 		})
 		require.NoError(t, err)
 	}

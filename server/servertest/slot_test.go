@@ -37,7 +37,7 @@ func TestSilentPlayerIsFrozenAfterTwoSecondsAndRemovedAfterTenMore(t *testing.T)
 	}
 }
 
-func TestGoodbyeFreesTheSeatAtOnce(t *testing.T) {
+func TestGoodbyeFreesThePlayerSlotAtOnce(t *testing.T) {
 	m := newMeadow(t, servertest.Config{MaxPlayers: 1})
 	c := m.enter(servertest.Link{})
 	require.NoError(t, c.Close())
@@ -63,7 +63,7 @@ func TestFrozenPlayerReturnsWithAnExpiredTokenAndMissesNothing(t *testing.T) {
 	m.requireSameWorld(c)
 }
 
-func TestExpiredTokenGetsNoNewSeat(t *testing.T) {
+func TestExpiredTokenGetsNoNewPlayerSlot(t *testing.T) {
 	m := newMeadow(t, servertest.Config{})
 	c := m.Connect(servertest.ClientConfig{})
 	c.Stall(11 * time.Second)
@@ -117,7 +117,7 @@ func TestPlayerWhoIsAwayTooLongIsToldSo(t *testing.T) {
 	}
 }
 
-func TestSecondProgramTakesOverItsAccountsSeat(t *testing.T) {
+func TestSecondProgramTakesOverItsAccountsPlayerSlot(t *testing.T) {
 	for name, fate := range map[string]func(*meadow, *servertest.Client){
 		"while the first plays":      func(*meadow, *servertest.Client) {},
 		"while the first is cut off": func(_ *meadow, c *servertest.Client) { c.Outage(time.Second) },
@@ -157,7 +157,7 @@ func TestRefusalsSayWhy(t *testing.T) {
 	requireRefusal(t, other, client.Outdated, "build both from the same code")
 	assert.Equal(t, []string{"join 1"}, m.hooks)
 
-	// Both are welcomed to the last seat, and the slower finds it taken.
+	// Both are welcomed to the last player slot, and the slower finds it taken.
 	quick, slow := m.Connect(servertest.ClientConfig{Link: servertest.Link{RTT: 200 * ms}}), m.Connect(servertest.ClientConfig{Link: servertest.Link{RTT: 300 * ms}})
 	m.Run(2 * time.Second)
 	assert.Equal(t, client.Playing, quick.Status())

@@ -15,47 +15,44 @@ import (
 	"github.com/retick/retick/internal/state/rewind"
 )
 
-// liarViews changes the view of each input, or only of those that fire.
-func liarViews(onlyShots bool, change func(*history.View)) func(*wire.InputHead, *wire.Input) {
-	return func(_ *wire.InputHead, in *wire.Input) {
-		if in != nil && (in.Placed || !onlyShots) {
+// falseTimes changes the render time of each input, or only of those that fire.
+func falseTimes(onlyShots bool, change func(*history.View)) cheat {
+	return cheat{input: func(in *wire.Input) {
+		if in.Placed || !onlyShots {
 			change(&in.View)
 		}
-	}
+	}}
 }
 
-func liarShift(ticks history.Tick) func(*history.View) {
+func shiftedBy(ticks history.Tick) func(*history.View) {
 	return func(v *history.View) { v.At, v.From, v.To = v.At+ticks.Instant(), v.From+ticks, v.To+ticks }
 }
 
-// liarAcks acknowledges each snapshot some packets late, as if it had only just come.
-func liarAcks(packets int, next func(*wire.InputHead, *wire.Input)) func(*wire.InputHead, *wire.Input) {
+// withLateAcks also acknowledges each snapshot some packets late, as if it had only just come.
+func (ch cheat) withLateAcks(packets int) cheat {
 	var held []snapshot.Ack
-	return func(head *wire.InputHead, in *wire.Input) {
-		if head == nil {
-			next(nil, in)
-			return
-		}
+	ch.head = func(head *wire.InputHead) {
 		held = append(held, head.Ack)
 		head.Ack, head.AckHeld = held[max(len(held)-1-packets, 0)], 0
 	}
+	return ch
 }
 
-func liarOrigin(offset geom.Vec3) func(*wire.InputHead, *wire.Input) {
-	return func(_ *wire.InputHead, in *wire.Input) {
-		if in != nil && in.Placed {
+func falseOrigin(offset geom.Vec3) cheat {
+	return cheat{input: func(in *wire.Input) {
+		if in.Placed {
 			in.Origin = in.Origin.Add(offset)
 		}
-	}
+	}}
 }
 
 func TestTimeInTheFutureGetsTheNewestTick(t *testing.T) {
 	r := rangeOpen(t, rangeConfig{})
-	liar := r.joinAt(100 * time.Millisecond)
+	cheater := r.joinAt(100 * time.Millisecond)
 	target := r.zigzag()
 
-	liar.lie = liarViews(true, liarShift(1_000_000))
-	shot := liar.fireOn(target, rangeEye)
+	cheater.cheat(falseTimes(true, shiftedBy(1_000_000)))
+	shot := cheater.fireOn(target, rangeEye)
 	assert.Equal(t, rewind.Future, shot.Clamp)
 	assert.Equal(t, 50*time.Millisecond, shot.age())
 	assert.Greater(t, shot.Requested, 13*time.Hour)
@@ -67,12 +64,12 @@ func TestTimeInTheFutureGetsTheNewestTick(t *testing.T) {
 func TestTimeFarInThePastGetsOnlyWhatTheConnectionExplains(t *testing.T) {
 	for _, back := range []history.Tick{10, 1_000_000} {
 		r := rangeOpen(t, rangeConfig{})
-		liar := r.joinAt(40 * time.Millisecond)
+		cheater := r.joinAt(40 * time.Millisecond)
 		target := r.zigzag()
 
-		liar.lie = liarViews(false, liarShift(-back))
+		cheater.cheat(falseTimes(false, shiftedBy(-back)))
 		r.Run(3 * time.Second)
-		shot := liar.fireOn(target, rangeEye)
+		shot := cheater.fireOn(target, rangeEye)
 		assert.Equal(t, rewind.TooOld, shot.Clamp)
 		assert.InDelta(t, 0.340, shot.age().Seconds(), 0.002)
 		assert.Greater(t, shot.Applied-shot.Requested, time.Duration(back)*50*time.Millisecond)
@@ -82,14 +79,14 @@ func TestTimeFarInThePastGetsOnlyWhatTheConnectionExplains(t *testing.T) {
 
 func TestOneShotCannotJumpBack(t *testing.T) {
 	r := rangeOpen(t, rangeConfig{})
-	liar := r.joinAt(100 * time.Millisecond)
+	cheater := r.joinAt(100 * time.Millisecond)
 	target := r.zigzag()
 
-	liar.lie = liarViews(true, liarShift(-2))
-	shot := liar.fireOn(target, rangeEye)
+	cheater.cheat(falseTimes(true, shiftedBy(-2)))
+	shot := cheater.fireOn(target, rangeEye)
 	require.Less(t, shot.Applied-shot.Requested, 400*time.Millisecond, "the connection alone would allow it")
 	assert.Equal(t, rewind.Backward, shot.Clamp)
-	assert.LessOrEqual(t, shot.view.At-shot.View.At, history.PerTick, "it gets the time of the input before")
+	assert.LessOrEqual(t, shot.rendered.At-shot.View.At, history.PerTick, "it gets the time of the input before")
 	assert.Contains(t, r.report(shot.Record).Reason, "had already seen")
 	assert.EqualValues(t, 1, r.stats().FalseClaims)
 }
@@ -105,12 +102,12 @@ func TestOldPoseUnderAnHonestTimeIsAFalseView(t *testing.T) {
 		for _, lateAcks := range []int{0, 12} {
 			t.Run(fmt.Sprint(name, ", acks late by ", lateAcks), func(t *testing.T) {
 				r := rangeOpen(t, rangeConfig{})
-				liar := r.joinAt(100 * time.Millisecond)
+				cheater := r.joinAt(100 * time.Millisecond)
 				target := r.zigzag()
 
-				liar.lie = liarAcks(lateAcks, liarViews(true, change))
+				cheater.cheat(falseTimes(true, change).withLateAcks(lateAcks))
 				r.Run(time.Second)
-				shot := liar.fireOn(target, rangeEye)
+				shot := cheater.fireOn(target, rangeEye)
 				assert.Equal(t, rewind.FalseView, shot.Clamp)
 				assert.Less(t, shot.poseError(t, target), float32(0.0001), "it gets the honest frame")
 				assert.Contains(t, r.report(shot.Record).Reason, "cannot have drawn")
@@ -122,40 +119,40 @@ func TestOldPoseUnderAnHonestTimeIsAFalseView(t *testing.T) {
 
 func TestSteadyGuessingIsFalseOnceTheSnapshotsAreAcknowledged(t *testing.T) {
 	r := rangeOpen(t, rangeConfig{})
-	liar := r.joinAt(100 * time.Millisecond)
+	cheater := r.joinAt(100 * time.Millisecond)
 	target := r.zigzag()
 
-	liar.lie = liarViews(false, func(v *history.View) { v.From, v.To = v.From-8, v.From-8 })
+	cheater.cheat(falseTimes(false, func(v *history.View) { v.From, v.To = v.From-8, v.From-8 }))
 	r.Run(2 * time.Second)
-	assert.Equal(t, rewind.FalseView, liar.fireOn(target, rangeEye).Clamp)
+	assert.Equal(t, rewind.FalseView, cheater.fireOn(target, rangeEye).Clamp)
 }
 
 func TestDelayedAcksBuyNoMoreThanTheCap(t *testing.T) {
 	r := rangeOpen(t, rangeConfig{})
-	liar := r.joinAt(20 * time.Millisecond)
+	cheater := r.joinAt(20 * time.Millisecond)
 	target := r.zigzag()
 
-	liar.lie = liarAcks(16, liarViews(false, liarShift(-16)))
+	cheater.cheat(falseTimes(false, shiftedBy(-16)).withLateAcks(16))
 	r.Run(5 * time.Second)
-	shot := liar.fireOn(target, rangeEye)
+	shot := cheater.fireOn(target, rangeEye)
 	assert.Greater(t, shot.RTT, 700*time.Millisecond, "the record shows the round trip that was faked")
 	assert.Equal(t, 500*time.Millisecond, shot.age())
 	assert.Equal(t, rewind.TooOld, shot.Clamp)
 	assert.EqualValues(t, 1, r.stats().ShotsClamped)
 }
 
-func TestSteadyLiarWithinTheBoundIsNotDetected(t *testing.T) {
+func TestSteadyCheatWithinTheBoundIsNotDetected(t *testing.T) {
 	r := rangeOpen(t, rangeConfig{})
-	liar := r.joinAt(20 * time.Millisecond)
+	cheater := r.joinAt(20 * time.Millisecond)
 	target := r.zigzag()
 
 	var back history.Instant
-	liar.lie = liarAcks(6, liarViews(false, func(v *history.View) {
+	cheater.cheat(falseTimes(false, func(v *history.View) {
 		back = min(back+history.PerTick/10, 6*history.PerTick)
 		*v = history.ViewAt(v.At-back, v.To)
-	}))
+	}).withLateAcks(6))
 	r.Run(5 * time.Second)
-	shot := liar.fireOn(target, rangeEye)
+	shot := cheater.fireOn(target, rangeEye)
 	assert.Greater(t, shot.age(), 430*time.Millisecond)
 	assert.Equal(t, rewind.NotClamped, shot.Clamp)
 	assert.Zero(t, r.stats().FalseClaims)
@@ -163,12 +160,12 @@ func TestSteadyLiarWithinTheBoundIsNotDetected(t *testing.T) {
 
 func TestWithheldInputIsNotRewoundForTheTimeThatItWasHeld(t *testing.T) {
 	r := rangeOpen(t, rangeConfig{})
-	liar := r.joinAt(40 * time.Millisecond)
+	cheater := r.joinAt(40 * time.Millisecond)
 	target := r.zigzag()
 
-	shot := liar.press(func() (geom.Vec3, bool) { return liar.sees(target).Add(rangeEye), true })
-	liar.cut(liar.Sim().Link.Up, 330*time.Millisecond)
-	liar.await(shot)
+	shot := cheater.press(func() (geom.Vec3, bool) { return cheater.sees(target).Add(rangeEye), true })
+	cheater.cut(cheater.Sim().Link.Up, 330*time.Millisecond)
+	cheater.await(shot)
 	assert.Greater(t, shot.Arrival-shot.Requested, 450*time.Millisecond)
 	assert.Equal(t, rewind.TooOld, shot.Clamp)
 	assert.InDelta(t, 0.340, shot.age().Seconds(), 0.002)
@@ -192,13 +189,13 @@ func TestFalseOriginIsReplaced(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := rangeOpen(t, rangeConfig{Cover: c.cover})
-			liar := r.joinAt(100 * time.Millisecond)
+			cheater := r.joinAt(100 * time.Millisecond)
 			if c.door {
 				r.placeSolid(wall.Center(), wall.Half())
 			}
 
-			liar.lie = liarOrigin(geom.Vec3{X: c.offset})
-			shot := liar.fireAt(rangeAt(0, 1, -10))
+			cheater.cheat(falseOrigin(geom.Vec3{X: c.offset}))
+			shot := cheater.fireAt(rangeAt(0, 1, -10))
 			if c.believed {
 				assert.Equal(t, rangeAt(c.offset, 1, 0), shot.Path.From)
 				assert.Zero(t, r.stats().FalseOrigins)
@@ -214,13 +211,9 @@ func TestFalseOriginIsReplaced(t *testing.T) {
 
 func TestFiringInEveryInputGetsOnlyTheWeaponsRate(t *testing.T) {
 	r := rangeOpen(t, rangeConfig{Cooldown: 4})
-	liar := r.joinAt(100 * time.Millisecond)
+	cheater := r.joinAt(100 * time.Millisecond)
 
-	liar.lie = func(_ *wire.InputHead, in *wire.Input) {
-		if in != nil {
-			in.Words[0] = 1
-		}
-	}
+	cheater.cheat(cheat{input: func(in *wire.Input) { in.Words[0] = 1 }})
 	r.RunUntil(time.Second, func() bool { return r.stats().Shots > 0 })
 	r.RunTicks(39)
 	require.EqualValues(t, 40, r.stats().Shots)
@@ -235,12 +228,12 @@ func TestFiringInEveryInputGetsOnlyTheWeaponsRate(t *testing.T) {
 func TestFeignedLossBuysPosesNoOlderThanDeadReckoningReaches(t *testing.T) {
 	for back, clamp := range map[history.Tick]rewind.Clamp{9: rewind.NotClamped, 11: rewind.FalseView} {
 		r := rangeOpen(t, rangeConfig{})
-		liar := r.joinAt(20 * time.Millisecond)
+		cheater := r.joinAt(20 * time.Millisecond)
 		target := r.zigzag()
 
-		liar.lie = liarAcks(14, liarViews(false, func(v *history.View) { v.From, v.To = v.From-back, v.From-back }))
+		cheater.cheat(falseTimes(false, func(v *history.View) { v.From, v.To = v.From-back, v.From-back }).withLateAcks(14))
 		r.Run(3 * time.Second)
-		shot := liar.fireOn(target, rangeEye)
+		shot := cheater.fireOn(target, rangeEye)
 		assert.Equal(t, clamp, shot.Clamp)
 		assert.LessOrEqual(t, shot.Used-time.Duration(shot.View.From)*50*time.Millisecond, 500*time.Millisecond)
 	}

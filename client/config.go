@@ -1,6 +1,11 @@
 package client
 
-import "github.com/retick/retick/netsys"
+import (
+	"errors"
+
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/netsys"
+)
 
 // Config describes a client. Only Setup is required.
 type Config struct {
@@ -15,3 +20,7 @@ type Config struct {
 	// Spectate joins to watch and not to play.
 	Spectate bool
 }
+
+var errNoSetup = errors.New("client.Config.Setup is nil; set it to the function that declares the game")
+
+func (c Config) setup(g *game.Game) { c.Setup((*netsys.Game)(g)) }

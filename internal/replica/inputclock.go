@@ -1,0 +1,113 @@
+package replica
+
+import (
+	"time"
+
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+)
+
+// An inputClock says when to make inputs. It is steered so that each reaches the server just before its
+// tick: any earlier adds lag, and any later holds the player, which others see as a stutter.
+//
+// The server says how early a packet came for its newest input. Added to the time of sending, that is
+// the last moment at which the input could have left. It does not depend on when it did leave, so the
+// loop has no lag to make it swing.
+type inputClock struct {
+	rate    history.Rate
+	started bool
+	// Input n is made at origin plus n periods.
+	origin time.Duration
+	// deadline is the origin with which inputs would arrive with nothing to spare.
+	deadline estimate
+	// since is when the clock was last set. Echoes of earlier packets describe another clock.
+	since time.Duration
+	// settled is false until the first echo after that; paused is set while no inputs are made.
+	settled, paused bool
+}
+
+// linkTiming is what the input clock needs to know of the link.
+type linkTiming struct {
+	// down is set while inputs would be of no use, measured once rtt can be trusted, and repeats while each
+	// packet is sent again.
+	down, measured, repeats bool
+	rtt                     time.Duration
+	// arrival is this client's clock minus a snapshot's time when it comes, give or take jitter.
+	arrival, jitter time.Duration
+}
+
+const (
+	// inputJump is an error of the input clock too large to stretch away.
+	inputJump = 150 * time.Millisecond
+	// spare covers the rounding of times in packets, and the server's own timer.
+	spare = 3 * time.Millisecond
+	// maxJitterSlack bounds the lag that a player pays to ride out jitter.
+	maxJitterSlack = 60 * time.Millisecond
+)
+
+func (c *inputClock) timeOf(input int64) time.Duration { return c.rate.Time(history.Tick(input)) }
+
+// hear takes the server's word on how early a packet came.
+func (c *inputClock) hear(arrival time.Duration, echo wire.Echo) {
+	if sent := echo.Stamp.Time(arrival); echo.Valid && sent >= c.since {
+		c.deadline.add(sent+echo.Slack-c.timeOf(echo.Input), c.rate.Interval())
+	}
+}
+
+// slack is how early the client aims: an input waits for the next frame, jitter may delay it, and on
+// a link that loses packets its repeat should be in time as well.
+func (c *inputClock) slack(f frame, link linkTiming) time.Duration {
+	jitter := c.deadline.spread()
+	if c.deadline.samples < clockSamples {
+		jitter = max(jitter, link.jitter)
+	}
+	slack := spare + f.next + min(jitter, maxJitterSlack)
+	if link.repeats {
+		slack += max(repeatAfter, f.next)
+	}
+	return slack
+}
+
+// start puts the clock in phase with the server's ticks. A packet that leaves one round trip before
+// a snapshot arrives reaches the server as that snapshot's tick begins, however the trip is divided.
+func (c *inputClock) start(f frame, link linkTiming, newest int64) {
+	phase := link.arrival - link.rtt - c.slack(f, link)
+	next := phase + c.rate.Time(c.rate.Instants(f.now-phase+c.rate.Period()).Tick())
+	c.origin = next - c.timeOf(newest+1)
+	c.started, c.paused, c.settled, c.since = true, false, false, f.now
+	c.deadline.restart()
+}
+
+// due steers the clock, and returns how many inputs after the newest are due in this frame.
+func (c *inputClock) due(f frame, link linkTiming, newest int64) int64 {
+	if link.down {
+		c.paused = true
+		return 0
+	}
+	if !c.started && !link.measured {
+		return 0
+	}
+	if !c.started || c.paused {
+		c.start(f, link, newest)
+	}
+	if c.deadline.samples > 0 {
+		err := c.deadline.mean - c.slack(f, link) - c.origin
+		if c.settled && err.Abs() <= max(inputJump, c.rate.Period()) {
+			err = stretch(err, f.dt)
+		}
+		c.origin, c.settled = c.origin+err, true
+	}
+	due := int64(c.rate.Instants(f.now - c.origin - c.timeOf(newest)).Tick())
+	if window := int64(c.rate.Redundancy()); due > window {
+		// The server has stopped waiting for the older ones, so that time is given up here too.
+		c.origin += c.timeOf(due - window)
+		c.settled, c.since, due = false, f.now, window
+		c.deadline.restart()
+	}
+	return due
+}
+
+// phase is how far the present is from the newest input toward the next, from 0 to 1.
+func (c *inputClock) phase(now time.Duration, newest int64) float32 {
+	return min(max(float32(now-c.origin-c.timeOf(newest))/float32(c.rate.Period()), 0), 1)
+}

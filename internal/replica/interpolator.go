@@ -1,0 +1,203 @@
+package replica
+
+import (
+	"time"
+
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/base/prefetch"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/store"
+)
+
+// An interpolator draws the server's entities at the render time: between two snapshots, or past the newest
+// by dead reckoning. It holds events back until that time too.
+type interpolator struct {
+	game     *game.Game
+	rate     history.Rate
+	sampler  history.Sampler
+	decoder  *snapshot.Decoder // holds the received states
+	switches *Switches
+	handOver handOverFunc
+
+	clock  renderClock
+	mirror mirror
+	events eventQueue
+
+	// These describe the frame being drawn. known is renderClock.known for each coverage.
+	dt         time.Duration
+	controlled ecs.Entity
+	player     wire.PlayerID
+	known      [snapshot.Complete + 1]span
+}
+
+// A handOverFunc lets an entity of the player's, about to appear at a place, replace the predicted spawn with
+// its launch key, if there is one. It returns the error to smooth out, and whether the entity is to be shown: not
+// if the player has already seen it end.
+type handOverFunc func(e ecs.Entity, key int32, at geom.Vec3, dt time.Duration) (errorSmoothing, bool)
+
+func newInterpolator(g *game.Game, decoder *snapshot.Decoder, changes *changes, switches *Switches, handOver handOverFunc) interpolator {
+	rate := g.Terms().Rate
+	return interpolator{
+		game: g, rate: rate, sampler: g.Sampler(), decoder: decoder, switches: switches, handOver: handOver,
+		clock: renderClock{rate: rate}, mirror: newMirror(g, changes), events: eventQueue{schema: g.Schema()},
+	}
+}
+
+func (ip *interpolator) receive(u *update) {
+	// The lateness of an update is worth knowing even if it was overtaken.
+	if u.outcome != refused {
+		ip.clock.timeArrival(u)
+	}
+	if u.outcome == accepted {
+		ip.clock.addSnapshot(u)
+		for _, changed := range u.changed {
+			ip.mirror.wake(changed.Index)
+		}
+	}
+}
+
+// draw brings the world to the render time. It visits only the entities that are awake: those with a state
+// still to come, or in motion.
+func (ip *interpolator) draw(dt time.Duration, controlled ecs.Entity, player wire.PlayerID) {
+	m := &ip.mirror
+	if controlled != ip.controlled {
+		// The one that it was holds predicted values, and the one that it is may be needed early.
+		m.redraw(ip.controlled)
+		m.redraw(controlled)
+	}
+	ip.dt, ip.controlled, ip.player = dt, controlled, player
+	ip.known[snapshot.FirstOnly], ip.known[snapshot.Complete] = ip.clock.known(snapshot.FirstOnly), ip.clock.known(snapshot.Complete)
+	for _, index := range m.awake {
+		prefetch.Shared(m.drawn[index : index+1])
+		m.world.Prefetch(index)
+	}
+	awake := m.awake[:0]
+	for _, index := range m.awake {
+		if ip.drawEntity(index) {
+			awake = append(awake, index)
+		} else {
+			m.drawn[index].flags &^= isAwake
+		}
+	}
+	m.awake = awake
+}
+
+// drawEntity reports whether the entity stays awake.
+func (ip *interpolator) drawEntity(index uint32) bool {
+	m, track := &ip.mirror, &ip.decoder.Tracks[index]
+	d, newest := &m.drawn[index], track.Newest()
+	when := ip.timeFor(track, newest, index)
+	var sample history.Sample
+	if !ip.sampler.Sample(track, &when, &sample) {
+		m.remove(index)
+		pending := newest.Exists() || newest != nil && newest.Tick() > ip.clock.From
+		if !pending {
+			ip.decoder.Release(index)
+		}
+		return pending
+	}
+	e := store.MakeEntity(index, sample.From.Generation())
+	continues := d.generation == e.Generation() && d.life == sample.From.Life()
+	if d.generation != e.Generation() {
+		ip.introduce(e, &sample)
+	}
+	if d.flags.has(isHidden) {
+		return true
+	}
+	m.reshape(e, &sample)
+	moving, extrapolated := sample.Layout.Moves(sample.From.Words()), extrapolates(when)
+	// Where the render clock does not fade a jump out itself, that is done here.
+	if continues && (ip.clock.jumped || d.flags.has(isWaiting) && d.newest != uint32(newest.Tick())) {
+		ip.smoothJump(e, &sample)
+	}
+	d.newest = uint32(newest.Tick())
+	d.flags.set(isWaiting, extrapolated && when != ip.clock.View)
+	d.flags.set(isStale, extrapolated && moving && when.At > when.From.Instant()+ip.rate.Reckoning())
+	guessed := d.flags.has(isSmoothed) || sample.Fraction == 0
+	m.smooth(index, &sample.Pose, ip.dt)
+	if continues && guessed {
+		ip.stopAtLevel(e, &sample)
+	}
+	m.write(e, &sample)
+	return moving || newest.Tick() > ip.clock.oldest() || d.flags.has(isSmoothed)
+}
+
+// introduce puts an entity in the place of whatever had its index.
+func (ip *interpolator) introduce(e store.Entity, sample *history.Sample) {
+	ip.mirror.remove(e.Index())
+	smoothing, shown := errorSmoothing{}, true
+	if words := sample.From.Words(); wire.PlayerID(words[schema.OwnerWord]) == ip.player {
+		smoothing, shown = ip.handOver(ecs.Entity(e), words[schema.LaunchWord], sample.Pose.Position, ip.dt)
+	}
+	if ip.mirror.add(e, sample, shown); smoothing.left > 0 {
+		ip.mirror.startSmoothing(e.Index(), smoothing)
+	}
+}
+
+// timeFor is the render time as it applies to one entity. It differs from the frame's where packets were too
+// full to hold all: then the entity is drawn between its own updates.
+func (ip *interpolator) timeFor(track *history.Track, newest history.State, index uint32) history.View {
+	when := ip.clock.View
+	if ip.switches.NoInterpolation {
+		return history.View{At: when.From.Instant(), From: when.From, To: when.From}
+	}
+	own, known := ip.controlled, ip.known[snapshot.Complete]
+	if index != own.Index() && known.from == when.From && (known.to == when.To || when.To == when.From) {
+		return when
+	}
+	state := track.At(when.From)
+	if index == own.Index() && newest.Exists() && newest.Generation() == own.Generation() &&
+		(!state.Exists() || state.Generation() != own.Generation() || state.LayoutID() != newest.LayoutID()) {
+		// Prediction is ahead of the render time, and needs the entity as the server has it now.
+		return history.ViewAt(newest.Tick().Instant(), newest.Tick())
+	}
+	if !state.Exists() {
+		return when
+	}
+	layout := ip.game.Schema().Layout(state.LayoutID())
+	if ip.game.Shootable(layout) {
+		known = ip.known[snapshot.FirstOnly]
+	}
+	from, to := max(state.Tick(), known.from), known.to
+	if next := track.After(when.From); next != nil && (to == 0 || next.Tick() < to) {
+		to = next.Tick()
+	}
+	if to != 0 && (to-from).Instant() > ip.rate.Reckoning() && !layout.Moves(state.Words()) {
+		// After a long rest it more likely started just before its update than crept all along.
+		if from = to - history.Tick(ip.rate.Every); when.At < from.Instant() {
+			from, to = when.From, 0
+		}
+	}
+	if from == when.From && max(from, to) == when.To {
+		return when
+	}
+	return history.View{At: when.At, From: from, To: max(from, to)}
+}
+
+// smoothJump starts an entity from where it would have been drawn, unless that is too far off.
+func (ip *interpolator) smoothJump(e store.Entity, sample *history.Sample) {
+	was, ok := ip.game.Pose(ecs.Entity(e))
+	velocity := sample.Layout.Velocity.Vector(sample.From.Words())
+	offset := was.Position.AddScaled(velocity, float32(min(ip.dt, maxFrame).Seconds())).Sub(sample.Pose.Position)
+	if ok && offset.Length() <= ip.sampler.Snap {
+		ip.mirror.startSmoothing(e.Index(), errorSmoothing{offset, recovery})
+	}
+}
+
+// stopAtLevel keeps a launched entity where it is drawn, if a guess would take it through a wall. One
+// that has taken over is drawn ahead of its true place, and any is carried on through its last tick.
+func (ip *interpolator) stopAtLevel(e store.Entity, sample *history.Sample) {
+	if sample.From.Words()[schema.LaunchWord] == 0 || ip.game.Shootable(sample.Layout) {
+		return
+	}
+	if was, ok := ip.game.Pose(ecs.Entity(e)); ok {
+		if _, blocked := ip.game.Level().Sweep(was.Position, sample.Pose.Position.Sub(was.Position), geom.Vec3{}); blocked {
+			sample.Pose.Position = was.Position
+		}
+	}
+}
