@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"sync"
@@ -87,7 +88,8 @@ func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions in
 		gauge("connections", "Connections, unfinished handshakes included.", sockets.gate.Len())
 		gauge("draining", "1 while the server is shutting down.", oneIf(sessions.isDraining()))
 		for name, n := range h.stats {
-			desc := prometheus.NewDesc(name+"_total", statHelp(name), nil, nil)
+			help := cmp.Or(statHelp[name], "The sum of every session's "+name+", as in GET /sessions/NAME.")
+			desc := prometheus.NewDesc(name+"_total", help, nil, nil)
 			out <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, float64(n))
 		}
 		drops := prometheus.NewDesc("dropped_datagrams_total", "Datagrams that were discarded, coming or going.", []string{"reason"}, nil)
@@ -97,18 +99,11 @@ func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions in
 	}))
 }
 
-func statHelp(name string) string {
-	switch name {
-	case "missed_ticks":
-		return "Ticks that began a whole period late."
-	case "over_budget":
-		return "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players."
-	case "shots_clamped":
-		return "Shots that were not judged at the time that the client claimed."
-	case "recordings_stopped":
-		return "Recordings that could not begin or go on."
-	}
-	return "The sum of every session's " + name + ", as in GET /sessions/NAME."
+var statHelp = map[string]string{
+	"missed_ticks":       "Ticks that began a whole period late.",
+	"over_budget":        "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players.",
+	"shots_clamped":      "Shots that were not judged at the time that the client claimed.",
+	"recordings_stopped": "Recordings that could not begin or go on.",
 }
 
 func (m *metrics) system(name string) prometheus.Observer {

@@ -15,13 +15,13 @@ import (
 // that change a session. If the server has an operator key then only that opens them, on this machine too, where
 // the sender may be a proxy.
 func operatorOnly(key string) func(http.HandlerFunc) http.HandlerFunc {
-	keyed, hash := key != "", operatorKey(sha256.Sum256([]byte(key)))
+	keyed, hash := key != "", sha256.Sum256([]byte(key))
 	return func(next http.HandlerFunc) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			switch {
 			case isFromAnotherPage(r):
 				refuse(w, http.StatusForbidden, "forbidden", "this is not served to the pages of other sites")
-			case keyed && !hash.presentedBy(r):
+			case keyed && !presents(r, hash):
 				w.Header().Set("WWW-Authenticate", `Basic realm="retick operator"`)
 				refuse(w, http.StatusUnauthorized, "unauthorized", "this needs the operator key, as a bearer token or as the password")
 			case !keyed && !isLocal(r):
@@ -34,17 +34,15 @@ func operatorOnly(key string) func(http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-// An operatorKey is kept as its hash, so that a comparison takes the same time whatever the lengths.
-type operatorKey [sha256.Size]byte
-
-// presentedBy takes the key as a bearer token, or as the password of any user.
-func (k operatorKey) presentedBy(r *http.Request) bool {
+// presents takes the key as a bearer token, or as the password of any user. It compares hashes, so that it takes
+// the same time whatever the lengths.
+func presents(r *http.Request, key [sha256.Size]byte) bool {
 	_, given, _ := r.BasicAuth()
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		given = strings.TrimSpace(token)
 	}
 	hash := sha256.Sum256([]byte(given))
-	return subtle.ConstantTimeCompare(hash[:], k[:]) == 1
+	return subtle.ConstantTimeCompare(hash[:], key[:]) == 1
 }
 
 // isFromAnotherPage reports whether a page of another origin has had a browser send the request. The browser

@@ -145,7 +145,7 @@ func (s *Server) supervise() {
 	select {
 	case <-s.stopping.Done():
 	case <-s.sockets.udp.Done():
-		s.stop(s.sockets.udp.Err())
+		s.stop(s.sockets.udp.Close())
 	}
 	s.stuck = s.sessions.awaitEnd(s.config.closePatience)
 	s.site.client.Close() // or else HTTP's end would wait for requests that wait for the build

@@ -99,8 +99,8 @@ func (s *Socket) release() {
 // Addr returns the bound address, with the real port.
 func (s *Socket) Addr() netip.AddrPort { return s.addr }
 
-// Close stops the socket, waits for Receive to return and frees the port. It returns Err, and
-// may be called more than once.
+// Close stops the socket, waits for Receive to return and frees the port. It returns why the socket
+// stopped, if it did so by itself, and may be called more than once.
 func (s *Socket) Close() error {
 	if !s.closing.Swap(true) {
 		// Stop polls every 500 ms for the end. With a cancelled context it only gives the signal,
@@ -113,16 +113,6 @@ func (s *Socket) Close() error {
 
 // Done is closed when the socket has stopped, through Close or by itself.
 func (s *Socket) Done() <-chan struct{} { return s.done }
-
-// Err returns why the socket stopped by itself. It is nil while it runs and after a plain Close.
-func (s *Socket) Err() error {
-	select {
-	case <-s.done:
-		return s.err
-	default:
-		return nil
-	}
-}
 
 func cancelled() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())

@@ -200,10 +200,14 @@ func TestClampedBufferIsReported(t *testing.T) {
 
 func TestEngineThatDiesIsReported(t *testing.T) {
 	socket, _ := listen(t, Config{})
-	require.NoError(t, socket.Err())
+	select {
+	case <-socket.Done():
+		require.Fail(t, "the socket stopped too soon")
+	default:
+	}
 	_ = socket.handler.engine.Stop(cancelled())
 	await(t, socket.Done())
-	assert.ErrorContains(t, socket.Err(), "stopped")
+	assert.ErrorContains(t, socket.Close(), "stopped")
 	assert.Error(t, socket.Close())
 }
 
