@@ -40,7 +40,10 @@ func (t *trial) report(played time.Duration) botsReport {
 	for _, m := range t.meters {
 		r.ChecksumMismatches += m.last.ChecksumMismatches
 		if m.spectator {
-			r.addSpectator(m)
+			if r.Spectators++; m.connected() {
+				r.SpectatorsAtEnd++
+			}
+			r.SpectatorSnapshots += m.last.Snapshots - m.first.Snapshots
 			spectatorDelay.Merge(&m.delayMS)
 			continue
 		}
@@ -60,13 +63,6 @@ func (t *trial) report(played time.Duration) botsReport {
 		r.DownBytesPerS = (datagrams.Sum() + float64(datagrams.Count())*session.HeaderBytes) / playerSeconds
 	}
 	return r
-}
-
-func (r *botsReport) addSpectator(m *botMeter) {
-	if r.Spectators++; m.connected() {
-		r.SpectatorsAtEnd++
-	}
-	r.SpectatorSnapshots += m.last.Snapshots - m.first.Snapshots
 }
 
 func (r *botsReport) rows() []row {

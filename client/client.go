@@ -60,7 +60,7 @@ func Events[T any](c *Client) iter.Seq[T] {
 				continue
 			}
 			var value T
-			if types[index].Dequantize(schema.ValueOf(&value), core.EventWords(event)); !yield(value) {
+			if types[index].Dequantize(schema.ValueOf(&value), event.Words); !yield(value) {
 				return
 			}
 		}

@@ -1,7 +1,10 @@
 package client
 
-import "github.com/retick/retick/internal/replica/bridge"
+import (
+	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/bridge"
+)
 
 func runInBrowser(config Config) {
-	bridge.Export(bridge.Game{Setup: config.setup, Version: config.Version})
+	bridge.Export(replica.Config{Setup: config.setup, Version: config.Version})
 }

@@ -130,7 +130,7 @@ func (l *eventLedger) send(key string, measured bool) {
 
 func (l *eventLedger) receive(c *replica.Client) {
 	for _, event := range c.Events() {
-		l.deliver(eventKey(event.Type, event.Tick, c.EventWords(event)))
+		l.deliver(eventKey(event.Type, event.Tick, event.Words))
 	}
 }
 

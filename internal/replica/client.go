@@ -303,9 +303,6 @@ func (c *Client) Replaced() []Replacement { return c.changes.replaced }
 // Events lists this frame's events in order.
 func (c *Client) Events() []Event { return c.interpolator.events.waiting[:c.interpolator.events.due] }
 
-// EventWords is the contents of one of this frame's events.
-func (c *Client) EventWords(e Event) []int32 { return c.interpolator.events.words[e.start:e.end] }
-
 // Owner is the player who owns an entity, or zero.
 func (c *Client) Owner(e ecs.Entity) wire.PlayerID {
 	if c.isPredictedSpawn(e) {

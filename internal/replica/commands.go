@@ -25,9 +25,6 @@ type commandWriter struct {
 }
 
 func (w *commandWriter) write(channel *reliable.Channel, now time.Duration, index int, value schema.Value, after int64) error {
-	if index < 0 || index >= len(w.schema.Commands) {
-		return fmt.Errorf("the game has no command number %d; declare it with netsys.NewCommand", index)
-	}
 	t := w.schema.Commands[index]
 	w.words = slices.Grow(w.words[:0], len(t.Words))[:len(t.Words)]
 	if err := game.Pack(t, value, w.words); err != nil {

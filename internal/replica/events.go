@@ -19,16 +19,17 @@ type eventQueue struct {
 	schema  *schema.Schema
 	waiting []Event
 	words   []int32
-	// due is how many of the waiting belong to this frame.
-	due int
+	// due is how many of the waiting belong to this frame, and used how many of the words.
+	due, used int
 }
 
 // An Event is one that the server sent.
 type Event struct {
 	// Type is its index in the schema.
-	Type       int
-	Tick       history.Tick
-	start, end int
+	Type int
+	Tick history.Tick
+	// Words is its contents, until the next frame.
+	Words []int32
 }
 
 // read takes the events that have come, and returns how many of them were malformed.
@@ -38,13 +39,14 @@ func (q *eventQueue) read(channel *reliable.Channel, newest history.Tick) (malfo
 		if !ok {
 			break
 		}
-		event := Event{start: len(q.words)}
+		var event Event
+		start := len(q.words)
 		if event.Type, event.Tick, q.words, ok = game.ReadEvent(q.schema, message, newest, q.words); !ok {
 			malformed++
 			continue
 		}
 		// A tick in the future would hold up every event behind it.
-		event.Tick, event.end = min(event.Tick, newest), len(q.words)
+		event.Tick, event.Words = min(event.Tick, newest), q.words[start:]
 		q.waiting = append(q.waiting, event)
 	}
 	return malformed
@@ -52,15 +54,11 @@ func (q *eventQueue) read(channel *reliable.Channel, newest history.Tick) (malfo
 
 // deliver drops the last frame's events, and makes those up to a tick due, or else all.
 func (q *eventQueue) deliver(tick history.Tick, all bool) {
-	if q.due > 0 {
-		used := q.waiting[q.due-1].end
-		q.waiting, q.words = slices.Delete(q.waiting, 0, q.due), slices.Delete(q.words, 0, used)
-		for i := range q.waiting {
-			q.waiting[i].start, q.waiting[i].end = q.waiting[i].start-used, q.waiting[i].end-used
-		}
-	}
-	q.due = 0
-	for q.due < len(q.waiting) && (q.waiting[q.due].Tick <= tick || all) {
-		q.due++
+	q.waiting, q.words = slices.Delete(q.waiting, 0, q.due), slices.Delete(q.words, 0, q.used)
+	for q.due, q.used = 0, 0; q.due < len(q.waiting) && (q.waiting[q.due].Tick <= tick || all); q.due++ {
+		// The words have moved since the event was read, so only their number still holds.
+		event := &q.waiting[q.due]
+		event.Words = q.words[q.used:][:len(event.Words)]
+		q.used += len(event.Words)
 	}
 }

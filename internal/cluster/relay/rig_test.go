@@ -181,7 +181,7 @@ func (g *gallery) show(message []byte) {
 	g.Frame(g.rig.Now())
 	if g.Game() != nil {
 		for _, event := range g.Events() {
-			g.shouts = append(g.shouts, g.EventWords(event)[0])
+			g.shouts = append(g.shouts, event.Words[0])
 		}
 	}
 }

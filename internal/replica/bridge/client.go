@@ -6,18 +6,11 @@ import (
 	"time"
 
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 )
-
-// A Game is what the browser's main package knows.
-type Game struct {
-	Setup   func(*game.Game)
-	Version string
-}
 
 // A Client is one connection, behind a simulated link that starts out perfect.
 type Client struct {
@@ -33,12 +26,11 @@ type Client struct {
 	out    numbers
 }
 
-func newClient(g Game, ticket link.Ticket, now time.Duration, send func([]byte)) (c *Client, err error) {
+// newClient needs the config's Setup, Version and Ticket.
+func newClient(config replica.Config, now time.Duration, send func([]byte)) (c *Client, err error) {
 	c = &Client{link: netsim.NewLink(netsim.Config{}, uint64(now)), send: send, now: now}
-	c.core, err = replica.New(replica.Config{
-		Setup: g.Setup, Version: g.Version, Ticket: ticket, Rand: rand.Reader,
-		Send: func(datagram []byte) { c.link.Up.Send(c.now, datagram) },
-	}, now)
+	config.Rand, config.Send = rand.Reader, func(datagram []byte) { c.link.Up.Send(c.now, datagram) }
+	c.core, err = replica.New(config, now)
 	return c, err
 }
 

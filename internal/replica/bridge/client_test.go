@@ -12,7 +12,9 @@ import (
 
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/transport/link"
@@ -52,7 +54,7 @@ func connect(t *testing.T) (c *Client, frame func() numbers) {
 	require.NoError(t, err)
 	ticket, err := link.Issue(key, link.Claims{Account: "ada", Session: "main", Expires: epoch.Add(time.Hour)}, rand.Reader)
 	require.NoError(t, err)
-	c, err = newClient(Game{Setup: field}, ticket, 0, func(datagram []byte) {
+	c, err = newClient(replica.Config{Setup: field, Ticket: ticket}, 0, func(datagram []byte) {
 		event := gate.Receive(now, link.Addr{Stream: 1}, datagram, nil)
 		if event.Reply != nil {
 			c.Receive(now, event.Reply)
@@ -108,4 +110,29 @@ func TestAnyNumbersMakeAValueInRange(t *testing.T) {
 	assert.Equal(t, components.Input{Forward: 100, Right: -100}, *(*components.Input)(value))
 	_, err = v.read([]*schema.Type{input}, 1, nil)
 	assert.Error(t, err)
+}
+
+func TestEveryKindOfFieldCrossesAsItsNumbers(t *testing.T) {
+	type mixed struct {
+		Name   string `net:"max=6"`
+		Turn   geom.Quat
+		Fine   float64
+		Target ecs.Entity
+		Large  int64
+		Coarse float32
+		On     bool
+	}
+	kind, err := schema.Parse(reflect.TypeFor[mixed]())
+	require.NoError(t, err)
+	var (
+		v         values
+		want, out numbers
+	)
+	sent := mixed{"ada", geom.Quat{W: 1}, 0.1, entityOf(schema.MaxEntities + 5), -1 << 40, 2.5, true}
+	want.add(3, 'a', 'd', 'a', 0, 0, 0, 1, 0.1, schema.MaxEntities+5, -1<<40, 2.5, 1)
+	v.write(&out, kind, schema.ValueOf(&sent))
+	assert.Equal(t, want, out)
+	value, err := v.read([]*schema.Type{kind}, 0, out)
+	require.NoError(t, err)
+	assert.Equal(t, sent, *(*mixed)(value))
 }

@@ -7,18 +7,18 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/transport/link"
+	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/transport/netsim"
 )
 
 // Export hands retick.js the function that opens a client, and never returns. runtime.js puts the
-// receiver in place just before it starts the module.
-func Export(game Game) {
+// receiver in place just before it starts the module. The config needs only Setup and Version.
+func Export(config replica.Config) {
 	receiver := js.Global().Get("retickStarted")
 	if receiver.IsUndefined() {
 		panic("this module is loaded by retick.js; import connect from /retick/retick.js")
 	}
-	receiver.Invoke(js.FuncOf(func(_ js.Value, args []js.Value) any { return open(game, args[0], args[1], args[2], args[3]) }))
+	receiver.Invoke(js.FuncOf(func(_ js.Value, args []js.Value) any { return open(config, args[0], args[1], args[2], args[3]) }))
 	select {}
 }
 
@@ -32,12 +32,12 @@ type binding struct {
 	functions  []js.Func
 }
 
-func open(game Game, token, secret, now, send js.Value) any {
+func open(config replica.Config, token, secret, now, send js.Value) any {
 	b, bytes := &binding{}, js.Global().Get("Uint8Array")
-	ticket := link.Ticket{Token: slices.Clone(b.bytes(token))}
-	copy(ticket.Secret[:], b.bytes(secret))
+	config.Ticket.Token = slices.Clone(b.bytes(token))
+	copy(config.Ticket.Secret[:], b.bytes(secret))
 	var err error
-	b.Client, err = newClient(game, ticket, duration(now), func(datagram []byte) {
+	b.Client, err = newClient(config, duration(now), func(datagram []byte) {
 		array := bytes.New(len(datagram))
 		js.CopyBytesToJS(array, datagram)
 		send.Invoke(array)

@@ -80,7 +80,7 @@ func (c *Client) writeEvents() {
 	for _, event := range c.core.Events() {
 		t := c.core.Game().Schema().Events[event.Type]
 		value := c.values.blank(t)
-		t.Dequantize(value, c.core.EventWords(event))
+		t.Dequantize(value, event.Words)
 		c.out.add(float64(event.Type))
 		c.values.write(&c.out, t, value)
 	}

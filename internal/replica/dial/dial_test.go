@@ -120,7 +120,7 @@ func TestReaderOutlivesAReadError(t *testing.T) {
 	_, err := far.WriteTo([]byte("pong"), s.udp.LocalAddr())
 	require.NoError(t, err)
 	var p packet
-	require.Eventually(t, func() bool { return s.inbox.take(&p) }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return s.take(&p) }, patience, time.Millisecond)
 	assert.Equal(t, "pong", string(p.bytes))
 }
 

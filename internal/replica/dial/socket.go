@@ -36,9 +36,9 @@ type socket interface {
 // own address, and a laptop that changes networks gets a new one.
 type watchedSocket struct {
 	clock
+	inbox
 	udp    *net.UDPConn
 	server netip.AddrPort
-	inbox  inbox
 	done   chan struct{}
 }
 
@@ -91,12 +91,10 @@ func (s *watchedSocket) read() {
 			// Some systems report an ICMP error here. Anyone can send one, so it ends nothing.
 			time.Sleep(errorPause)
 		case from.Port() == s.server.Port(): // a server with several addresses may answer from another
-			s.inbox.put(s.now(), buffer[:n])
+			s.put(s.now(), buffer[:n])
 		}
 	}
 }
-
-func (s *watchedSocket) take(p *packet) bool { return s.inbox.take(p) }
 
 func (s *watchedSocket) write(datagram []byte) { _, _ = s.udp.WriteToUDPAddrPort(datagram, s.server) }
 
