@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/base/measure"
-	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/tick/serialize"
 )
 
 // botsReport is how the bots fared. Counts are totals, and rates are means per player.
@@ -60,7 +60,7 @@ func (t *trial) report(played time.Duration) botsReport {
 	r.ViewDelayMS, r.SpectatorDelayMS, r.DatagramBytes = viewDelay.Summary(), spectatorDelay.Summary(), datagrams.Summary()
 	if playerSeconds := float64(r.Players) * r.Seconds; playerSeconds > 0 {
 		r.UpdatesPerS, r.UpdatesSentPerS = float64(r.Snapshots)/playerSeconds, float64(updatesSent)/playerSeconds
-		r.DownBytesPerS = (datagrams.Sum() + float64(datagrams.Count())*session.HeaderBytes) / playerSeconds
+		r.DownBytesPerS = (datagrams.Sum() + float64(datagrams.Count())*serialize.HeaderBytes) / playerSeconds
 	}
 	return r
 }

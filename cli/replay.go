@@ -69,7 +69,7 @@ func (c *replayInfoCommand) Run(env *environment) error {
 type replayVerifyCommand struct{ recordingFlags }
 
 type verifyReport struct {
-	replay.Verdict
+	replay.Result
 	Speed float64 `json:"times_real_time"`
 }
 

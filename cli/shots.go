@@ -63,7 +63,7 @@ func (c *shotsCommand) list(env *environment, r *recording.Reader, filter replay
 			continue
 		}
 		_, _ = fmt.Fprintf(out, "%7d %9.2f %6d  %-9.20q %-8s %3.0f ms %4.1f%%  %s",
-			s.ID, s.AppliedMS/1000, s.Player, s.Weapon, s.Verdict, s.RTTMS, 100*s.Loss, s.Reason)
+			s.ID, s.AppliedMS/1000, s.Player, s.Weapon, s.Result, s.RTTMS, 100*s.Loss, s.Reason)
 	}
 	_, _ = out.WriteString(end)
 	return out.Flush()
@@ -83,7 +83,7 @@ func (c *shotsCommand) explain(env *environment, r *recording.Reader, filter rep
 			{"player", fmt.Sprintf("%d, account %q", s.Player, s.Account)},
 			{"link then", fmt.Sprintf("RTT %.0f ms, loss %.1f%%", s.RTTMS, 100*s.Loss)},
 			{"times, ms", fmt.Sprintf("requested %.1f, used %.1f, arrived %.1f, applied %.1f", s.RequestedMS, s.UsedMS, s.ArrivalMS, s.AppliedMS)},
-			{"verdict", s.Verdict},
+			{"verdict", s.Result},
 			{"reason", s.Reason},
 		})
 	}

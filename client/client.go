@@ -21,13 +21,14 @@ type Client driver.Client
 
 func (c *Client) core() *replica.Client { return (*driver.Client)(c).Core() }
 
-func (c *Client) game() *game.Game {
-	g := c.core().Game()
-	if g == nil {
+func (c *Client) joined() *replica.Client {
+	if c.core().Game() == nil {
 		game.Fail("the client has not joined, so it has no world yet; wait until its Status is Playing")
 	}
-	return g
+	return c.core()
 }
+
+func (c *Client) game() *game.Game { return c.joined().Game() }
 
 // A Bot plays a game without a human, for load tests and benchmarks. It is called once for a client that
 // has joined, and returns what is called before each of its frames, to set the input. It should take all
@@ -137,7 +138,7 @@ func (c *Client) Level() geom.Level { return c.game().Level() }
 
 // Ray returns the first thing in this frame on the way from a point along move, the controlled entity aside.
 func (c *Client) Ray(from, move geom.Vec3) (netsys.Hit, bool) {
-	hit, met := c.game().CastLive(rewind.Path{From: from, Move: move}, c.Controlled())
+	hit, met := c.game().Space().CastLive(rewind.Path{From: from, Move: move}, c.Controlled())
 	return netsys.Hit(hit), met
 }
 
@@ -150,7 +151,7 @@ type Shot struct {
 // Shots yields what the player fired in this frame, for muzzle flashes and tracers. A replay adds none.
 func (c *Client) Shots() iter.Seq[Shot] {
 	return func(yield func(Shot) bool) {
-		for _, fired := range c.game().Fired() {
+		for _, fired := range c.joined().Fired() {
 			if !yield(Shot{fired.Weapon.Name, fired.Path.From, fired.Path.Move}) {
 				return
 			}

@@ -1,6 +1,10 @@
 package netsys
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/retick/retick/internal/tick/lagcomp"
+)
 
 // An Action carries a value from a predicted step to the systems of the same tick, for what only the
 // server may decide: opening a door, dropping an item. The value is not sent anywhere.
@@ -21,14 +25,14 @@ func (d *deeds[T]) Reset() { *d = (*d)[:0] }
 // NewAction declares an action.
 func NewAction[T any](g *Game) *Action[T] {
 	a := &Action[T]{}
-	g.core().AddQueue(&a.deeds)
+	g.core().Rules().AddQueue(&a.deeds)
 	return a
 }
 
 // Do notes a deed. On a client it does nothing.
 func (a *Action[T]) Do(s Step, value T) {
 	if s.core.Player != nil {
-		a.deeds = append(a.deeds, Deed[T]{value, (*Player)(s.core.Player), Past(s.core.Past())})
+		a.deeds = append(a.deeds, Deed[T]{value, (*Player)(s.core.Player), Past(lagcomp.At(s.core.Game, lagcomp.Aimed(s.core)))})
 	}
 }
 

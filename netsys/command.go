@@ -19,15 +19,15 @@ type Command[T any] struct {
 
 // NewCommand declares a command. Clients send it with client.Send.
 func NewCommand[T any](g *Game) *Command[T] {
-	return &Command[T]{game: g.core(), index: g.core().DeclareCommand(reflect.TypeFor[T]())}
+	return &Command[T]{game: g.core(), index: g.core().Rules().AddCommand(reflect.TypeFor[T]())}
 }
 
 // All yields this tick's commands with their senders, each player's in the order sent. The inputs that a
 // player made before a command have been applied by the time that a system sees it.
 func (c *Command[T]) All() iter.Seq2[*Player, T] {
 	return func(yield func(*Player, T) bool) {
-		for _, m := range c.game.Commands() {
-			p := c.game.Player(m.Player)
+		for _, m := range c.game.Turn().Commands {
+			p := c.game.State().Player(m.Player)
 			if m.Type != c.index || p == nil {
 				continue
 			}

@@ -20,7 +20,7 @@ type Event[T any] struct {
 
 // NewEvent declares an event. Clients read it with client.Events.
 func NewEvent[T any](g *Game) *Event[T] {
-	return &Event[T]{game: g.core(), index: g.core().DeclareEvent(reflect.TypeFor[T]())}
+	return &Event[T]{game: g.core(), index: g.core().Rules().AddEvent(reflect.TypeFor[T]())}
 }
 
 // Broadcast sends the event to every player and spectator, whatever they may see.

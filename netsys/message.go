@@ -19,13 +19,13 @@ type Message[T any] struct {
 
 // NewMessage declares a message. Clients know nothing of it, so adding one does not make them outdated.
 func NewMessage[T any](g *Game) *Message[T] {
-	return &Message[T]{game: g.core(), index: g.core().DeclareMessage(reflect.TypeFor[T]())}
+	return &Message[T]{game: g.core(), index: g.core().Rules().AddMessage(reflect.TypeFor[T]())}
 }
 
 // All yields what was posted since the last tick, in order.
 func (m *Message[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		for _, posted := range m.game.Messages() {
+		for _, posted := range m.game.Turn().Messages {
 			if posted.Type != m.index {
 				continue
 			}

@@ -7,7 +7,7 @@ import (
 	"github.com/retick/retick/internal/game"
 )
 
-// A Player is a seat in a session, and not an entity. It controls one entity or none, and owns any number.
+// A Player is a slot in a session, and not an entity. It controls one entity or none, and owns any number.
 type Player game.Player
 
 // A PlayerID names a player within its session, on the server and on clients. Ids count from 1 and are
@@ -41,7 +41,7 @@ func (p *Player) Owned() iter.Seq[ecs.Entity] {
 }
 
 // SetViewpoint makes relevance follow another entity than the controlled one. The zero entity undoes that.
-func (p *Player) SetViewpoint(e ecs.Entity) { p.core().View(e) }
+func (p *Player) SetViewpoint(e ecs.Entity) { p.core().SetViewpoint(e) }
 
 // Viewpoint is the entity that relevance follows: the one that was set, or else the controlled one, or zero.
 func (p *Player) Viewpoint() ecs.Entity { return p.core().Viewpoint() }
@@ -62,5 +62,5 @@ func (g *Game) OnReconnect(hook func(*Player)) { g.onChange(game.Reconnect, hook
 func (g *Game) OnLeave(hook func(*Player)) { g.onChange(game.Leave, hook) }
 
 func (g *Game) onChange(kind game.ChangeKind, hook func(*Player)) {
-	g.core().OnChange(kind, func(p *game.Player) { hook((*Player)(p)) })
+	g.core().Rules().OnChange(kind, func(p *game.Player) { hook((*Player)(p)) })
 }

@@ -43,21 +43,21 @@ type Step struct {
 // may read other replicated state. To do more, use an [Action], a [Weapon] or a [Spawner]. An
 // [Event] can be sent from a step too; on a client that does nothing.
 func Predict[I, V any](g *Game, step func(s Step, in I, entity V)) {
-	view, in := ecs.NewView[V](g.World()), new(I)
-	g.core().Predict(reflect.TypeFor[I](), reflect.TypeFor[V](), func(s *game.Step, input *schema.Type, words []int32) {
+	view, in, dt := ecs.NewView[V](g.World()), new(I), g.core().Terms().Rate.Dt()
+	g.core().Rules().Predict(reflect.TypeFor[I](), reflect.TypeFor[V](), func(s *game.Step, input *schema.Type, words []int32) {
 		if row, fits := view.Get(s.Entity); fits {
-			// Both sides get the input as it is sent, rounded and cleaned.
+			// Both sides get the input as it is sent, rounded and sanitized.
 			input.Dequantize(schema.ValueOf(in), words)
-			step(Step{Dt: s.Dt, Number: InputNumber(s.Move.Number), Entity: s.Entity, Replay: s.Replay, Level: s.Level, Rand: &s.Rand, core: s}, *in, row)
+			step(Step{Dt: dt, Number: InputNumber(s.Move.Number), Entity: s.Entity, Replay: s.Replay, Level: s.Game.Level(), Rand: &s.Rand, core: s}, *in, row)
 		}
 	})
 }
 
 // A Spawner lets steps create entities that the player sees at once.
 //
-// On the server Spawn creates the real entity, owned by the player. On the client it creates a stand-in,
+// On the server Spawn creates the real entity, owned by the player. On the client it creates a predicted spawn,
 // which moves there alone until the real one comes into view and takes over from the same place. If the
-// server spawns none, the stand-in vanishes. Where a client guesses at the real one's place, it does not
+// server spawns none, the predicted one vanishes. Where a client guesses at the real one's place, it does not
 // draw it through the level.
 type Spawner[V any] struct {
 	core *game.Spawner
@@ -65,18 +65,18 @@ type Spawner[V any] struct {
 }
 
 // NewSpawner declares a kind of predicted entity, with the components of the view V, which must be
-// replicated. Advance moves a stand-in by one tick, and returns false once it has met its end. The
+// replicated. Advance moves a predicted spawn by one tick, and returns false once it has met its end. The
 // server's entities are moved by the game's systems.
 func NewSpawner[V any](g *Game, advance func(dt float32, level geom.Level, entity V) bool) *Spawner[V] {
 	core, view := g.core(), ecs.NewView[V](g.World())
-	return &Spawner[V]{view: view, core: core.AddSpawner(reflect.TypeFor[V](), func(e ecs.Entity) bool {
+	return &Spawner[V]{view: view, core: core.Rules().AddSpawner(reflect.TypeFor[V](), func(e ecs.Entity) bool {
 		row, alive := view.Get(e)
 		return alive && advance(core.Terms().Rate.Dt(), core.Level(), row)
 	})}
 }
 
 // Spawn creates an entity and returns its components for the step to fill in. It gives no id, since a
-// stand-in's is not the server's, and a step that kept it would be corrected.
+// predicted spawn's is not the server's, and a step that kept it would be corrected.
 func (sp *Spawner[V]) Spawn(s Step) V {
 	row, _ := sp.view.Get(sp.core.Spawn(s.core))
 	return row

@@ -10,6 +10,7 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/lagcomp"
 )
 
 // A Part is one named hitbox. Its shape is in the entity's own space, which turns with its rotation, or
@@ -26,7 +27,7 @@ func NewHitboxes(g *Game, parts ...Part) components.Hitboxes {
 	for i, part := range parts {
 		set[i] = rewind.Part(part)
 	}
-	return components.Hitboxes{Set: g.core().AddHitboxes(set)}
+	return components.Hitboxes{Set: g.core().Rules().AddHitboxes(set)}
 }
 
 // A Hit is what a query met.
@@ -49,12 +50,12 @@ type Hit struct {
 //
 // The Past of a [Shot] or a [Deed] is exactly the frame that the player aimed in: the same states,
 // mixed in the same way, and only the entities that it was being sent, less its own.
-type Past game.Past
+type Past lagcomp.Past
 
-func (p *Past) core() *game.Past { return (*game.Past)(p) }
+func (p *Past) core() *lagcomp.Past { return (*lagcomp.Past)(p) }
 
 // Ago is the whole world some time before this tick. The newest that there is, is the end of the last tick.
-func (t Tick) Ago(age time.Duration) Past { return Past(t.game.Ago(age)) }
+func (t Tick) Ago(age time.Duration) Past { return Past(lagcomp.Ago(t.game, age)) }
 
 // Clamp says why a Past is not at the time that was asked for.
 type Clamp string

@@ -50,8 +50,8 @@ func (g *Game) Now() Tick {
 // AddSystem adds a system at the end of a stage. It runs on the server in every tick, and is timed under
 // its name. Whatever it must remember from tick to tick belongs in components.
 func (g *Game) AddSystem(stage Stage, name string, run func(Tick)) {
-	g.core().AddSystem(game.Stage(stage), name, func() { run(g.Now()) })
+	g.core().Rules().AddSystem(game.Stage(stage), name, func() { run(g.Now()) })
 }
 
 // OnStart adds a hook that runs on the server before any player joins. Spawn the first entities there.
-func (g *Game) OnStart(hook func(Tick)) { g.core().OnStart(func() { hook(g.Now()) }) }
+func (g *Game) OnStart(hook func(Tick)) { g.core().Rules().OnStart(func() { hook(g.Now()) }) }

@@ -13,7 +13,7 @@ type Team uint16
 
 // ReplicateToTeam sends a component only to its entity's team and owner. An entity that has no component
 // for everyone is sent to its whole team, wherever it is, and nobody else learns that it exists.
-func ReplicateToTeam[C any](g *Game) { g.core().Replicate(reflect.TypeFor[C](), schema.Team) }
+func ReplicateToTeam[C any](g *Game) { g.core().Rules().Replicate(reflect.TypeFor[C](), schema.Team) }
 
 // Team is the player's team.
 func (p *Player) Team() Team { return Team(p.core().Team()) }
@@ -22,7 +22,7 @@ func (p *Player) Team() Team { return Team(p.core().Team()) }
 func (p *Player) SetTeam(team Team) { p.core().SetTeam(game.Team(team)) }
 
 // TeamOf is an entity's team. It is for the server: in a client's world, ask client.Client.TeamOf.
-func (g *Game) TeamOf(e ecs.Entity) Team { return Team(g.core().Team(e)) }
+func (g *Game) TeamOf(e ecs.Entity) Team { return Team(g.core().State().Team(e)) }
 
 // SetTeam gives an entity to a team. Whoever is sent the entity can read which.
-func (g *Game) SetTeam(e ecs.Entity, team Team) { g.core().SetTeam(e, game.Team(team)) }
+func (g *Game) SetTeam(e ecs.Entity, team Team) { g.core().State().SetTeam(e, game.Team(team)) }

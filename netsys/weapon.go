@@ -9,9 +9,10 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/shots"
+	"github.com/retick/retick/internal/tick/lagcomp"
 )
 
-// WeaponRules is how a weapon's shots travel and are judged. With only a Name and a Range it is a
+// WeaponRules is how a weapon's shots travel and how their hits are registered. With only a Name and a Range it is a
 // hitscan weapon; a Radius and a short Range make a melee swing; a Speed makes a projectile.
 type WeaponRules struct {
 	_ [0]func() // forbids ==, so that a later release can add any field
@@ -45,23 +46,23 @@ type ClampPolicy uint8
 // The policies.
 const (
 	// JudgeAtLimit rewinds as far as is allowed.
-	JudgeAtLimit = ClampPolicy(game.JudgeAtLimit)
+	JudgeAtLimit = ClampPolicy(game.TestAtLimit)
 	// JudgeInPresent does not rewind at all.
-	JudgeInPresent = ClampPolicy(game.JudgeInPresent)
+	JudgeInPresent = ClampPolicy(game.TestInPresent)
 	// RefuseClamped lets the shot hit nothing.
 	RefuseClamped = ClampPolicy(game.RefuseClamped)
 )
 
-// A Weapon is fired in predicted steps, and its shots are read in systems. The engine judges each in the
+// A Weapon is fired in predicted steps, and its shots are read in systems. The engine tests each in the
 // frame that the shooter aimed in, and keeps a record of it. Fire rate and ammunition are the game's
 // to check, in the step.
-type Weapon game.Weapon
+type Weapon lagcomp.Weapon
 
-func (w *Weapon) core() *game.Weapon { return (*game.Weapon)(w) }
+func (w *Weapon) core() *lagcomp.Weapon { return (*lagcomp.Weapon)(w) }
 
 // NewWeapon declares a weapon.
 func NewWeapon(g *Game, r WeaponRules) *Weapon {
-	return (*Weapon)(g.core().AddWeapon(game.Ballistics{
+	return (*Weapon)(lagcomp.NewWeapon(g.core(), game.Ballistics{
 		Name: r.Name, Range: r.Range, Radius: r.Radius, Speed: r.Speed, Gravity: r.Gravity, CatchUp: r.CatchUp,
 		Clamped: game.ClampPolicy(r.Clamped), SpareBehindCover: r.SpareBehindCover, HitUnseen: r.HitUnseen,
 		OriginTolerance: r.OriginTolerance,
@@ -113,7 +114,7 @@ func (o Outcome) String() string { return shots.Outcome(o).String() }
 // A ShotID names a shot's record within its session.
 type ShotID uint64
 
-// A Shot is one use of a weapon, judged.
+// A Shot is one use of a weapon, with its result.
 type Shot struct {
 	ID      ShotID
 	Shooter *Player
@@ -121,7 +122,7 @@ type Shot struct {
 	// Hit is what the shot met, if anything.
 	Hit    Hit
 	Origin geom.Vec3
-	// Past is the world that it was judged in.
+	// Past is the world that it was tested in.
 	Past Past
 
 	// Projectile is the entity that the step had last spawned when it fired, or zero. End and Velocity
@@ -130,15 +131,15 @@ type Shot struct {
 	End, Velocity geom.Vec3
 }
 
-// Shots yields this tick's shots in order. Each is judged as the loop reaches it, so one that follows a
+// Shots yields this tick's shots in order. Each is tested as the loop reaches it, so one that follows a
 // kill and a respawn finds its target gone.
 func (w *Weapon) Shots() iter.Seq[Shot] {
 	return func(yield func(Shot) bool) {
 		for i := range w.core().Len() {
-			s := w.core().Shot(i)
+			s, past := w.core().Shot(i)
 			if !yield(Shot{
 				ID: ShotID(s.Record.ID), Shooter: (*Player)(s.Shooter), Outcome: Outcome(s.Record.Outcome),
-				Hit: Hit(s.Record.Hit), Origin: s.Record.Path.From, Past: Past(s.Past),
+				Hit: Hit(s.Record.Hit), Origin: s.Record.Path.From, Past: Past(past),
 				Projectile: s.Projectile, End: s.End, Velocity: s.Velocity,
 			}) {
 				return
@@ -160,6 +161,6 @@ type Stretch struct {
 // Fly tests a stretch against the world as it was when this tick began, and returns what stops the
 // projectile. If anything does, or the stretch is the last, that leaves a record of its own.
 func (w *Weapon) Fly(s Stretch) (Hit, bool) {
-	hit, met := w.core().Land(s.Shooter.core(), uint64(s.Shot), rewind.Path{From: s.From, Move: s.Move}, s.Last)
+	hit, met := w.core().Fly(s.Shooter.core(), uint64(s.Shot), rewind.Path{From: s.From, Move: s.Move}, s.Last)
 	return Hit(hit), met
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -160,5 +161,6 @@ func TestForeignPageCannotJoin(t *testing.T) {
 }
 
 func TestEveryStatIsServed(t *testing.T) {
-	assert.Len(t, nameStats(session.Stats{}), reflect.TypeFor[session.Stats]().NumField())
+	counts := slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[session.Stats]()), func(f reflect.StructField) bool { return f.Anonymous })
+	assert.Len(t, nameStats(session.Stats{}), len(counts))
 }

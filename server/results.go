@@ -94,7 +94,7 @@ func (r *results) callHook(outcome SessionResult) error {
 // rank follows the session's last tick.
 func (r *results) rank(m *match, names guestNames, scores map[string]int64) {
 	if !r.config.keyed() {
-		for _, p := range m.core.Game().Players() {
+		for _, p := range m.core.Game().State().Players {
 			names[p.Account()] = p.Data()
 		}
 	}

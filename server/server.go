@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/tick/input"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -242,7 +243,7 @@ func (s *Server) Post(name string, value any) error {
 	switch err := m.core.Post(value); {
 	case errors.Is(err, session.ErrEnded):
 		return ErrNoSession
-	case errors.Is(err, session.ErrBusy):
+	case errors.Is(err, input.ErrBusy):
 		return ErrBusy
 	default:
 		return err

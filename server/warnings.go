@@ -26,7 +26,7 @@ const settleIn = time.Second
 func (w *warnings) checkSteps(log *slog.Logger, now time.Duration, g *game.Game) {
 	switch {
 	case w.looked:
-	case len(g.Players()) == 0:
+	case len(g.State().Players) == 0:
 		w.lookAt = now + settleIn
 	case now >= w.lookAt:
 		w.looked = true
@@ -40,7 +40,7 @@ func (w *warnings) check(log *slog.Logger, now time.Duration, stats session.Stat
 	if n := w.overBudget.take(now, stats.OverBudget); n > 0 {
 		log.Warn("players were sent more than the bandwidth budget; replicate less, or send fewer snapshots", "player_seconds", n)
 	}
-	if n := w.sanitized.take(now, stats.Cleaned); n > 0 {
+	if n := w.sanitized.take(now, stats.Sanitized); n > 0 {
 		log.Warn("the game set replicated values that were not finite, too large or too long to send", "values", n)
 	}
 }

@@ -77,9 +77,8 @@ func (l *Launcher) Impacts() iter.Seq[Impact] { return slices.Values(l.impacts) 
 
 // advance moves a projectile by a tick, and returns that stretch.
 func (l *Launcher) advance(p projectile, dt float32) netsys.Stretch {
-	before := p.Velocity.Linear
-	p.Velocity.Linear.Y -= geom.Mul(l.rules.Gravity, dt)
-	s := netsys.Stretch{Shot: netsys.ShotID(p.Projectile.Shot), From: p.Body.Position, Move: before.Add(p.Velocity.Linear).Scale(geom.Mul(dt, 0.5))}
+	s := netsys.Stretch{Shot: netsys.ShotID(p.Projectile.Shot), From: p.Body.Position}
+	s.Move, p.Velocity.Linear = geom.Fall(p.Velocity.Linear, l.rules.Gravity, dt)
 	length, left := s.Move.Length(), max(l.rules.Range-p.Projectile.Travelled, 0)
 	if s.Last = !(length < left); length > left {
 		s.Move = s.Move.Scale(left / length)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/session"
@@ -79,12 +78,13 @@ func firstFailure(s *sim.Sim) error {
 }
 
 // relevant is the mean number of entities with a position that a player is sent.
-func relevant(g *game.Game) float64 {
+func relevant(s *session.Session) float64 {
+	players := s.Game().State().Players
 	total := 0
-	for _, p := range g.Players() {
-		total += p.Relevant()
+	for _, p := range players {
+		total += s.Pipeline().Relevance.Count(p)
 	}
-	return float64(total) / float64(max(len(g.Players()), 1))
+	return float64(total) / float64(max(len(players), 1))
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

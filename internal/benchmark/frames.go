@@ -48,13 +48,13 @@ func (t *truth) record(g *game.Game, measuring bool) {
 			t.follow(h, ecs.Entity(store.MakeEntity(index, now.Generation())))
 		}
 	}
-	for _, p := range g.Players() {
-		if _, placed := g.Pose(p.Controlled()); placed {
+	for _, p := range g.State().Players {
+		if _, placed := g.Space().Pose(p.Controlled()); placed {
 			t.follow(h, p.Controlled()).controlled = t.now
 		}
 	}
 	for _, p := range t.paths {
-		pose, placed := g.Pose(p.entity)
+		pose, placed := g.Space().Pose(p.entity)
 		now, before := p.at(t.now), p.at(t.now-1)
 		if *now = (point{life: -1}); placed {
 			*now = point{pose.Position, int32(uint16(h.Track(p.entity.Index()).Newest().Life()))}
@@ -141,7 +141,7 @@ func (m *frameMeter) measure(w *watcher, t *truth) {
 	s.last = append(s.last, make([]sighting, len(t.paths)-len(s.last))...)
 	m.delays.Add(milliseconds(w.Stats().ViewDelay))
 	for _, p := range t.paths {
-		pose, shown := g.Pose(p.entity)
+		pose, shown := g.Space().Pose(p.entity)
 		if !shown || w.Owner(p.entity) == w.Player() {
 			continue
 		}

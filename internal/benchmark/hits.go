@@ -30,7 +30,7 @@ func (s *scenes) capture(c *replica.Client) {
 	}
 	into := &s.ring[s.next]
 	s.next = (s.next + 1) % len(s.ring)
-	into.when, into.bodies = c.RenderTime(), c.Game().AppendBodies(into.bodies[:0], c.Controlled())
+	into.when, into.bodies = c.RenderTime(), c.Game().Space().AppendBodies(into.bodies[:0], c.Controlled())
 }
 
 type shotKey struct {
@@ -61,12 +61,12 @@ type hitMeter struct {
 // predict follows this frame's shots through the frames that they were aimed in. A projectile has no
 // result at its launch, and is left out.
 func (m *hitMeter) predict(w *watcher) {
-	for _, fired := range w.Game().Fired() {
+	for _, fired := range w.Fired() {
 		i := slices.IndexFunc(w.scenes.ring[:], func(s scene) bool { return s.when == fired.View })
 		if i < 0 || fired.Weapon.Speed > 0 {
 			continue
 		}
-		hit, met := w.Game().Cast(fired.Path, w.scenes.ring[i].bodies)
+		hit, met := w.Game().Space().Cast(fired.Path, w.scenes.ring[i].bodies)
 		m.expected.push(shotKey{uint32(w.Player()), fired.Input, fired.Weapon.Name}, hitResult{met, hit})
 	}
 }
@@ -74,7 +74,7 @@ func (m *hitMeter) predict(w *watcher) {
 // check compares the server's results of this tick with those. A shot that the game's rules refuse, as of
 // a player who was already dead, has no ray.
 func (m *hitMeter) check(g *game.Game) {
-	records := g.Records()
+	records := g.State().Shots.Records
 	for i := range records {
 		r := &records[i]
 		if r.Launch != 0 {
@@ -94,15 +94,15 @@ func (m *hitMeter) compare(g *game.Game, r *shots.Record, drawn hitResult) {
 	if drawn.same(hitResult{r.Met, r.Hit}) {
 		m.agreed++
 	}
-	if owner := g.Owner(drawn.hit.Entity); owner == nil || owner.Controlled() != drawn.hit.Entity {
+	if owner := g.State().Owner(drawn.hit.Entity); owner == nil || owner.Controlled() != drawn.hit.Entity {
 		return
 	}
 	m.hits++
 	if r.Hit.Entity == drawn.hit.Entity {
 		m.confirmed++
 	}
-	if shooter := g.Player(wire.PlayerID(r.Player)); shooter != nil {
-		if live, _ := g.CastLive(r.Path, shooter.Controlled()); live.Entity == drawn.hit.Entity {
+	if shooter := g.State().Player(wire.PlayerID(r.Player)); shooter != nil {
+		if live, _ := g.Space().CastLive(r.Path, shooter.Controlled()); live.Entity == drawn.hit.Entity {
 			m.confirmedLive++
 		}
 	}

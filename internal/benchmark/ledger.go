@@ -107,12 +107,12 @@ func eventKey(kind int, tick history.Tick, words []int32) string {
 }
 
 func (m *netMeter) noteEvents() {
-	for _, event := range m.game.Events() {
-		kind, tick, words, _ := game.ReadEvent(m.game.Schema(), m.game.Message(event), m.game.Now(), m.words[:0])
+	for _, event := range m.game.State().Events.All {
+		kind, tick, words, _ := game.ReadEvent(m.game.Schema(), m.game.State().Events.Message(event), m.game.Now(), m.words[:0])
 		key := eventKey(kind, tick, words)
 		m.words = words
-		for _, p := range m.game.Players() {
-			if m.game.Reaches(event, p.ID()) {
+		for _, p := range m.game.State().Players {
+			if m.game.State().Events.Reaches(event, p.ID()) {
 				m.byPlayer[p.ID()].events.send(key, m.on)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/transport/netsim"
 )
 
@@ -193,7 +194,7 @@ func (m *netMeter) aroundTick(tick func()) {
 	m.noteEvents()
 	m.hits.check(m.game)
 	if m.on {
-		m.relevance.Add(relevant(m.game))
+		m.relevance.Add(relevant(m.sim.Session))
 	}
 }
 
@@ -216,14 +217,14 @@ func (m *netMeter) end(measured time.Duration) *NetReport {
 	after, perPlayerSecond := m.sim.Session.Status().Stats, 1/(measured.Seconds()*float64(len(m.watchers)))
 	r := &NetReport{
 		Players:       len(m.watchers),
-		DownBytesPerS: (m.bytes.Sum() + float64(m.bytes.Count()*session.HeaderBytes)) * perPlayerSecond,
+		DownBytesPerS: (m.bytes.Sum() + float64(m.bytes.Count()*serialize.HeaderBytes)) * perPlayerSecond,
 		DatagramBytes: m.bytes.Summary(), DeferredShare: measure.Share(after.Deferred-m.before.Deferred, after.Due-m.before.Due),
 		RelevantPerClient: m.relevance.Summary().Mean, MeanSpeed: m.truth.speeds.Summary().Mean,
 	}
 	for _, w := range m.watchers {
 		now := w.Stats()
 		w.inputs.until = w.Inputs()
-		r.UpBytesPerS += float64(now.BytesUp-w.before.BytesUp+(now.PacketsUp-w.before.PacketsUp)*session.HeaderBytes) * perPlayerSecond
+		r.UpBytesPerS += float64(now.BytesUp-w.before.BytesUp+(now.PacketsUp-w.before.PacketsUp)*serialize.HeaderBytes) * perPlayerSecond
 		r.Corrections += now.Corrections - w.before.Corrections
 		r.FullSnapshots += now.FullSnapshots - w.before.FullSnapshots
 	}

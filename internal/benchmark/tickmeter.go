@@ -105,7 +105,7 @@ func (m *TickMeter) measure(tick func()) {
 	m.timer.StopTimer()
 
 	m.tick.Add(milliseconds(spent))
-	m.relevance.Add(relevant(m.sim.Session.Game()))
+	m.relevance.Add(relevant(m.sim.Session))
 	// Opening the packets comes before the session's own stopwatch starts, and belongs to the first system.
 	laps := m.sim.Session.Laps()
 	for i := len(laps) - 1; i > 0; i-- {
@@ -121,7 +121,7 @@ func (m *TickMeter) Report() (*TickReport, error) {
 	s, ticks := m.sim.Session, m.tick.Count()
 	after, g := s.Status().Stats, s.Game()
 	r := &TickReport{
-		Players: len(g.Players()), Entities: g.World().Len(), Ticks: int(ticks),
+		Players: len(g.State().Players), Entities: g.World().Len(), Ticks: int(ticks),
 		RelevantPerClient: m.relevance.Summary().Mean, TickMS: m.tick.Summary(),
 		DatagramBytes: m.bytes.Summary(), DeferredShare: measure.Share(after.Deferred-m.before.Deferred, after.Due-m.before.Due),
 		BaselineAge: m.ages.Summary(),

@@ -17,6 +17,7 @@ import (
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 )
@@ -52,13 +53,14 @@ type tracked struct {
 
 // A replayer moves a world as a trace says.
 type replayer struct {
+	pipeline *tick.Pipeline
 	game     *game.Game
 	view     *ecs.View[tracked]
 	entities []ecs.Entity // by the trace's number; zero while it has no row
 }
 
 type traceClient struct {
-	acks    snapshot.Feed
+	acks    snapshot.AckState
 	decoder *snapshot.Decoder
 	packet  bitio.Writer
 	age     history.Tick
@@ -117,6 +119,9 @@ func newReplayer(entities int) (p *replayer, err error) {
 		netsys.Replicate[components.Flags](g)
 		p.view = ecs.NewView[tracked](g.World())
 	})
+	if err == nil {
+		p.pipeline = tick.New(p.game, tick.Config{})
+	}
 	return p, err
 }
 
@@ -142,7 +147,7 @@ func (p *replayer) pose(rows []tracefile.Row) {
 
 // encode is all that a server does for one tick of a trace.
 func (p *replayer) encode(encoder *snapshot.Encoder, clients []traceClient, age history.Tick) (total snapshot.Report) {
-	p.game.Advance(&game.Turn{}, &game.Stopwatch{})
+	p.pipeline.Advance(&game.Turn{})
 	encoder.Begin()
 	h := p.game.History()
 	for i := range clients {

@@ -1,4 +1,3 @@
-// Package game runs a game's declarations. A [Game] is a pure function of its state and each tick's
-// [Turn]: it knows no packets and no clock, so a server, a replay and a client's prediction all run
-// the very same code. Package netsys is its public face.
+// Package game is the data of one game: the [Rules] that its Setup declared, and the [State] that its ticks change.
+// It knows no packets and no clock, and runs no tick; package tick does that. Package netsys is its public face.
 package game

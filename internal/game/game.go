@@ -2,21 +2,14 @@ package game
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/base/bitio"
-	"github.com/retick/retick/internal/base/bitset"
-	"github.com/retick/retick/internal/base/workers"
-	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
-	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/store"
-	"github.com/retick/retick/internal/tick/relevance"
 )
 
 // Config describes one world.
@@ -36,62 +29,46 @@ type Config struct {
 // netsys.Game has the same ones.
 type Game struct {
 	config Config
-	world  *store.World
-	declarations
+	rules  Rules
+	state  State
+	space  Space
+	level  Level
+	// replicated is empty on a client and during set-up.
+	replicated Replicated
 
-	tick    history.Tick
-	started bool
-	players []*Player // in order of joining
-	byID    map[wire.PlayerID]*Player
-	marks   marks
-	tables  []*table
-	level   level
-	step    Step
+	// These last for one tick.
+	ticking bool
+	turn    Turn
 	rand    geom.Rand
-	events  []Event
-	outbox  bitio.Writer
-	// sent is set from the end of a tick, when the session takes its events, until they are cleared away.
-	sent    bool
-	records []shots.Record
-	shotID  uint64
-	// turn is that of the running tick, and empty between ticks.
-	turn      Turn
-	ending    ending
-	witnesses []wire.PlayerID
 
-	// The server's.
-	scene       *relevance.Scene
-	generations []uint32 // of the entity last seen at each index
-	history     *history.History
-	index       *rewind.Index
-	priorities  snapshot.Priorities
-	pinned      map[uint32][]string
-	cleaned     uint64
-	audit       *Audit
-	teamSecrets []teamSecret
-	crew        workers.Pool
-	viewersJob  workers.Job // updateViewers, bound once
+	words []int32 // room for an event
+}
 
-	// The client's.
-	launches []Launch
-	locals   [LocalIndexes]uint32
-	fired    []Fired
+// Replicated is what a server has made of the earlier ticks. It is no part of the State, and game code only reads it.
+type Replicated struct {
+	History *history.History
+	// Rewind finds the bodies of the past.
+	Rewind    *rewind.Index
+	Relevance Relevance
+}
 
-	words  []int32
-	rows   []uint32
-	gone   bitset.Set
-	bodies []rewind.Body
-	movers []*Player
+// Relevance tells game code who is sent what.
+type Relevance interface {
+	// Saw reports whether a player was being sent the shootable entity at an index in a recent tick.
+	Saw(p *Player, index uint32, tick history.Tick) bool
+	// AppendWitnesses appends the players who see an entity, in order of joining, and returns the entity's
+	// layout. That is nil if the entity is not replicated.
+	AppendWitnesses(list []wire.PlayerID, e ecs.Entity) ([]wire.PlayerID, *schema.Layout)
 }
 
 // New runs a game's set-up on an empty world. A mistake in the declarations comes back as an error.
 func New(config Config, setup func(*Game)) (g *Game, err error) {
-	g = &Game{
-		config: config, world: store.NewWorld(), tick: config.Start,
-		byID: map[wire.PlayerID]*Player{}, pinned: map[uint32][]string{},
-	}
-	g.world.Reserve(LocalIndexes)
-	g.level.game = g
+	world := store.NewWorld()
+	world.Reserve(LocalIndexes)
+	g = &Game{config: config, rules: Rules{world: world}}
+	g.state = State{World: world, Tick: config.Start, byID: map[wire.PlayerID]*Player{}, client: config.Client}
+	g.space = Space{rules: &g.rules, world: world, client: config.Client}
+	g.level.space = &g.space
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -102,76 +79,73 @@ func New(config Config, setup func(*Game)) (g *Game, err error) {
 		}
 	}()
 	setup(g)
-	g.seal()
-	if !config.Client {
-		g.scene, g.crew.Cores, g.viewersJob = relevance.NewScene(g.rules), config.Cores, g.updateViewers
-		g.history = history.New(&g.schema, config.Rate, config.Start)
-		g.index = rewind.NewIndex(g.history, g.Sampler(), &g.shapes, g.hitboxes, g.solid)
-	}
+	g.rules.seal(config)
+	g.state.Shots.Pending = make([][]Shot, len(g.rules.Weapons))
 	return g, nil
 }
 
-// A Mistake is an error in how a game uses the engine. It is raised as a panic, which New, or else the
-// session, turns back into an error.
-type Mistake struct{ error }
-
-// Unwrap returns the cause.
-func (m Mistake) Unwrap() error { return m.error }
-
-// Fail raises a Mistake.
-func Fail(format string, args ...any) { panic(Mistake{fmt.Errorf(format, args...)}) }
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(Mistake{err})
-	}
-	return v
-}
-
-// World is the entities.
-func (g *Game) World() *ecs.World { return (*ecs.World)(g.world) }
-
-// Store is the entities, untyped.
-func (g *Game) Store() *store.World { return g.world }
+// Config returns what the game was made with.
+func (g *Game) Config() *Config { return &g.config }
 
 // Terms returns what the game was set up under.
 func (g *Game) Terms() *wire.Terms { return &g.config.Terms }
 
-// Config returns what the game was made with.
-func (g *Game) Config() Config { return g.config }
+// Rules is what the game declared.
+func (g *Game) Rules() *Rules { return &g.rules }
+
+// State is all that the game's ticks change.
+func (g *Game) State() *State { return &g.state }
+
+// Space tells where the entities are.
+func (g *Game) Space() *Space { return &g.space }
+
+// Level is the fixed geometry and the solids.
+func (g *Game) Level() *Level { return &g.level }
+
+// Replicated is filled in by the server's systems when they are made.
+func (g *Game) Replicated() *Replicated { return &g.replicated }
+
+// World is the entities.
+func (g *Game) World() *ecs.World { return (*ecs.World)(g.state.World) }
 
 // Schema is all that the game sends.
-func (g *Game) Schema() *schema.Schema { return &g.schema }
+func (g *Game) Schema() *schema.Schema { return &g.rules.Schema }
+
+// Inputs describes the words of one tick's input.
+func (g *Game) Inputs() *schema.Inputs { return &g.rules.Inputs }
 
 // History is the server's record of the world.
-func (g *Game) History() *history.History { return g.history }
-
-// Priorities sorts the newest tick's entities for packets that overflow.
-func (g *Game) Priorities() snapshot.Priorities { return g.priorities }
+func (g *Game) History() *history.History { return g.replicated.History }
 
 // Now is the tick being simulated, or else the last one.
-func (g *Game) Now() history.Tick { return g.tick }
-
-// Cleaned counts the values that could not be sent as they were: not finite, too large or too long.
-func (g *Game) Cleaned() uint64 { return g.cleaned }
+func (g *Game) Now() history.Tick { return g.state.Tick }
 
 // Sampler reads tracks by this game's rules.
 func (g *Game) Sampler() history.Sampler {
-	return history.Sampler{Schema: &g.schema, Rate: g.config.Rate, Snap: g.snap}
+	return history.Sampler{Schema: g.Schema(), Rate: g.config.Rate, Snap: g.rules.SnapDistance}
 }
 
-// Stage is what explains this game's shots.
-func (g *Game) Stage() shots.Stage {
-	cover, _ := g.level.fixed.(*geom.Boxes)
-	return shots.Stage{Shapes: &g.shapes, Cover: cover}
+// BeginTick moves on to the next tick, which a turn enters.
+func (g *Game) BeginTick(turn *Turn) {
+	g.ticking, g.turn = true, *turn
+	g.state.Tick++
+	g.state.Events.begin(g.state.Tick)
+	g.state.Shots.Records = g.state.Shots.Records[:0]
 }
 
-// Find returns the index of a Go type in a list of the schema, or -1.
-func Find(list []*schema.Type, t reflect.Type) int {
-	for i, candidate := range list {
-		if candidate.Go == t {
-			return i
-		}
+// EndTick closes the tick. What is sent or ended from now on belongs to the next.
+func (g *Game) EndTick() { g.ticking, g.turn = false, Turn{} }
+
+// openTick is the tick that an event or an ending belongs to. A test can cause one between two ticks.
+func (g *Game) openTick() history.Tick {
+	if g.ticking {
+		return g.state.Tick
 	}
-	return -1
+	return g.state.Tick + 1
 }
+
+// Turn is what entered the running tick. It is empty between ticks.
+func (g *Game) Turn() *Turn { return &g.turn }
+
+// Rand is the random source of the running system or hook.
+func (g *Game) Rand() *geom.Rand { return &g.rand }

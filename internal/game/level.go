@@ -7,16 +7,15 @@ import (
 	"github.com/retick/retick/internal/base/spatial"
 )
 
-// level is what steps and systems collide with: the fixed geometry, and the solid entities where they
+// A Level is what steps and systems collide with: the fixed geometry, and the solid entities where they
 // were when the running system began.
-type level struct {
-	game  *Game
-	fixed geom.Level
-	// mover is the entity being stepped, which does not collide with itself.
-	mover ecs.Entity
-	// touched is set when a sweep meets a solid.
-	touched bool
+type Level struct {
+	// Mover is the entity being stepped, which does not collide with itself.
+	Mover ecs.Entity
+	// Touched is set when a sweep meets a solid.
+	Touched bool
 
+	space   *Space
 	current bool
 	solids  []solid
 	points  []spatial.Point
@@ -30,13 +29,13 @@ type solid struct {
 	box    geom.Box
 }
 
-// Level is the fixed geometry and the solids.
-func (g *Game) Level() geom.Level { return &g.level }
+// Refresh makes the next sweep look up where the solids are.
+func (l *Level) Refresh() { l.current = false }
 
 // Sweep implements geom.Level.
-func (l *level) Sweep(from, move, half geom.Vec3) (first geom.Hit, met bool) {
-	if l.fixed != nil {
-		first, met = l.fixed.Sweep(from, move, half)
+func (l *Level) Sweep(from, move, half geom.Vec3) (first geom.Hit, met bool) {
+	if fixed := l.space.rules.fixedLevel; fixed != nil {
+		first, met = fixed.Sweep(from, move, half)
 	}
 	if !l.current {
 		l.gather()
@@ -51,31 +50,32 @@ func (l *level) Sweep(from, move, half geom.Vec3) (first geom.Hit, met bool) {
 		for _, p := range span {
 			s := &l.solids[p.ID]
 			hit, ok := s.box.Sweep(from, move, half)
-			if ok && s.entity != l.mover && (!met || hit.Fraction < first.Fraction || hit.Fraction == first.Fraction && s.entity < winner) {
-				first, met, winner, l.touched = hit, true, s.entity, true
+			if ok && s.entity != l.Mover && (!met || hit.Fraction < first.Fraction || hit.Fraction == first.Fraction && s.entity < winner) {
+				first, met, winner, l.Touched = hit, true, s.entity, true
 			}
 		}
 	}
 	return first, met
 }
 
-// blocks reports whether anything lies between two points. Asking does not count as touching a solid.
-func (l *level) blocks(from, to geom.Vec3) bool {
-	touched := l.touched
+// Blocks reports whether anything lies between two points. Asking does not count as touching a solid.
+func (l *Level) Blocks(from, to geom.Vec3) bool {
+	touched := l.Touched
 	_, blocked := l.Sweep(from, to.Sub(from), geom.Vec3{})
-	l.touched = touched
+	l.Touched = touched
 	return blocked
 }
 
-func (l *level) gather() {
+func (l *Level) gather() {
 	l.current, l.solids, l.points, l.reach = true, l.solids[:0], l.points[:0], 0
-	for _, t := range l.game.allTables() {
-		if t.position == nil || !t.Has(l.game.solidID) {
+	solidID := l.space.rules.solidID
+	for _, t := range l.space.Tables() {
+		if t.Position == nil || !t.Has(solidID) {
 			continue
 		}
 		for row, e := range t.Entities() {
-			center := t.position.Position(t.Pointer(t.position.id, row))
-			half := (*components.Solid)(t.Pointer(l.game.solidID, row)).Half
+			center := t.Position.Position(t.Pointer(t.Position.ID, row))
+			half := (*components.Solid)(t.Pointer(solidID, row)).Half
 			if half == (geom.Vec3{}) {
 				continue
 			}

@@ -2,6 +2,7 @@ package game
 
 import (
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/base/checksum"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
@@ -17,100 +18,139 @@ const (
 	High
 )
 
-// marks is what the engine knows of entities beside their components. It is a table by index and not
+// A Team is a side in a game. Zero is none.
+type Team uint16
+
+// Marks is what the engine knows of entities beside their components. It is a table by index and not
 // a component, because adding a component moves a row: p.Control(e) must not spoil the caller's pointers.
-type marks struct {
-	byIndex []mark
-	// touched lists the entities whose marks changed since the last record.
-	touched []ecs.Entity
-	// moved lists those whose relevance cannot wait.
-	moved []ecs.Entity
+type Marks struct {
+	byIndex []Mark
+	// Touched lists the entities whose marks have changed. Change detection empties it.
+	Touched []ecs.Entity
+	// Urgent lists those whose relevance cannot wait. The relevance system empties it.
+	Urgent []ecs.Entity
 }
 
-type mark struct {
+// A Mark is one entity's priority, and the words that begin its state: its owner, its team and its teleports.
+type Mark struct {
 	generation uint32
-	priority   Priority
-	words      [schema.EngineWords]int32
+	Priority   Priority
+	Words      [schema.EngineWords]int32
 }
 
-func (m *marks) get(e ecs.Entity) mark {
+// Get returns an entity's mark.
+func (m *Marks) Get(e ecs.Entity) Mark {
 	if i := int(e.Index()); i < len(m.byIndex) && m.byIndex[i].generation == e.Generation() {
 		return m.byIndex[i]
 	}
-	return mark{}
+	return Mark{}
 }
 
-func (m *marks) word(e ecs.Entity, word int) int32 { return m.get(e).words[word] }
+// Jumps counts an entity's teleports.
+func (m *Marks) Jumps(e ecs.Entity) int32 { return m.Get(e).Words[schema.JumpsWord] }
 
-func (m *marks) slot(e ecs.Entity) *mark {
+// Jump counts one more teleport, and returns the count.
+func (m *Marks) Jump(e ecs.Entity) int32 {
+	jumps := &m.at(e).Words[schema.JumpsWord]
+	*jumps = (*jumps + 1) % (1 << schema.JumpBits)
+	m.Urgent = append(m.Urgent, e)
+	return *jumps
+}
+
+func (m *Marks) at(e ecs.Entity) *Mark {
 	if missing := int(e.Index()) + 1 - len(m.byIndex); missing > 0 {
-		m.byIndex = append(m.byIndex, make([]mark, missing)...)
+		m.byIndex = append(m.byIndex, make([]Mark, missing)...)
 	}
 	found := &m.byIndex[e.Index()]
 	if found.generation != e.Generation() {
-		*found = mark{generation: e.Generation()}
+		*found = Mark{generation: e.Generation()}
 	}
 	return found
 }
 
-func (m *marks) jump(e ecs.Entity) int32 {
-	jumps := &m.slot(e).words[schema.JumpsWord]
-	*jumps = (*jumps + 1) % (1 << schema.JumpBits)
-	m.moved = append(m.moved, e)
-	return *jumps
+func (m *Marks) copyFrom(from *Marks) {
+	*m = Marks{append(m.byIndex[:0], from.byIndex...), append(m.Touched[:0], from.Touched...), append(m.Urgent[:0], from.Urgent...)}
 }
 
+func (m *Marks) sum(s *checksum.Sum) {
+	for _, mark := range m.byIndex {
+		s.Add(uint64(mark.generation), uint64(mark.Priority))
+		for _, word := range mark.Words {
+			s.Add(uint64(word))
+		}
+	}
+}
+
+// Alive reports whether an entity exists.
+func (s *State) Alive(e ecs.Entity) bool { return s.World.Alive(store.Entity(e)) }
+
 // touch reports whether an entity can be marked, and notes that it is. A client's marks are the server's.
-func (g *Game) touch(e ecs.Entity) bool {
-	if g.config.Client || !g.world.Alive(store.Entity(e)) {
+func (s *State) touch(e ecs.Entity) bool {
+	if s.client || !s.Alive(e) {
 		return false
 	}
-	g.marks.touched = append(g.marks.touched, e)
+	s.Marks.Touched = append(s.Marks.Touched, e)
 	return true
 }
 
 // Teleport breaks an entity's path at this tick.
-func (g *Game) Teleport(e ecs.Entity) {
-	if g.touch(e) {
-		g.marks.jump(e)
+func (s *State) Teleport(e ecs.Entity) {
+	if s.touch(e) {
+		s.Marks.Jump(e)
 	}
 }
 
 // Reconsider has an entity's relevance evaluated for every player in this tick.
-func (g *Game) Reconsider(e ecs.Entity) {
-	if g.touch(e) {
-		g.marks.moved = append(g.marks.moved, e)
+func (s *State) Reconsider(e ecs.Entity) {
+	if s.touch(e) {
+		s.Marks.Urgent = append(s.Marks.Urgent, e)
 	}
 }
 
 // SetPriority sets an entity's priority.
-func (g *Game) SetPriority(e ecs.Entity, priority Priority) {
-	if g.touch(e) {
-		g.marks.slot(e).priority = priority
+func (s *State) SetPriority(e ecs.Entity, priority Priority) {
+	if s.touch(e) {
+		s.Marks.at(e).Priority = priority
 	}
 }
 
+// Owner is the player who owns a living entity, or nil.
+func (s *State) Owner(e ecs.Entity) *Player {
+	if id := s.Marks.Get(e).Words[schema.OwnerWord]; id != 0 && s.Alive(e) {
+		return s.byID[wire.PlayerID(id)]
+	}
+	return nil
+}
+
 // SetOwner gives an entity to a player, or to nobody.
-func (g *Game) SetOwner(e ecs.Entity, p *Player) {
-	old := g.Owner(e)
-	if old == p || !g.touch(e) {
+func (s *State) SetOwner(e ecs.Entity, p *Player) {
+	old := s.Owner(e)
+	if old == p || !s.touch(e) {
 		return
 	}
 	if old != nil {
 		old.disown(e)
 	}
-	owner := &g.marks.slot(e).words[schema.OwnerWord]
+	owner := &s.Marks.at(e).Words[schema.OwnerWord]
 	if *owner = 0; p != nil {
 		*owner, p.owned = int32(p.id), append(p.owned, e)
-		g.SetTeam(e, p.team)
+		s.SetTeam(e, p.team)
 	}
-	g.marks.moved = append(g.marks.moved, e)
+	s.Marks.Urgent = append(s.Marks.Urgent, e)
 }
 
-// Owner is the player who owns a living entity, or nil.
-func (g *Game) Owner(e ecs.Entity) *Player {
-	if id := g.marks.word(e, schema.OwnerWord); id != 0 && g.world.Alive(store.Entity(e)) {
-		return g.byID[wire.PlayerID(id)]
+// Team is that of a living entity.
+func (s *State) Team(e ecs.Entity) Team {
+	if !s.Alive(e) {
+		return 0
 	}
-	return nil
+	return Team(s.Marks.Get(e).Words[schema.TeamWord])
+}
+
+// SetTeam gives an entity to a team.
+func (s *State) SetTeam(e ecs.Entity, team Team) {
+	if s.Team(e) != team && s.touch(e) {
+		s.Marks.at(e).Words[schema.TeamWord] = int32(team)
+		s.Marks.Urgent = append(s.Marks.Urgent, e)
+	}
 }

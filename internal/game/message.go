@@ -2,7 +2,6 @@ package game
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/schema"
@@ -28,34 +27,16 @@ func copyMessages(dst, src []Message, room []int32) ([]Message, []int32) {
 	return dst, room
 }
 
-// DeclareCommand declares a command, and returns its index in the schema.
-func (g *Game) DeclareCommand(t reflect.Type) int {
-	g.declaring("NewCommand")
-	return declare(&g.schema.Commands, t)
-}
-
-// DeclareMessage declares a message from outside, and returns its index in the schema.
-func (g *Game) DeclareMessage(t reflect.Type) int {
-	g.declaring("NewMessage")
-	return declare(&g.schema.Messages, t)
-}
-
-// Commands lists the commands of the running tick.
-func (g *Game) Commands() []Message { return g.turn.Commands }
-
-// Messages lists what was posted to the running tick.
-func (g *Game) Messages() []Message { return g.turn.Messages }
-
 // Pack quantizes a command or a message into words, or says why it would not arrive as it is.
 func Pack(t *schema.Type, value schema.Value, words []int32) error {
 	if t.Quantize(value, words) > 0 {
 		return fmt.Errorf("%s: a string is longer than its max, or a number is too large or not finite; check the value first", t.Name)
 	}
-	return CheckRange(t, words)
+	return checkRange(t, words)
 }
 
-// CheckRange says which field of a command or a message is out of its range, if any is.
-func CheckRange(t *schema.Type, words []int32) error {
+// checkRange says which field of a command or a message is out of its range, if any is.
+func checkRange(t *schema.Type, words []int32) error {
 	if len(words) != len(t.Words) {
 		return fmt.Errorf("%s has %d words, not %d", t.Name, len(t.Words), len(words))
 	}

@@ -32,9 +32,9 @@ var decoders = map[int]func(*Header) segmentDecoder{
 	1: func(h *Header) segmentDecoder { return v1.NewDecoder(h.Schema, h.Rate()) },
 }
 
-// Takes yields the frames in order, from the key frame at or before a tick. A frame lasts until the next.
+// Frames yields the frames in order, from the key frame at or before a tick. A frame lasts until the next.
 // What is damaged is passed over up to the next key frame, and noted in Damage.
-func (r *Reader) Takes(from history.Tick, detail Detail) iter.Seq[*stream.RecordedFrame] {
+func (r *Reader) Frames(from history.Tick, detail Detail) iter.Seq[*stream.RecordedFrame] {
 	return func(yield func(*stream.RecordedFrame) bool) {
 		start, _ := slices.BinarySearchFunc(r.segments, from, func(c chunk, tick history.Tick) int { return cmp.Compare(c.last(), tick) })
 		decoder, frame := decoders[r.FormatVersion](&r.Header), &stream.RecordedFrame{}

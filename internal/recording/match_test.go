@@ -42,7 +42,7 @@ func open(t testing.TB, file []byte) *recording.Reader {
 // contents spells out each tick that can be read from one on.
 func contents(r *recording.Reader, from history.Tick) map[history.Tick]string {
 	ticks := map[history.Tick]string{}
-	for frame := range r.Takes(from, recording.WithEntities) {
+	for frame := range r.Frames(from, recording.WithEntities) {
 		ticks[frame.Tick] = fmt.Sprint(frame.Key, frame.Entities, frame.Events, frame.Viewpoints, frame.Turn, frame.Shots, frame.Links)
 	}
 	return ticks

@@ -43,7 +43,7 @@ func openPin(t testing.TB, path string) *recording.Reader {
 func tallyAll(t *testing.T, r *recording.Reader, detail recording.Detail) tallies {
 	t.Helper()
 	found := tallies{}
-	for frame := range r.Takes(0, detail) {
+	for frame := range r.Frames(0, detail) {
 		found.add("ticks", frame.Tick, frame.Key)
 		for _, e := range frame.Entities {
 			found.add(map[bool]string{false: "states", true: "removals"}[e.Generation == 0], frame.Tick, e.Index, e.Generation, e.Mask, e.Words)

@@ -64,7 +64,7 @@ func TestVersionOneStillOpensInFull(t *testing.T) {
 	defer func() { require.NoError(t, file.Close()) }()
 
 	found := tallies{}
-	for frame := range r.Takes(0, recording.WithEntities) {
+	for frame := range r.Frames(0, recording.WithEntities) {
 		found.addFrame(frame)
 	}
 	require.NoError(t, r.Damage())

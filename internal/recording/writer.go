@@ -23,7 +23,7 @@ type Writer struct {
 
 	history *history.History
 	encoder *snapshot.Encoder
-	acks    snapshot.Feed
+	acks    snapshot.AckState
 
 	// The segment so far.
 	segment      *v1.Segment
@@ -69,7 +69,7 @@ func (w *Writer) Blank() *stream.RecordedFrame {
 func (w *Writer) Keep(f *stream.RecordedFrame) {
 	if w.ticks == 0 {
 		// With nothing acknowledged every entity is new, and that is a key frame.
-		w.first, w.acks = f.Tick, snapshot.Feed{}
+		w.first, w.acks = f.Tick, snapshot.AckState{}
 	}
 	f.Apply(w.history)
 	w.encoder.Begin()

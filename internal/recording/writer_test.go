@@ -18,7 +18,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 		var file bytes.Buffer
 		w, err := recording.NewWriter(&file, openPin(t, path).Header)
 		require.NoError(t, err)
-		for frame := range r.Takes(0, recording.WithEntities) {
+		for frame := range r.Frames(0, recording.WithEntities) {
 			w.Keep(frame)
 		}
 		require.NoError(t, w.Close())

@@ -300,6 +300,9 @@ func (c *Client) Vanished() []ecs.Entity { return c.changes.vanished }
 // Replaced lists the predicted spawns that gave way to the server's entities in this frame.
 func (c *Client) Replaced() []Replacement { return c.changes.replaced }
 
+// Fired lists the shots that this frame predicted.
+func (c *Client) Fired() []game.Fired { return c.predictor.avatar.stepper.Predicted.Shots }
+
 // Events lists this frame's events in order.
 func (c *Client) Events() []Event { return c.interpolator.events.waiting[:c.interpolator.events.due] }
 
@@ -320,7 +323,7 @@ func (c *Client) TeamOf(e ecs.Entity) game.Team {
 }
 
 func (c *Client) isPredictedSpawn(e ecs.Entity) bool {
-	return c.game != nil && e.Index() < game.LocalIndexes && c.game.Store().Alive(store.Entity(e))
+	return c.game != nil && e.Index() < game.LocalIndexes && c.game.State().World.Alive(store.Entity(e))
 }
 
 // Extrapolated reports whether an entity is drawn past its last known state.
@@ -335,7 +338,7 @@ func (c *Client) Stale(e ecs.Entity) bool {
 
 // AppendEntities appends every entity of the world.
 func (c *Client) AppendEntities(list []ecs.Entity) []ecs.Entity {
-	for _, table := range c.game.Store().Tables() {
+	for _, table := range c.game.State().World.Tables() {
 		for _, e := range table.Entities() {
 			list = append(list, ecs.Entity(e))
 		}

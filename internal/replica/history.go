@@ -32,7 +32,7 @@ const (
 
 func newInputHistory(g *game.Game) inputHistory {
 	ring := make([]prediction, max(minInputs, int(g.Terms().Rate.Ticks(minInputTime))))
-	exact, input := g.ExactWords(), len(g.Inputs().Words)
+	exact, input := g.Rules().Exact.Words, len(g.Inputs().Words)
 	words := make([]int32, len(ring)*(exact+input))
 	for i := range ring {
 		ring[i].exact, ring[i].input.Words, words = words[:exact:exact], words[exact:exact:exact+input], words[exact+input:]

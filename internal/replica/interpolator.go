@@ -160,7 +160,7 @@ func (ip *interpolator) timeFor(track *history.Track, newest history.State, inde
 		return when
 	}
 	layout := ip.game.Schema().Layout(state.LayoutID())
-	if ip.game.Shootable(layout) {
+	if ip.game.Rules().Shootable(layout) {
 		known = ip.known[snapshot.FirstOnly]
 	}
 	from, to := max(state.Tick(), known.from), known.to
@@ -181,7 +181,7 @@ func (ip *interpolator) timeFor(track *history.Track, newest history.State, inde
 
 // smoothJump starts an entity from where it would have been drawn, unless that is too far off.
 func (ip *interpolator) smoothJump(e store.Entity, sample *history.Sample) {
-	was, ok := ip.game.Pose(ecs.Entity(e))
+	was, ok := ip.game.Space().Pose(ecs.Entity(e))
 	velocity := sample.Layout.Velocity.Vector(sample.From.Words())
 	offset := was.Position.AddScaled(velocity, float32(min(ip.dt, maxFrame).Seconds())).Sub(sample.Pose.Position)
 	if ok && offset.Length() <= ip.sampler.Snap {
@@ -192,10 +192,10 @@ func (ip *interpolator) smoothJump(e store.Entity, sample *history.Sample) {
 // stopAtLevel keeps a launched entity where it is drawn, if a guess would take it through a wall. One
 // that has taken over is drawn ahead of its true place, and any is carried on through its last tick.
 func (ip *interpolator) stopAtLevel(e store.Entity, sample *history.Sample) {
-	if sample.From.Words()[schema.LaunchWord] == 0 || ip.game.Shootable(sample.Layout) {
+	if sample.From.Words()[schema.LaunchWord] == 0 || ip.game.Rules().Shootable(sample.Layout) {
 		return
 	}
-	if was, ok := ip.game.Pose(ecs.Entity(e)); ok {
+	if was, ok := ip.game.Space().Pose(ecs.Entity(e)); ok {
 		if _, blocked := ip.game.Level().Sweep(was.Position, sample.Pose.Position.Sub(was.Position), geom.Vec3{}); blocked {
 			sample.Pose.Position = was.Position
 		}

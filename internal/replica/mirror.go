@@ -58,7 +58,7 @@ func (f *flags) set(flag flags, on bool) {
 }
 
 func newMirror(g *game.Game, changes *changes) mirror {
-	return mirror{world: g.Store(), schema: g.Schema(), ids: g.ComponentIDs(), changes: changes, smoothing: map[uint32]errorSmoothing{}}
+	return mirror{world: g.State().World, schema: g.Schema(), ids: g.Rules().Components, changes: changes, smoothing: map[uint32]errorSmoothing{}}
 }
 
 // find returns the zero value for an entity that is not drawn.

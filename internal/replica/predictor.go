@@ -7,6 +7,7 @@ import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick/movement"
 )
 
 const (
@@ -46,7 +47,7 @@ func newPredictor(g *game.Game, changes *changes, switches *Switches) predictor 
 	return predictor{
 		rate: rate, snap: g.Sampler().Snap, switches: switches,
 		sampler: newInputSampler(g.Inputs()), clock: inputClock{rate: rate}, inputs: newInputHistory(g),
-		avatar: avatar{game: g}, spawns: predictedSpawns{game: g, rate: rate, changes: changes},
+		avatar: avatar{game: g, stepper: movement.NewStepper(g)}, spawns: predictedSpawns{game: g, rate: rate, changes: changes},
 	}
 }
 

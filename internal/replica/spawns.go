@@ -26,7 +26,7 @@ type predictedSpawns struct {
 }
 
 type predictedSpawn struct {
-	game.Launch
+	game.PredictedSpawn
 	// from and to are its poses before and after the newest input.
 	from, to schema.Pose
 	// spent is set once it has met its end here.
@@ -41,10 +41,10 @@ type predictedSpawn struct {
 const maxHandover = 2 * time.Second
 
 // advance follows one input: it adds what that spawned, and moves them all by a tick.
-func (p *predictedSpawns) advance(now time.Duration, launches []game.Launch) {
+func (p *predictedSpawns) advance(now time.Duration, launches []game.PredictedSpawn) {
 	for _, launch := range launches {
-		pose, _ := p.game.Pose(launch.Entity)
-		p.list = append(p.list, predictedSpawn{Launch: launch, to: pose, spawned: now})
+		pose, _ := p.game.Space().Pose(launch.Entity)
+		p.list = append(p.list, predictedSpawn{PredictedSpawn: launch, to: pose, spawned: now})
 		p.changes.appeared = append(p.changes.appeared, launch.Entity)
 	}
 	for i := range p.list {
@@ -52,10 +52,10 @@ func (p *predictedSpawns) advance(now time.Duration, launches []game.Launch) {
 		if s.spent {
 			continue
 		}
-		p.game.SetPose(s.Entity, &s.to)
+		p.game.Space().SetPose(s.Entity, &s.to)
 		lives := s.Spawner.Advance(s.Entity)
 		s.from = s.to
-		if s.to, _ = p.game.Pose(s.Entity); !lives {
+		if s.to, _ = p.game.Space().Pose(s.Entity); !lives {
 			p.retire(s)
 		}
 	}
@@ -64,7 +64,7 @@ func (p *predictedSpawns) advance(now time.Duration, launches []game.Launch) {
 func (p *predictedSpawns) retire(s *predictedSpawn) {
 	if !s.spent {
 		s.spent = true
-		p.game.Store().Despawn(store.Entity(s.Entity))
+		p.game.State().World.Despawn(store.Entity(s.Entity))
 		p.changes.retract(s.Entity)
 	}
 }
@@ -86,7 +86,7 @@ func (p *predictedSpawns) draw(now time.Duration, snapshot history.Tick, fractio
 			continue
 		}
 		pose := s.from.Lerp(s.to, fraction)
-		p.game.SetPose(s.Entity, &pose)
+		p.game.Space().SetPose(s.Entity, &pose)
 		kept = append(kept, s)
 	}
 	p.list, p.fraction = kept, fraction

@@ -37,11 +37,11 @@ func TestWithoutPredictionThePlayerWaitsForTheServer(t *testing.T) {
 	for _, off := range []bool{false, true} {
 		s, c := joinArenaWithLag(t)
 		c.Switches().NoPrediction = off
-		start, _ := c.Game().Pose(c.Controlled())
+		start, _ := c.Game().Space().Pose(c.Controlled())
 		began := s.Now()
 		client.SetInput((*client.Client)(c.Client), components.Input{Buttons: components.Jump})
 		require.True(t, s.RunUntil(time.Second, func() bool {
-			pose, _ := c.Game().Pose(c.Controlled())
+			pose, _ := c.Game().Space().Pose(c.Controlled())
 			return pose.Position.Y > start.Position.Y+0.01
 		}))
 		assert.Equal(t, off, s.Now()-began >= 200*time.Millisecond)

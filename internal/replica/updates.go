@@ -57,7 +57,7 @@ type updateReader struct {
 }
 
 func newUpdateReader(g *game.Game, welcome *wire.Welcome) updateReader {
-	rate, words := welcome.Rate, g.ExactWords()
+	rate, words := welcome.Rate, g.Rules().Exact.Words
 	return updateReader{
 		rate: rate, decoder: snapshot.NewDecoder(g.Schema(), rate), ack: snapshot.Ack{Tick: welcome.Tick},
 		exacts: wire.NewExactRing(rate, words), exact: make([]int32, words), incoming: make([]int32, words),

@@ -20,21 +20,15 @@ func (s *Session) Outcome() (game.Result, bool) {
 	if !ended {
 		return game.Result{}, false
 	}
-	for _, st := range s.seats {
+	for _, sl := range s.slots.all {
 		patience := endGrace
-		if st.spectator() {
+		if sl.spectator() {
 			patience += min(s.config.SpectatorDelay, MaxEndDelay)
 		}
-		behind := st.peer != nil && (st.ack.Tick < last || st.channel.Backlog() > 0)
+		behind := sl.Peer != nil && (sl.Ack.Tick < last || sl.Channel.Backlog() > 0)
 		if behind && s.game.Now()-last < s.config.Rate.Ticks(patience) {
 			return game.Result{}, false
 		}
 	}
 	return result, true
-}
-
-func (s *Session) hasEnded() bool {
-	s.door.mu.Lock()
-	defer s.door.mu.Unlock()
-	return s.door.ended
 }

@@ -7,36 +7,30 @@ import (
 
 // A Recorder takes a session's ticks for a recording. Neither method may wait.
 type Recorder interface {
-	// Blank returns a take to fill, or nil once the recording has stopped.
+	// Blank returns a frame to fill, or nil once the recording has stopped.
 	Blank() *stream.RecordedFrame
 	// Keep takes it back.
 	Keep(*stream.RecordedFrame)
 }
 
-// Record sets the tape, before the first tick. Nil takes it away.
-func (s *Session) Record(tape Recorder) { s.tape = tape }
+// Record sets the recorder, before the first tick. Nil takes it away.
+func (s *Session) Record(recorder Recorder) { s.recorder = recorder }
 
 func (s *Session) record() {
-	if s.tape == nil {
+	if s.recorder == nil {
 		return
 	}
-	take := s.tape.Blank()
-	if take == nil {
-		s.tape = nil
+	frame := s.recorder.Blank()
+	if frame == nil {
+		s.recorder = nil
 		s.stats.RecordingsStopped++
 		return
 	}
 	now := s.game.Now()
-	take.Capture(s.game, now == s.config.Start+1)
-	take.SetInputs(&s.turn, s.game.Records())
+	frame.Capture(s.game, now == s.config.Start+1)
+	frame.SetInputs(s.Turn(), s.game.State().Shots.Records)
 	if now%history.Tick(s.config.Rate.Hz) == 0 {
-		for _, st := range s.seats {
-			if !st.spectator() {
-				take.Links = append(take.Links, stream.Link{
-					Player: st.id, Connected: st.peer != nil, RTT: st.rtt, Loss: float32(st.loss.Share()), BytesPerSecond: st.spent,
-				})
-			}
-		}
+		frame.Links = s.AppendLinks(frame.Links)
 	}
-	s.tape.Keep(take)
+	s.recorder.Keep(frame)
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/base/bitio"
@@ -8,14 +9,22 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session/spectate"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick/clock"
+	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/tick/stream"
+	"github.com/retick/retick/internal/transport/link"
 )
 
-// audience is what a session keeps for its spectators. It costs nothing until the first comes, who then
+// spectators shows a session's frames, late, to those who look on. It costs nothing until the first comes, who then
 // waits for the delay to fill.
-type audience struct {
-	delay   *spectate.Delay
-	gallery *spectate.View
+type spectators struct {
+	game       *game.Game
+	clock      *clock.Clock
+	writer     *serialize.Writer
+	delayTicks history.Tick
+
+	delay *spectate.Delay
+	view  *spectate.View
 	// attended is the last tick with a spectator.
 	attended history.Tick
 	// exact names the followed entity, where a player's update names the controlled one.
@@ -25,67 +34,70 @@ type audience struct {
 // linger keeps the delay filled for a spectator who comes soon after the last has left.
 const linger = time.Minute
 
-func (s *Session) delayTicks() history.Tick { return s.config.Rate.Ticks(s.config.SpectatorDelay) }
-
-func (s *Session) serveSpectators() {
-	a, now := &s.audience, s.game.Now()
-	if s.spectators > 0 {
-		if a.attended = now; a.delay == nil {
-			a.delay, a.gallery, a.exact = spectate.NewDelay(s.delayTicks()), spectate.NewView(s.game), make([]int32, s.game.ExactWords())
-		}
-	} else if a.delay == nil || now-a.attended > s.config.Rate.Ticks(linger) {
-		*a = audience{}
-		return
-	}
-	s.showSpectators(a.delay.Pass(s.game))
+func (sp *spectators) open() {
+	sp.view, sp.exact = spectate.NewView(sp.game), make([]int32, sp.game.Rules().Exact.Words)
 }
 
-func (s *Session) showSpectators(frame *stream.Frame) {
+// serve passes the tick that has just run through the delay.
+func (sp *spectators) serve(all []*slot, out *link.Batch) {
+	now := sp.game.Now()
+	if slices.ContainsFunc(all, (*slot).spectator) {
+		if sp.attended = now; sp.delay == nil {
+			sp.delay = spectate.NewDelay(sp.delayTicks)
+			sp.open()
+		}
+	} else if sp.delay == nil || now-sp.attended > sp.game.Terms().Rate.Ticks(linger) {
+		sp.delay, sp.view = nil, nil
+		return
+	}
+	sp.show(sp.delay.Pass(sp.game), all, out)
+}
+
+// show sends a frame, which may be nil, to the slots of spectators.
+func (sp *spectators) show(frame *stream.Frame, all []*slot, out *link.Batch) {
 	if frame != nil {
-		s.audience.gallery.Show(frame)
+		sp.view.Show(frame)
 	}
-	for _, st := range s.seats {
-		if st.spectator() {
-			s.serveSpectator(st, frame)
+	for _, sl := range all {
+		switch {
+		case !sl.spectator():
+		case frame != nil:
+			sp.send(frame, sl, out)
+		case sl.Peer != nil:
+			// It has nothing to acknowledge yet, so its silence means nothing.
+			sl.heard = sp.game.Now()
+			sp.writer.KeepAlive(out, &sl.Output)
 		}
 	}
 }
 
-func (s *Session) serveSpectator(st *seat, frame *stream.Frame) {
-	if frame == nil {
-		// It has nothing to acknowledge yet, so its silence means nothing. A bare reliable section tells it
-		// that the server is there.
-		if st.peer != nil {
-			st.heard = s.game.Now()
-			s.startPayload(st)
-			st.peer.Seal(s.out, s.payload)
-		}
-		return
-	}
+func (sp *spectators) send(frame *stream.Frame, sl *slot, out *link.Batch) {
 	for _, event := range frame.Events {
-		if event.To == 0 && !s.audience.gallery.Withholds(st.follows, event.About) {
-			st.queue(event.Message)
+		if event.To == 0 && !sp.view.Withholds(sl.follows, event.About) {
+			sl.SendEvent(event.Message)
 		}
 	}
-	if a := &s.audience; st.peer != nil && frame.Tick%history.Tick(s.config.Rate.Every) == 0 {
-		interest, followed := a.gallery.Interest(st.follows)
-		game.SetExactEntity(a.exact, followed)
-		s.sendUpdate(st, a.gallery.Encoder, a.exact, interest)
+	if sl.Peer != nil && frame.Tick%history.Tick(sp.game.Terms().Rate.Every) == 0 {
+		interest, followed := sp.view.Interest(sl.follows)
+		game.SetExactEntity(sp.exact, followed)
+		sp.writer.Update(out, &sl.Output, sp.view.Encoder, sp.exact, interest)
 	}
 }
 
-// readSpectator takes the rest of a spectator's packet, which is whom it follows and never an input.
-func (s *Session) readSpectator(st *seat, r *bitio.Reader, head *wire.InputHead, arrival time.Duration) bool {
-	follows := wire.ReadFollow(r)
-	if r.Failed() || s.audience.gallery == nil {
+// read takes in a spectator's packet, which says whom it follows and holds no input. It reports whether that was well formed.
+func (sp *spectators) read(sl *slot, arrival time.Duration, payload []byte) bool {
+	rest, err := sl.Channel.Read(payload)
+	r := bitio.NewReader(rest)
+	head := wire.ReadInputHead(&r, sp.game.Now(), 0)
+	follows := wire.ReadFollow(&r)
+	if err != nil || r.Failed() || sp.view == nil {
 		return false
 	}
-	st.heard = s.game.Now()
 	// A packet that was overtaken must not undo a newer choice.
-	if head.Ack.Tick >= st.ack.Tick {
-		st.follows = follows
+	if head.Ack.Tick >= sl.Ack.Tick {
+		sl.follows = follows
 	}
-	s.acknowledge(st, s.audience.gallery.Encoder, head, arrival)
-	st.echo, st.echoed = wire.Echo{Valid: true, Stamp: head.Stamp}, arrival
+	sl.Acknowledge(&head, arrival, sp.clock, sp.game.Now(), sp.view.Now())
+	sl.Echo, sl.Echoed = wire.Echo{Valid: true, Stamp: head.Stamp}, arrival
 	return true
 }

@@ -44,7 +44,7 @@ func (m *meadow) teleport(e ecs.Entity, to geom.Vec3) {
 func (w *wiretap) decode(t *testing.T, g *game.Game) (said []string, entities map[uint32]bool, events int) {
 	schema, rate := g.Schema().Clone(), g.Terms().Rate
 	channel, decoder := reliable.New(reliable.Config{}), snapshot.NewDecoder(schema, rate)
-	exacts, exact := wire.NewExactRing(rate, g.ExactWords()), make([]int32, g.ExactWords())
+	exacts, exact := wire.NewExactRing(rate, g.Rules().Exact.Words), make([]int32, g.Rules().Exact.Words)
 	entities = map[uint32]bool{}
 	for _, payload := range w.payloads {
 		rest, err := channel.Read(payload)

@@ -273,7 +273,7 @@ func FuzzClientClocks(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64, size uint8) {
 		random, g := rand.New(rand.NewPCG(seed, 0)), s.Game()
 		wild := func() int64 { return random.Int64() >> (63 - random.IntN(1+int(size%40))) * int64(1-2*random.IntN(2)) }
-		ring, exact := wire.NewExactRing(g.Terms().Rate, g.ExactWords()), make([]int32, g.ExactWords())
+		ring, exact := wire.NewExactRing(g.Terms().Rate, g.Rules().Exact.Words), make([]int32, g.Rules().Exact.Words)
 		var payloads [][]byte
 		var tick history.Tick
 		for range 200 {
@@ -287,7 +287,7 @@ func FuzzClientClocks(f *testing.F) {
 			w.Write(0, 8)
 			head.Write(&w)
 			ring.Write(&w, &head, exact)
-			encoder, acks := snapshot.NewEncoder(g.History()), snapshot.Feed{}
+			encoder, acks := snapshot.NewEncoder(g.History()), snapshot.AckState{}
 			encoder.Begin()
 			acks.Write(&w, encoder, snapshot.Interest{}, 8000)
 			payloads = append(payloads, w.Bytes())

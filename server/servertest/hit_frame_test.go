@@ -197,7 +197,7 @@ func TestSecondShotOfATickFindsARespawnedTargetGone(t *testing.T) {
 	}
 
 	r.RunTicks(1)
-	records := r.Sim().Session.Game().Records()
+	records := r.Sim().Session.Game().State().Shots.Records
 	require.Len(t, records, 2)
 	assert.Equal(t, []shots.Outcome{shots.Struck, shots.TargetGone}, []shots.Outcome{records[0].Outcome, records[1].Outcome})
 }

@@ -319,14 +319,14 @@ func (c *rangeShooter) frame() {
 		c.watch()
 	}
 	in := rangeInput{Strafe: c.strafe}
-	if fired := c.Sim().Game().Fired(); len(fired) > 0 && c.aimed != nil {
+	if fired := c.Sim().Fired(); len(fired) > 0 && c.aimed != nil {
 		c.aimed.input, c.aimed = fired[0].Input, nil
 	}
 	if c.aim != nil {
 		if at, now := c.aim(); now {
 			eye := c.sees(c.Controlled()).Add(rangeEye)
 			in.Fire, in.Aim, c.aim = 1, at.Sub(eye).Normalize(), nil
-			*c.aimed = rangeShot{rendered: c.Sim().RenderTime(), eye: eye, bodies: c.Sim().Game().AppendBodies(nil, 0)}
+			*c.aimed = rangeShot{rendered: c.Sim().RenderTime(), eye: eye, bodies: c.Sim().Game().Space().AppendBodies(nil, 0)}
 			c.aimed.drawn, _ = c.Ray(eye, in.Aim.Scale(c.rig.config.Rules.Range))
 		}
 	}
@@ -335,7 +335,7 @@ func (c *rangeShooter) frame() {
 
 // sees is where the client draws an entity.
 func (c *rangeShooter) sees(e ecs.Entity) geom.Vec3 {
-	pose, ok := c.Sim().Game().Pose(e)
+	pose, ok := c.Sim().Game().Space().Pose(e)
 	require.True(c.rig.t, ok, "the client does not draw entity %v", e)
 	return pose.Position
 }
@@ -351,7 +351,7 @@ func (c *rangeShooter) press(aim func() (at geom.Vec3, now bool)) *rangeShot {
 // await runs until the server has the shot's result.
 func (c *rangeShooter) await(shot *rangeShot) *rangeShot {
 	c.rig.RunUntil(3*time.Second, func() bool {
-		for _, record := range c.rig.Sim().Session.Game().Records() {
+		for _, record := range c.rig.Sim().Session.Game().State().Shots.Records {
 			if record.Player == uint32(c.Player()) && record.Launch == 0 && record.Input == shot.input && shot.input != 0 {
 				shot.Record = record
 			}

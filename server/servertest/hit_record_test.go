@@ -23,7 +23,7 @@ func TestRecordTellsWhichPoseWasTestedAndWhy(t *testing.T) {
 
 	shot := shooter.fireOn(target, geom.Vec3{Y: 1.65})
 	report := r.report(shot.Record)
-	assert.Equal(t, []string{"ada", "rifle", "hit", "struck"}, []string{report.Account, report.Weapon, report.Verdict, report.Outcome})
+	assert.Equal(t, []string{"ada", "rifle", "hit", "struck"}, []string{report.Account, report.Weapon, report.Result, report.Outcome})
 	assert.False(t, report.Projectile)
 	assert.Equal(t, shot.rendered, shot.View)
 	assert.Equal(t, report.RequestedMS, report.UsedMS)

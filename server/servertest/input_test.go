@@ -223,7 +223,7 @@ func TestFloodOfInputsBuysNoSpeed(t *testing.T) {
 		s.Tick(b.now, &b.out)
 		b.flush()
 	}
-	assert.InDelta(t, 40*walkSpeed*fuzzTick.Seconds(), spot(s.Game().World(), s.Game().Players()[0].Controlled()).X, 0.001)
+	assert.InDelta(t, 40*walkSpeed*fuzzTick.Seconds(), spot(s.Game().World(), s.Game().State().Players[0].Controlled()).X, 0.001)
 	assert.Greater(t, s.Status().InputsExcess, uint64(250))
 
 	for range 100 {

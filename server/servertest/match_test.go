@@ -14,7 +14,8 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/recording/replay"
-	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/tick"
+	"github.com/retick/retick/internal/tick/input"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -42,7 +43,7 @@ func TestPostedMessagesReachTheNextTickInOrder(t *testing.T) {
 	for n := range uint32(256) {
 		m.Post(grant{n})
 	}
-	require.ErrorIs(t, core.Post(grant{}), session.ErrBusy)
+	require.ErrorIs(t, core.Post(grant{}), input.ErrBusy)
 	m.RunTicks(1)
 	assert.Equal(t, upTo(256), coins)
 
@@ -214,7 +215,7 @@ func TestRecordingWithCommandsMessagesAndKicksVerifies(t *testing.T) {
 	require.NoError(t, recorder.Close())
 	require.Equal(t, 10+11+2, s.World().Len())
 
-	verify := func(setup func(*netsys.Game)) (replay.Verdict, error) {
+	verify := func(setup func(*netsys.Game)) (replay.Result, error) {
 		r, err := recording.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
 		require.NoError(t, err)
 		return replay.Verify(t.Context(), r, func(g *game.Game) { setup((*netsys.Game)(g)) }, "")
@@ -234,7 +235,7 @@ func TestAuditNoticesAViewThatDependsOnHiddenState(t *testing.T) {
 	m := newMeadow(t, servertest.Config{Setup: func(g *netsys.Game) {
 		g.OnJoin(func(p *netsys.Player) { hidden++; p.SetViewpoint(hidden) })
 	}})
-	m.core().SetAudit(&game.Audit{Found: func(err error) { found = err }})
+	m.Sim().Session.Pipeline().Audit = &tick.Audit{Found: func(err error) { found = err }}
 	m.enter(servertest.Link{})
 	require.ErrorContains(t, found, "a player's team or view")
 }

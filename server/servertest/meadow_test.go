@@ -215,11 +215,11 @@ func (m *meadow) requireSameWorld(c *servertest.Client) {
 	require.Equal(m.t, client.Playing, c.Status(), "%v", c.Err())
 	player, seen := (*game.Player)(m.Player(c)), 0
 	require.Equal(m.t, player.Controlled(), c.Controlled())
-	for _, table := range m.core().Store().Tables() {
+	for _, table := range m.core().State().World.Tables() {
 		for _, id := range table.Entities() {
 			e := ecs.Entity(id)
-			require.Equal(m.t, player.Sees(e), c.World().Alive(e), "whether %v is there", e)
-			if !player.Sees(e) {
+			require.Equal(m.t, m.Sim().Session.Pipeline().Relevance.Sees(player, e), c.World().Alive(e), "whether %v is there", e)
+			if !m.Sim().Session.Pipeline().Relevance.Sees(player, e) {
 				continue
 			}
 			seen++

@@ -111,7 +111,7 @@ func TestComponentThatIsNotFiniteIsSanitizedOnce(t *testing.T) {
 		m.Run(time.Second)
 		assert.Less(t, math.Abs(float64(part[label](c.World(), e).Weight)), 1e9)
 		assert.Less(t, math.Abs(float64(spot(c.World(), astray).X)), 1e9)
-		assert.EqualValues(t, 2, m.counts().Cleaned)
+		assert.EqualValues(t, 2, m.counts().Sanitized)
 		assert.InDelta(t, idle, (*sizes)[len(*sizes)-1], 1, "it is not sent again and again")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/tick"
 	"github.com/retick/retick/netsys"
 )
 
@@ -77,7 +78,7 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 		t.Fatalf("servertest: %v", err)
 	}
 	if config.CheckDeterminism {
-		s.sim.Session.Game().SetAudit(&game.Audit{Exempt: ownSystem, Found: func(err error) { t.Errorf("servertest: %v", err) }})
+		s.sim.Session.Pipeline().Audit = &tick.Audit{Exempt: ownSystem, Found: func(err error) { t.Errorf("servertest: %v", err) }}
 	}
 	t.Cleanup(func() {
 		for _, c := range s.sim.Clients {
@@ -142,7 +143,7 @@ func (s *Server) World() *ecs.World { return s.Game().World() }
 
 // Player is a client's player on the server, or nil if it has no player slot.
 func (s *Server) Player(c *Client) *netsys.Player {
-	return (*netsys.Player)(s.sim.Session.Game().Player(wire.PlayerID(c.Player())))
+	return (*netsys.Player)(s.sim.Session.Game().State().Player(wire.PlayerID(c.Player())))
 }
 
 // A Shot is the record of one shot.

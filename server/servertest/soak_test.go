@@ -257,7 +257,7 @@ func (s *soak) change() {
 }
 
 func (s *soak) checkSteps() {
-	for _, p := range s.core().Players() {
+	for _, p := range s.core().State().Players {
 		if s.ledgers[p.ID()] == nil {
 			s.ledgers[p.ID()] = &stepLedger{number: -1}
 		}
@@ -272,7 +272,7 @@ func (s *soak) checkSteps() {
 		if move.MadeUp {
 			continue
 		}
-		if account := s.core().Player(move.Player).Account(); move.Number <= l.number && s.restarts[account] > 0 {
+		if account := s.core().State().Player(move.Player).Account(); move.Number <= l.number && s.restarts[account] > 0 {
 			s.restarts[account]--
 		} else if move.Number <= l.number {
 			s.t.Fatalf("player %d had input %d applied after %d", move.Player, move.Number, l.number)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/tick"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -27,7 +27,7 @@ func TestSystemsRunInOrderAndAreTimedApart(t *testing.T) {
 	}}, func(c *sim.Config) { c.Session.Clock = func() time.Duration { return clock } })
 	m.RunTicks(2)
 
-	assert.Equal(t, []game.Lap{
+	assert.Equal(t, []tick.Lap{
 		{Name: "input"}, {Name: "movement"}, {Name: "drift"}, {Name: "bumps", Spent: 2 * ms}, {Name: "rules", Spent: 3 * ms},
 		{Name: "servertest"}, {Name: "relevance"}, {Name: "history record"}, {Name: "delta serialize"},
 	}, m.Sim().Session.Laps())

@@ -8,7 +8,7 @@ import (
 
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/cluster/extension"
-	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/tick/serialize"
 )
 
 // Costs are what a server spent while it was measured.
@@ -117,7 +117,7 @@ func (y *tally) add(t extension.Tick, tick, send time.Duration, sizes []int) {
 	}
 	y.tick, y.send, y.packets = y.tick+tick, y.send+send, y.packets+len(sizes)
 	for _, size := range sizes {
-		y.bytes += size + session.HeaderBytes
+		y.bytes += size + serialize.HeaderBytes
 	}
 }
 

@@ -19,7 +19,7 @@ type encoder struct {
 	history *history.History
 	coder   *snapshot.Encoder
 	public  bitset.Set
-	acks    snapshot.Feed
+	acks    snapshot.AckState
 	// keyed and last are the ticks of the latest key frame and the latest message.
 	keyed, last history.Tick
 	viewpoints  []stream.Viewpoint
@@ -45,7 +45,7 @@ func (e *encoder) encode(f *stream.Frame, skew time.Duration) []byte {
 	kind := deltaFrame
 	if e.last == 0 || f.Tick != e.last+1 || f.Tick-e.keyed >= history.Tick(e.history.Rate.Hz) {
 		// To a new ack state every entity is new, and that is a key frame.
-		kind, e.keyed, e.acks = keyFrame, f.Tick, snapshot.Feed{}
+		kind, e.keyed, e.acks = keyFrame, f.Tick, snapshot.AckState{}
 	}
 	e.last = f.Tick
 	e.bits.Reset()

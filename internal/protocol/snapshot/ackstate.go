@@ -8,9 +8,9 @@ import (
 	"github.com/retick/retick/internal/state/history"
 )
 
-// A Feed is one client's ack state: what the server knows of its copy of the world. It outlives a connection, so a
+// A AckState is one client's ack state: what the server knows of its copy of the world. It outlives a connection, so a
 // client that returns is told exactly what it missed. The zero value is a client that has nothing.
-type Feed struct {
+type AckState struct {
 	base    history.Tick // the newest snapshot that the client acknowledged
 	written history.Tick
 	rights  rights // the client's, when it was last written to
@@ -37,7 +37,7 @@ type ackBlock struct {
 
 type ackStatus struct{ known, atBase bool }
 
-func (a *Feed) has(index uint32) ackStatus {
+func (a *AckState) has(index uint32) ackStatus {
 	h := &a.blocks[index>>6]
 	return ackStatus{h.known>>(index&63)&1 != 0, h.atBase>>(index&63)&1 != 0}
 }
@@ -52,7 +52,7 @@ const (
 )
 
 // Prefetch asks for the memory that Ack and Write will need.
-func (a *Feed) Prefetch() {
+func (a *AckState) Prefetch() {
 	prefetch.Slice(a.blocks[:min(len(a.blocks), earlyWords)])
 	prefetch.Slice(a.inFlight[:min(len(a.inFlight)+1, cap(a.inFlight), 8)])
 	prefetch.Slice(a.notes[:min(len(a.notes)+16, cap(a.notes), 256)])
@@ -68,14 +68,14 @@ type behind struct {
 const behindSize = 512
 
 // Resync forgets every baseline, so that the next packets are a full snapshot.
-func (a *Feed) Resync() {
+func (a *AckState) Resync() {
 	a.hasBase, a.inFlight, a.notes, a.tables = false, a.inFlight[:0], a.notes[:0], [tableClasses]uint32{}
 	a.forgetStates()
 }
 
 // changeRights forgets the states in common, which were cut to what the client could see, say in its old team.
 // The baseline's tick stays, since the update's head has already named it.
-func (a *Feed) changeRights(r rights) {
+func (a *AckState) changeRights(r rights) {
 	a.rights = r
 	a.forgetStates()
 	for i := range a.inFlight {
@@ -83,7 +83,7 @@ func (a *Feed) changeRights(r rights) {
 	}
 }
 
-func (a *Feed) forgetStates() {
+func (a *AckState) forgetStates() {
 	for w := range a.blocks {
 		a.blocks[w].atBase = 0
 	}
@@ -93,7 +93,7 @@ func (a *Feed) forgetStates() {
 }
 
 // Age is how many ticks old the next packet's baseline is, or zero if it is a full snapshot.
-func (a *Feed) Age(e *Encoder) history.Tick {
+func (a *AckState) Age(e *Encoder) history.Tick {
 	a.expire(e)
 	if !a.hasBase {
 		return 0
@@ -101,7 +101,7 @@ func (a *Feed) Age(e *Encoder) history.Tick {
 	return e.history.Now() - a.base
 }
 
-func (a *Feed) expire(e *Encoder) {
+func (a *AckState) expire(e *Encoder) {
 	oldest := e.history.Oldest()
 	if a.hasBase && a.base < oldest {
 		// Packets in flight stay: the client may yet acknowledge one, and they are all of use.
@@ -115,7 +115,7 @@ func (a *Feed) expire(e *Encoder) {
 	a.retire(e, old)
 }
 
-func (a *Feed) fallBehind(e *Encoder, index uint32) {
+func (a *AckState) fallBehind(e *Encoder, index uint32) {
 	if a.behind == nil {
 		// The tables are made in batches, since in a large session now one client needs its first and now another.
 		if len(e.spareBehind) == 0 {
@@ -127,7 +127,7 @@ func (a *Feed) fallBehind(e *Encoder, index uint32) {
 }
 
 // olderAge is the age of the last state in common with an entity that is not at the baseline, or zero.
-func (a *Feed) olderAge(h *history.History, index uint32) history.Tick {
+func (a *AckState) olderAge(h *history.History, index uint32) history.Tick {
 	if a.behind == nil || !a.hasBase || a.behind[index%behindSize].indexPlusOne != index+1 {
 		return 0
 	}
@@ -140,7 +140,7 @@ func (a *Feed) olderAge(h *history.History, index uint32) history.Tick {
 // findDue fills due with the relevant entities that have changed since the baseline, or that the client lacks
 // at it. On the way it withdraws what the client holds but may not keep: entities that ended or are no longer
 // relevant. Whatever comes to such an index next starts from nothing.
-func (a *Feed) findDue(e *Encoder, due, relevant, changes bitset.Set) {
+func (a *AckState) findDue(e *Encoder, due, relevant, changes bitset.Set) {
 	if missing := len(due) - len(a.blocks); missing > 0 {
 		a.blocks = append(a.blocks, make([]ackBlock, missing)...)
 		a.notes, a.inFlight = slices.Grow(a.notes, max(usualNotes-len(a.notes), 0)), slices.Grow(a.inFlight, max(usualInFlight-len(a.inFlight), 0))

@@ -6,8 +6,8 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// A Bill is a breakdown of the bits that the entity records of packets took.
-type Bill struct {
+// A Breakdown is a breakdown of the bits that the entity records of packets took.
+type Breakdown struct {
 	// Components is the bits of each component's values, by its index in the schema.
 	Components [schema.MaxComponents]int
 	// Identity is the rest of the records: generations, sets of components, owners, teams and end marks.
@@ -17,7 +17,7 @@ type Bill struct {
 // Itemize adds the packet that was last written to a breakdown. It reads the coded records back as a client would,
 // so the loops that write them count nothing. It returns the bits that it added, and those by which its reading of
 // the records differs from their sizes, which is zero.
-func (e *Encoder) Itemize(into *Bill) (added, unread int) {
+func (e *Encoder) Itemize(into *Breakdown) (added, unread int) {
 	records, _ := e.records.Open(0)
 	for _, handles := range [...][]recordHandle{e.packet.special.handles, e.packet.changed.handles} {
 		for _, record := range handles {
@@ -35,7 +35,7 @@ func (e *Encoder) Itemize(into *Bill) (added, unread int) {
 }
 
 // itemizeRecord moves the bits of each word from Identity to its component. The engine's own words have none.
-func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Bill) {
+func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Breakdown) {
 	h, age := e.history, e.packet.age
 	track := h.Track(record.index())
 	layout := h.Schema.Layout(track.Newest().LayoutID()).Visible[e.audience(record.index())]

@@ -21,7 +21,7 @@ type trial struct {
 	up       []delayed[Ack]
 	expected map[history.Tick]picture
 	// twin is told all that the ack state is, but on an encoder with no forks.
-	twin Feed
+	twin AckState
 	lone *Encoder
 }
 

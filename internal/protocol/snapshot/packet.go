@@ -30,7 +30,7 @@ type Report struct {
 
 // A packet is the one being put together.
 type packet struct {
-	acks     *Feed
+	acks     *AckState
 	interest Interest
 	// reader is the interest's, but with no zero, which every public entry would match.
 	reader     reader
@@ -54,7 +54,7 @@ type packet struct {
 const hopefulBits = 16
 
 // Write appends the entities of the newest tick, keeping w within room bits in all.
-func (a *Feed) Write(w *bitio.Writer, e *Encoder, interest Interest, room int) Report {
+func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room int) Report {
 	p := e.startPacket(a, interest)
 	due := p.due.Len()
 	sent := sentPacket{tick: e.history.Now()}
@@ -84,7 +84,7 @@ func (a *Feed) Write(w *bitio.Writer, e *Encoder, interest Interest, room int) R
 	return Report{Due: due, Deferred: due - a.addSent(sent, p)}
 }
 
-func (e *Encoder) startPacket(a *Feed, interest Interest) *packet {
+func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {
 	if r := (rights{interest.Player, interest.Team, interest.Omniscient}); r != a.rights {
 		a.changeRights(r)
 	}

@@ -82,5 +82,5 @@ func readIdentity(r *bitio.Reader, s *schema.Schema) (generation uint32, mask sc
 // Fits reports whether an entity with these words fits in a packet whatever their values.
 func Fits(words []schema.Word) bool {
 	const identity = 64 + schema.MaxComponents + 1
-	return identity+schema.MaxWholeBits(words) <= MaxRecordBits
+	return identity+schema.MaxFullBits(words) <= MaxRecordBits
 }

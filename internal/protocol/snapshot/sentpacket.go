@@ -38,7 +38,7 @@ const (
 )
 
 // addSent notes what went out, and returns the number of entity updates.
-func (a *Feed) addSent(sent sentPacket, p *packet) int {
+func (a *AckState) addSent(sent sentPacket, p *packet) int {
 	before, updates := len(a.notes), len(p.changed.handles)+len(p.special.handles)
 	for _, record := range p.special.handles {
 		index, k := record.index(), record.kind()
@@ -56,7 +56,7 @@ func (a *Feed) addSent(sent sentPacket, p *packet) int {
 }
 
 // retire drops the oldest n packets in flight.
-func (a *Feed) retire(e *Encoder, n int) {
+func (a *AckState) retire(e *Encoder, n int) {
 	if n == 0 {
 		return
 	}
@@ -77,7 +77,7 @@ func (e *Encoder) spareSet() (set bitset.Set) {
 }
 
 // Ack takes a client's acknowledgement. One that is old, repeated or made up does nothing.
-func (a *Feed) Ack(e *Encoder, ack Ack) {
+func (a *AckState) Ack(e *Encoder, ack Ack) {
 	a.expire(e)
 	last := len(a.inFlight) - 1
 	for last >= 0 && a.inFlight[last].tick != ack.Tick {
@@ -95,7 +95,7 @@ func (a *Feed) Ack(e *Encoder, ack Ack) {
 }
 
 // advance makes an acknowledged packet the baseline.
-func (a *Feed) advance(e *Encoder, sent *sentPacket, notes []note) {
+func (a *AckState) advance(e *Encoder, sent *sentPacket, notes []note) {
 	for _, n := range notes {
 		h := &a.blocks[n&noteIndex>>6]
 		h.known |= uint64(n>>arrivalFlag&1) << (n & 63)
@@ -119,7 +119,7 @@ func (a *Feed) advance(e *Encoder, sent *sentPacket, notes []note) {
 }
 
 // advancePartly leaves behind the deferred entities, unless they have not changed since the last baseline.
-func (a *Feed) advancePartly(e *Encoder, sent *sentPacket) {
+func (a *AckState) advancePartly(e *Encoder, sent *sentPacket) {
 	prefetch.Slice(sent.deferred)
 	prefetch.Shared(a.blocks[min(len(a.blocks), earlyWords):])
 	e.scratch.Reset(e.words())
@@ -140,7 +140,7 @@ func (a *Feed) advancePartly(e *Encoder, sent *sentPacket) {
 
 // addChangesSeen finds which of a packet's deferred entities changed between the baseline and the packet. It leaves
 // out what is a secret from the client, since the kind of the entity's next record would give that away.
-func (a *Feed) addChangesSeen(h *history.History, changes bitset.Set, sent *sentPacket) {
+func (a *AckState) addChangesSeen(h *history.History, changes bitset.Set, sent *sentPacket) {
 	for _, audience := range [...]schema.Audience{schema.Owner, schema.Team} {
 		if !h.AddChangedFor(audience, changes, a.base, sent.tick) {
 			continue

@@ -177,7 +177,7 @@ type viewer struct {
 	*world
 	// coder is the world's encoder, or a fork of it.
 	coder    *Encoder
-	acks     Feed
+	acks     AckState
 	interest Interest
 	hidden   bitset.Set
 	room     int
@@ -218,7 +218,7 @@ func (v *viewer) write() datagram {
 	if d.bytes, d.bits = v.bits.Bytes(), v.bits.Len(); d.bits > v.room {
 		require.Failf(v.t, "the packet overflows", "%d bits in a room of %d", d.bits, v.room)
 	}
-	if _, unread := v.coder.Itemize(&Bill{}); unread != 0 {
+	if _, unread := v.coder.Itemize(&Breakdown{}); unread != 0 {
 		require.Failf(v.t, "the itemized records differ from their sizes", "by %d bits", unread)
 	}
 	return d

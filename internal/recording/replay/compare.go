@@ -40,8 +40,8 @@ func (c *comparison) compare(frame *stream.Frame) *Divergence {
 			return d
 		}
 	}
-	for _, p := range c.game.Players() {
-		c.absorb(p.Exact()...)
+	for _, p := range c.game.State().Players {
+		c.absorb(p.Motion().Exact...)
 	}
 	return c.compareEvents(frame)
 }
@@ -104,14 +104,14 @@ func differIn(t *schema.Type, was, is []int32) *Divergence {
 }
 
 func (c *comparison) compareEvents(frame *stream.Frame) *Divergence {
-	events := c.game.Events()
+	events := c.game.State().Events.All
 	for i := range max(len(events), len(frame.Events)) {
 		var was, is stream.Event
 		if i < len(frame.Events) {
 			was = frame.Events[i]
 		}
 		if i < len(events) {
-			is = stream.Event{To: events[i].To, About: events[i].About, Message: c.game.Message(events[i])}
+			is = stream.Event{To: events[i].To, About: events[i].About, Message: c.game.State().Events.Message(events[i])}
 		}
 		if was.To != is.To || was.About != is.About || !bytes.Equal(was.Message, is.Message) {
 			d := differInEvents(c.game.Schema(), was, is)

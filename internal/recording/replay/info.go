@@ -54,7 +54,7 @@ func Describe(r *recording.Reader) Info {
 		TickRate: r.TickRate, Params: r.Params, Truncated: r.Truncated, Roster: []Stay{},
 	}
 	places := map[wire.PlayerID]int{}
-	for frame := range r.Takes(0, recording.WithEntities) {
+	for frame := range r.Frames(0, recording.WithEntities) {
 		info.Ticks, info.Events, info.Shots = info.Ticks+1, info.Events+len(frame.Events), info.Shots+len(frame.Shots)
 		for _, change := range frame.Turn.Changes {
 			info.change(places, change, frame.Tick)

@@ -29,7 +29,7 @@ func Shots(r *recording.Reader, f Filter) iter.Seq[*shots.Record] {
 			from = 0
 		}
 		named := map[wire.PlayerID]bool{}
-		for frame := range r.Takes(from, recording.WithoutEntities) {
+		for frame := range r.Frames(from, recording.WithoutEntities) {
 			if f.To > 0 && r.Rate().Time(frame.Tick) > f.To {
 				return
 			}

@@ -9,13 +9,14 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick"
 )
 
 // ErrOtherGame says that a recording was made with other rules than the ones at hand.
 var ErrOtherGame = errors.New("the recording cannot be simulated by this program")
 
-// A Verdict is the result of Verify.
-type Verdict struct {
+// A Result is the result of Verify.
+type Result struct {
 	// Ticks is how many were simulated.
 	Ticks           int         `json:"ticks"`
 	FirstDivergence *Divergence `json:"first_divergence"`
@@ -23,13 +24,13 @@ type Verdict struct {
 	FinalChecksum string `json:"final_checksum"`
 }
 
-// Verify simulates a recording again from its causes, and compares every tick with what was recorded. It
+// Verify simulates a recording again from its inputs, and compares every tick with what was recorded. It
 // stops at the first that differs, and at damage, since every tick builds on all before it.
-func Verify(ctx context.Context, r *recording.Reader, setup func(*game.Game), version string) (v Verdict, err error) {
+func Verify(ctx context.Context, r *recording.Reader, setup func(*game.Game), version string) (v Result, err error) {
 	if r.GameVersion != version {
 		return v, fmt.Errorf("%w: it is of version %q of the game, and this is %q", ErrOtherGame, r.GameVersion, version)
 	}
-	// The causes come from a file, and may be ones that the game never expected.
+	// The inputs come from a file, and may be ones that the game never expected.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("the game failed after %d ticks: %v", v.Ticks, cause)
@@ -45,14 +46,15 @@ func Verify(ctx context.Context, r *recording.Reader, setup func(*game.Game), ve
 	if g.Schema().MessagesHash() != r.Schema.MessagesHash() {
 		return v, fmt.Errorf("%w: both are version %q, but they declare different messages", ErrOtherGame, version)
 	}
+	pipeline := tick.New(g, tick.Config{})
 	c := comparison{game: g, recorded: history.New(r.Schema, r.Rate(), r.Start)}
-	for take := range r.Takes(0, recording.WithEntities) {
-		if take.Tick != g.Now()+1 || v.FirstDivergence != nil || ctx.Err() != nil {
+	for frame := range r.Frames(0, recording.WithEntities) {
+		if frame.Tick != g.Now()+1 || v.FirstDivergence != nil || ctx.Err() != nil {
 			break
 		}
-		g.Advance(&take.Turn, &game.Stopwatch{})
-		take.Apply(c.recorded)
-		v.Ticks, v.FirstDivergence = v.Ticks+1, c.compare(&take.Frame)
+		pipeline.Advance(&frame.Turn)
+		frame.Apply(c.recorded)
+		v.Ticks, v.FirstDivergence = v.Ticks+1, c.compare(&frame.Frame)
 	}
 	v.FinalChecksum = fmt.Sprintf("%016x", c.checksum)
 	return v, ctx.Err()

@@ -44,7 +44,7 @@ func open(t *testing.T, file []byte) *recording.Reader {
 }
 
 // verify simulates with the arena, and something that happens in tick 100.
-func verify(t *testing.T, file []byte, meddle func(*netsys.Game)) replay.Verdict {
+func verify(t *testing.T, file []byte, meddle func(*netsys.Game)) replay.Result {
 	t.Helper()
 	result, err := replay.Verify(t.Context(), open(t, file), benchmark.WithProps(func(g *netsys.Game) {
 		arena.Setup(g)

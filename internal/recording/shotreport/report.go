@@ -20,8 +20,8 @@ type Report struct {
 	Projectile bool   `json:"projectile,omitempty"`
 	Launch     uint64 `json:"launch,omitempty"`
 
-	// Verdict and Outcome are the words of [shots.Outcome.Result] and [shots.Outcome.String].
-	Verdict string `json:"verdict"`
+	// Result and Outcome are the words of [shots.Outcome.Result] and [shots.Outcome.String].
+	Result string `json:"verdict"`
 	Outcome string `json:"outcome"`
 	Reason  string `json:"reason"`
 	Refusal string `json:"refusal,omitempty"`
@@ -102,7 +102,7 @@ func New(s shots.Stage, r *shots.Record) Report {
 	return Report{
 		ID: r.ID, Tick: int64(r.Tick), Player: r.Player, Account: r.Account, Weapon: r.Weapon, Input: r.Input,
 		Projectile: r.Projectile, Launch: r.Launch,
-		Verdict: r.Outcome.Result(), Outcome: r.Outcome.String(), Reason: sc.reason(), Refusal: r.Refusal, Damaged: sc.damaged,
+		Result: r.Outcome.Result(), Outcome: r.Outcome.String(), Reason: sc.reason(), Refusal: r.Refusal, Damaged: sc.damaged,
 
 		RequestedMS: rounded(millis(r.Requested), 3), UsedMS: rounded(millis(r.Used), 3),
 		ArrivalMS: rounded(millis(r.Arrival), 3), AppliedMS: rounded(millis(r.Applied), 3), AgeMS: rounded(sc.age(), 3),

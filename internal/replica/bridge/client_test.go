@@ -83,7 +83,7 @@ func TestIdleEntitiesAreNotInAFrame(t *testing.T) {
 	for range 1500 {
 		frame()
 	}
-	require.Equal(t, idleEntities, c.core.Game().Store().Len())
+	require.Equal(t, idleEntities, c.core.Game().State().World.Len())
 	assert.Len(t, frame(), 13*numberSize, "the head, and five empty lists")
 }
 

@@ -84,7 +84,7 @@ func (c *Client) Stats() object {
 
 // Ray is the first thing in this frame on a path, or nil.
 func (c *Client) Ray(from, move geom.Vec3) any {
-	hit, met := c.core.Game().CastLive(rewind.Path{From: from, Move: move}, c.core.Controlled())
+	hit, met := c.core.Game().Space().CastLive(rewind.Path{From: from, Move: move}, c.core.Controlled())
 	if !met {
 		return nil
 	}

@@ -37,7 +37,7 @@ func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisec
 
 // writeEntities looks only at those that may have changed, so an idle one costs nothing.
 func (c *Client) writeEntities() {
-	world := c.core.Game().Store()
+	world := c.core.Game().State().World
 	if c.awake = append(c.awake, c.core.Appeared()...); !c.told {
 		c.told, c.awake = true, c.core.AppendEntities(c.awake[:0])
 	}
@@ -55,7 +55,7 @@ func (c *Client) writeEntity(e ecs.Entity, table *store.Table, row int) {
 	c.out.add(id(e), float64(c.core.Owner(e)), float64(c.core.TeamOf(e)), flag(c.core.Status() == replica.Playing && c.core.Stale(e)))
 	c.writeServerPosition(e)
 	list := c.out.beginList()
-	for component, stored := range g.ComponentIDs() {
+	for component, stored := range g.Rules().Components {
 		if table.Has(stored) {
 			c.out.count(list)
 			c.out.add(float64(component))
@@ -87,7 +87,7 @@ func (c *Client) writeEvents() {
 }
 
 func (c *Client) writeShots() {
-	fired := c.core.Game().Fired()
+	fired := c.core.Fired()
 	c.out.add(float64(len(fired)))
 	for _, shot := range fired {
 		c.out.add(float64(len(shot.Weapon.Name)))

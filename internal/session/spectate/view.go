@@ -20,14 +20,14 @@ import (
 type View struct {
 	Encoder *snapshot.Encoder
 
-	rules   *game.Game // for its declarations alone
-	history *history.History
-	seats   map[wire.PlayerID]ecs.Entity
+	rules      *game.Rules
+	history    *history.History
+	viewpoints map[wire.PlayerID]ecs.Entity
 	// public is the entities with a component that everyone may see.
 	public bitset.Set
 
 	scene     *relevance.Scene
-	surveyed  history.Tick
+	filled    history.Tick
 	followers map[wire.PlayerID]*follower
 }
 
@@ -36,93 +36,89 @@ type follower struct {
 	updated history.Tick
 }
 
-// NewView returns a gallery that awaits a key frame.
+// NewView returns a view that awaits a key frame.
 func NewView(g *game.Game) *View {
 	h := history.New(g.Schema(), g.Terms().Rate, 0)
 	return &View{
-		Encoder: snapshot.NewEncoder(h), rules: g, history: h, scene: relevance.NewScene(g.Relevance()),
-		seats: map[wire.PlayerID]ecs.Entity{}, followers: map[wire.PlayerID]*follower{},
+		Encoder: snapshot.NewEncoder(h), rules: g.Rules(), history: h, scene: relevance.NewScene(g.Rules().Distances),
+		viewpoints: map[wire.PlayerID]ecs.Entity{}, followers: map[wire.PlayerID]*follower{},
 	}
 }
 
 // Now is the tick of the last frame shown, or zero.
-func (g *View) Now() history.Tick { return g.history.Now() }
+func (v *View) Now() history.Tick { return v.history.Now() }
 
 // Show moves on to a frame.
-func (g *View) Show(f *stream.Frame) {
-	h, first := g.history, &g.Encoder.Priorities.First
+func (v *View) Show(f *stream.Frame) {
+	h, first := v.history, &v.Encoder.Priorities.First
 	f.Apply(h)
 	for _, e := range f.Entities {
 		if layout, ok := h.Schema.LayoutOf(e.Mask); ok {
-			first.Put(e.Index, g.rules.Shootable(layout))
+			first.Put(e.Index, v.rules.Shootable(layout))
 		}
 	}
-	f.MarkPublic(h, &g.public)
-	clear(g.seats)
-	for _, seat := range f.Viewpoints {
-		g.seats[seat.Player] = seat.Entity
+	f.MarkPublic(h, &v.public)
+	clear(v.viewpoints)
+	for _, viewpoint := range f.Viewpoints {
+		v.viewpoints[viewpoint.Player] = viewpoint.Entity
 	}
-	maps.DeleteFunc(g.followers, func(_ wire.PlayerID, f *follower) bool { return f.updated < h.Oldest() })
-	g.Encoder.Begin()
+	maps.DeleteFunc(v.followers, func(_ wire.PlayerID, f *follower) bool { return f.updated < h.Oldest() })
+	v.Encoder.Begin()
 }
 
 // Interest is what a spectator who follows a player is sent, and the entity that the player looks from. One
 // who follows nobody, or a player who has no place, is sent everything.
-func (g *View) Interest(player wire.PlayerID) (snapshot.Interest, ecs.Entity) {
-	e, now := g.seats[player], g.history.Now()
-	if !g.public.Has(e.Index()) {
-		return snapshot.Interest{Relevant: g.public}, 0
+func (v *View) Interest(player wire.PlayerID) (snapshot.Interest, ecs.Entity) {
+	e, now := v.viewpoints[player], v.history.Now()
+	if !v.public.Has(e.Index()) {
+		return snapshot.Interest{Relevant: v.public}, 0
 	}
-	f := g.followers[player]
+	f := v.followers[player]
 	if f == nil {
 		f = &follower{}
-		g.followers[player] = f
+		v.followers[player] = f
 	}
 	if f.updated != now {
-		g.survey(&f.Viewer)
-		layout, words := g.visible(e.Index())
+		v.fillScene(&f.Viewer)
+		layout, words := v.visible(e.Index())
 		// The scene does not tell new entities from old, so each snapshot evaluates them all.
-		f.Update(g.scene, relevance.EyeOf(layout, layout.Pose(words)), true, nil)
+		f.Update(v.scene, relevance.EyeOf(layout, layout.Pose(words)), true, nil)
 		f.Include(e.Index())
-		f.Settle(g.scene, now, now)
+		f.Settle(v.scene, now, now)
 		f.updated = now
 	}
 	return snapshot.Interest{Relevant: f.Relevant, Near: f.Near}, e
 }
 
 // Withholds reports whether an entity exists, but is out of sight for a spectator who follows a player. Of one
-// that is gone the gallery cannot tell, and nothing public is a secret from spectators.
-func (g *View) Withholds(player wire.PlayerID, e ecs.Entity) bool {
-	if !g.public.Has(e.Index()) || g.history.Track(e.Index()).Newest().Generation() != e.Generation() {
+// that is gone the view cannot tell, and nothing public is a secret from spectators.
+func (v *View) Withholds(player wire.PlayerID, e ecs.Entity) bool {
+	if !v.public.Has(e.Index()) || v.history.Track(e.Index()).Newest().Generation() != e.Generation() {
 		return false
 	}
-	interest, _ := g.Interest(player)
+	interest, _ := v.Interest(player)
 	return !interest.Relevant.Has(e.Index())
 }
 
-func (g *View) visible(index uint32) (*schema.Layout, []int32) {
-	state := g.history.Track(index).Newest()
-	return g.history.Schema.Layout(state.LayoutID()).Visible[schema.Everyone], state.Words()
+func (v *View) visible(index uint32) (*schema.Layout, []int32) {
+	state := v.history.Track(index).Newest()
+	return v.history.Schema.Layout(state.LayoutID()).Visible[schema.Everyone], state.Words()
 }
 
-// survey fills the scene, once a tick and only if someone follows a player.
-func (g *View) survey(typical *relevance.Viewer) {
-	if g.surveyed == g.history.Now() {
+// fillScene fills the scene, once a tick and only if someone follows a player.
+func (v *View) fillScene(typical *relevance.Viewer) {
+	if v.filled == v.history.Now() {
 		return
 	}
-	g.surveyed = g.history.Now()
-	s := g.scene
-	s.Begin(len(g.public))
+	v.filled = v.history.Now()
+	s := v.scene
+	s.Begin(len(v.public))
 	for index := range s.Alive.All() {
 		s.Remove(index)
 	}
-	for index := range g.public.All() {
-		if layout, words := g.visible(index); layout.Position.Len == 0 {
-			s.Alive.Add(index)
-			s.Everywhere.Add(index)
-		} else {
-			s.Place(index, layout.Position.Vector(words), false)
-		}
+	for index := range v.public.All() {
+		layout, words := v.visible(index)
+		s.Put(index, layout, layout.Position.Vector(words), false)
 	}
-	s.Build(len(g.followers), typical)
+	s.Build(len(v.followers), typical)
 }

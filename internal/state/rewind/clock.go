@@ -83,8 +83,8 @@ type Claim struct {
 	Skipped bool
 }
 
-// Judge returns the view to use for an input.
-func (c *Clock) Judge(rate history.Rate, claim Claim) (history.View, Clamp) {
+// Grant returns the view to use for an input.
+func (c *Clock) Grant(rate history.Rate, claim Claim) (history.View, Clamp) {
 	now, newest, lag := claim.Now.Instant(), claim.Now-1, max(rate.Instants(floorLag), 2*history.PerTick)
 	asked, before := claim.View.At, c.asked
 	c.asked = asked

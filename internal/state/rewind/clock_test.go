@@ -44,7 +44,7 @@ func TestClockFollowsTheFormulaWhateverIsClaimed(t *testing.T) {
 			floor = min(max(floor, claim-100), now-100)
 
 			at := twenty.Instants(time.Duration(claim * float64(ms)))
-			view, clamp := clock.Judge(twenty, rewind.Claim{
+			view, clamp := clock.Grant(twenty, rewind.Claim{
 				View: history.ViewAt(at, tick-1), Inputs: int64(inputs), Now: tick, Reach: rewind.Limits{}.Reach(twenty, time.Duration(rtt)*ms),
 			})
 			// The clock rounds the floor's pace down to whole instants, which adds up while a claim lags.
@@ -64,7 +64,7 @@ type player struct {
 
 func (p *player) claim(view history.View) (history.View, rewind.Clamp) {
 	p.now++
-	return p.clock.Judge(p.rate, rewind.Claim{View: view, Inputs: 1, Now: p.now, Reach: 500 * ms})
+	return p.clock.Grant(p.rate, rewind.Claim{View: view, Inputs: 1, Now: p.now, Reach: 500 * ms})
 }
 
 // honest is the view of the next claim, three and a half ticks old.

@@ -25,6 +25,7 @@ type Index struct {
 
 	frames []frame
 	spans  [][]spatial.Point
+	found  []Body
 }
 
 type frame struct {
@@ -115,6 +116,12 @@ func (x *Index) Body(index uint32, view *history.View) (Body, bool) {
 // Sample reads any entity at a view.
 func (x *Index) Sample(index uint32, view *history.View, out *history.Sample) bool {
 	return int(index) < x.history.Len() && x.sampler.Sample(x.history.Track(index), view, out)
+}
+
+// Near is AppendBodies into a list that lasts until the next call.
+func (x *Index) Near(view *history.View, path Path) []Body {
+	x.found = x.AppendBodies(x.found[:0], view, path)
+	return x.found
 }
 
 // AppendBodies appends the bodies that may touch a path at a view, and a few more.

@@ -29,7 +29,7 @@ func send[T any](t *testing.T, typ *schema.Type, v T) (got T, bits, cleaned int)
 	schema.WriteFull(&w, typ.Words, words)
 	r := bitio.NewReader(w.Bytes())
 	schema.ReadFull(&r, typ.Words, read)
-	if r.Failed() || !slices.Equal(words, read) || w.Len() > schema.MaxWholeBits(typ.Words) {
+	if r.Failed() || !slices.Equal(words, read) || w.Len() > schema.MaxFullBits(typ.Words) {
 		require.Failf(t, "the words did not survive", "%v came back as %v in %d bits", words, read, w.Len())
 	}
 	typ.Dequantize(schema.ValueOf(&got), read)

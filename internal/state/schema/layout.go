@@ -146,3 +146,6 @@ func (s *Slot) zero(words []int32) bool {
 	}
 	return true
 }
+
+// Public is false for entities that hold nothing for everyone, and are sent to their owner and their team alone.
+func (l *Layout) Public() bool { return l.Visible[Everyone].Mask != 0 }

@@ -31,8 +31,8 @@ func ReadFull(r *bitio.Reader, words []Word, values []int32) {
 	}
 }
 
-// MaxWholeBits is the most that WriteWhole writes for the words.
-func MaxWholeBits(words []Word) int {
+// MaxFullBits is the most that WriteWhole writes for the words.
+func MaxFullBits(words []Word) int {
 	total := 0
 	for _, word := range words {
 		switch {

@@ -1,3 +1,4 @@
-// Package relevance decides which entities each player is sent: those within a radius, and those
-// farther off in its field of view.
+// Package relevance is the relevance system. It decides which entities each player is sent: those within a radius,
+// those farther off in its field of view, and its own and its team's wherever they are. A [Scene] and its [Viewer]s do
+// the geometry, for players and spectators alike, and the [System] applies them to a game.
 package relevance

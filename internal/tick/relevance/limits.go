@@ -4,29 +4,23 @@ import (
 	"math"
 
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/game"
 )
 
-// Rules are a game's distances.
-type Rules struct {
-	Radius, Far float32
-	// FieldOfView is the whole width of the view, in degrees.
-	FieldOfView float32
-}
-
 // An entity stays relevant a little past the limits at which it became so. Otherwise one that walks
-// along the edge would be sent whole again and again.
+// along the edge would be sent in full again and again.
 const (
 	stayFactor  = 1.1
 	stayDegrees = 5
 )
 
-// limits is Rules, squared for a test with no roots.
+// limits is a game's distances, squared for a test with no roots.
 type limits struct {
 	radius, far float32
 	cone        float32 // the cosine of half the view, times its own magnitude
 }
 
-func makeLimits(r Rules, factor, degrees float32) limits {
+func makeLimits(r game.Distances, factor, degrees float32) limits {
 	_, cos := geom.Degrees(min(geom.Mul(r.FieldOfView, 0.5)+degrees, 180)).SinCos()
 	radius, far := r.Radius*factor, max(r.Far, r.Radius)*factor
 	return limits{radius: radius * radius, far: far * far, cone: cos * max(cos, -cos)}

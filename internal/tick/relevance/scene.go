@@ -6,6 +6,8 @@ import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/base/spatial"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // A Scene is the replicated entities. It lasts from tick to tick and is told only what changes, so an entity at
@@ -37,7 +39,7 @@ type Scene struct {
 }
 
 // NewScene returns an empty scene.
-func NewScene(r Rules) *Scene {
+func NewScene(r game.Distances) *Scene {
 	return &Scene{
 		byState: [2]limits{makeLimits(r, 1, 0), makeLimits(r, stayFactor, stayDegrees)},
 		reach:   max(r.Far, r.Radius) * stayFactor,
@@ -69,14 +71,40 @@ func (s *Scene) Remove(index uint32) {
 	s.blocks[index>>6].x[index&63] = nowhere()
 }
 
-// Place adds or moves an entity that is relevant by its position. A fresh one is judged in this very tick.
-func (s *Scene) Place(index uint32, at geom.Vec3, fresh bool) {
+// A scope is what the relevance of an entity goes by.
+type scope uint8
+
+const (
+	byPlace scope = iota
+	everywhere
+	private
+)
+
+func scopeOf(l *schema.Layout) scope {
+	switch {
+	case !l.Public():
+		return private
+	case l.Position.Len == 0:
+		return everywhere
+	}
+	return byPlace
+}
+
+// Put adds an entity, or moves it. A fresh one is evaluated in this very tick.
+func (s *Scene) Put(index uint32, layout *schema.Layout, at geom.Vec3, fresh bool) {
 	s.Alive.Add(index)
-	s.placed.Add(index)
-	b, i := &s.blocks[index>>6], index&63
-	b.x[i], b.y[i], b.z[i] = at.X, at.Y, at.Z
-	if fresh {
-		s.fresh = append(s.fresh, spatial.Point{Position: at, ID: index})
+	switch scopeOf(layout) {
+	case private:
+		s.Private.Add(index)
+	case everywhere:
+		s.Everywhere.Add(index)
+	case byPlace:
+		s.placed.Add(index)
+		b, i := &s.blocks[index>>6], index&63
+		b.x[i], b.y[i], b.z[i] = at.X, at.Y, at.Z
+		if fresh {
+			s.fresh = append(s.fresh, spatial.Point{Position: at, ID: index})
+		}
 	}
 }
 

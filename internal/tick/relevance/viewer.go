@@ -6,7 +6,6 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitset"
-	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -32,10 +31,8 @@ func EyeOf(l *schema.Layout, pose schema.Pose) Eye {
 	return eye
 }
 
-// A Veto can hide an entity that distance alone would show.
-type Veto interface {
-	Visible(index uint32) bool
-}
+// A Veto can hide an entity that distance alone would show, by returning false for its index.
+type Veto func(index uint32) (visible bool)
 
 // A Viewer is one player's relevant entities.
 type Viewer struct {
@@ -43,10 +40,10 @@ type Viewer struct {
 	// Near is those within the radius, with the same leeway.
 	Near bitset.Set
 
-	judged bool
-	eye    Eye        // at the last evaluation
-	shown  bitset.Set // Relevant as of the last tick
-	flips  []flip
+	evaluated bool
+	eye       Eye        // at the last evaluation
+	shown     bitset.Set // Relevant as of the last tick
+	flips     []flip
 }
 
 // A flip is a shootable entity's entering or leaving relevance.
@@ -66,16 +63,6 @@ const (
 	usualFlips = 1024
 )
 
-// Prefetch asks for the memory that Update and Settle will need.
-func (v *Viewer) Prefetch() {
-	// The processor finds its own way along a long array.
-	words := min(len(v.shown), 128)
-	prefetch.Slice(v.Relevant[:words])
-	prefetch.Slice(v.Near[:words])
-	prefetch.Slice(v.shown[:words])
-	prefetch.Tail(v.flips, 12)
-}
-
 // Update brings the viewer up to the scene. It evaluates every entity if that is due or the eye has
 // changed much, and otherwise only the fresh ones. The veto may be nil.
 func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
@@ -86,7 +73,7 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 		v.flips = make([]flip, 0, usualFlips)
 	}
 	turned := eye.Forward != v.eye.Forward && eye.Forward.Dot(v.eye.Forward) < sharpTurn
-	if due || turned || !v.judged || len(s.fresh) > manyFresh || v.moved(s, eye) {
+	if due || turned || !v.evaluated || len(s.fresh) > manyFresh || v.moved(s, eye) {
 		v.evaluate(s, eye, veto)
 		return
 	}
@@ -97,7 +84,7 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 	for _, p := range s.fresh {
 		near, in := g.test(p.Position.X, p.Position.Y, p.Position.Z, 0)
 		if in |= bit(!eye.Placed); veto != nil && in != 0 {
-			in = bit(veto.Visible(p.ID))
+			in = bit(veto(p.ID))
 		}
 		w, place := p.ID>>6, p.ID&63
 		v.Near[w] = v.Near[w]&^(1<<place) | near<<place
@@ -134,7 +121,7 @@ func (v *Viewer) moved(s *Scene, eye Eye) bool {
 }
 
 func (v *Viewer) evaluate(s *Scene, eye Eye, veto Veto) {
-	v.judged, v.eye = true, eye
+	v.evaluated, v.eye = true, eye
 	if eye.Placed {
 		s.gather(eye, v.shown, v.Relevant, v.Near)
 	} else {
@@ -145,7 +132,7 @@ func (v *Viewer) evaluate(s *Scene, eye Eye, veto Veto) {
 		return
 	}
 	for index := range v.Relevant.All() {
-		if !veto.Visible(index) {
+		if !veto(index) {
 			v.Relevant.Remove(index)
 		}
 	}

@@ -11,21 +11,30 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 )
+
+// placed is the layout of a public entity with a position.
+var placed = &schema.Layout{Position: schema.Slot{Len: 3}, Visible: [schema.Owner + 1]*schema.Layout{schema.Everyone: {Mask: 1}}}
+
+func reach(radius, far, fieldOfView float32) game.Distances {
+	return game.Distances{Radius: radius, Far: far, FieldOfView: fieldOfView}
+}
 
 // fill makes the scene those places, of which the ones from an index on are fresh.
 func fill(s *Scene, places []geom.Vec3, fresh int) {
 	s.Begin(bitset.Words(len(places)))
 	for i, at := range places {
-		s.Place(uint32(i), at, i >= fresh)
+		s.Put(uint32(i), placed, at, i >= fresh)
 		s.Shootable.Add(uint32(i))
 	}
 	s.Build(1, &Viewer{})
 }
 
 // within is the rule in plain trigonometry, with its limits widened.
-func within(r Rules, eye Eye, at geom.Vec3, factor, degrees float64) bool {
+func within(r game.Distances, eye Eye, at geom.Vec3, factor, degrees float64) bool {
 	to := at.Sub(eye.Position)
 	distance := float64(to.Length())
 	angle := math.Acos(min(max(float64(geom.Vec3{X: to.X, Z: to.Z}.Normalize().Dot(eye.Forward)), -1), 1)) * 180 / math.Pi
@@ -38,7 +47,9 @@ func TestViewerAgreesWithBruteForce(t *testing.T) {
 	somewhere := func() geom.Vec3 {
 		return geom.Vec3{X: 400*random.Float32() - 200, Y: 40 * random.Float32(), Z: 400*random.Float32() - 200}
 	}
-	for _, rules := range []Rules{{50, 150, 90}, {20, 300, 10}, {30, 100, 270}, {30, 100, 360}, {80, 40, 90}} {
+	for _, rules := range []game.Distances{
+		reach(50, 150, 90), reach(20, 300, 10), reach(30, 100, 270), reach(30, 100, 360), reach(80, 40, 90),
+	} {
 		scene, viewer, places := NewScene(rules), Viewer{}, make([]geom.Vec3, 500)
 		for round := range 30 {
 			for i := range places {
@@ -70,7 +81,7 @@ func TestViewerAgreesWithBruteForce(t *testing.T) {
 }
 
 func TestOnlyAFreshEntityOrASharpTurnIsJudgedOutOfTurn(t *testing.T) {
-	scene, viewer := NewScene(Rules{10, 100, 90}), Viewer{}
+	scene, viewer := NewScene(reach(10, 100, 90)), Viewer{}
 	eye := Eye{Placed: true, Forward: geom.Vec3{X: 1}}
 	fill(scene, []geom.Vec3{{X: -50}, {X: -50}}, 2)
 	viewer.Update(scene, eye, true, nil)
@@ -87,7 +98,7 @@ func TestOnlyAFreshEntityOrASharpTurnIsJudgedOutOfTurn(t *testing.T) {
 func TestViewerRemembersWhatItSaw(t *testing.T) {
 	const kept = 32
 	random := rand.New(rand.NewPCG(3, 4))
-	scene, viewer := NewScene(Rules{10, 10, 90}), Viewer{}
+	scene, viewer := NewScene(reach(10, 10, 90)), Viewer{}
 	var seen []bool
 	for tick := range history.Tick(6000) {
 		seen = append(seen, random.IntN(3) == 0)
@@ -111,7 +122,7 @@ func TestEveryWayOfGatheringGivesTheSameBits(t *testing.T) {
 		}
 		return float32(random.IntN(21) - 10)
 	}
-	scene, places := NewScene(Rules{5, 10, 90}), make([]geom.Vec3, 1000)
+	scene, places := NewScene(reach(5, 10, 90)), make([]geom.Vec3, 1000)
 	for range 200 {
 		for i := range places {
 			places[i] = geom.Vec3{X: coordinate(), Y: coordinate() / 4, Z: coordinate()}
@@ -139,7 +150,7 @@ func TestEveryWayOfGatheringGivesTheSameBits(t *testing.T) {
 
 func BenchmarkGather(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
-	scene, places := NewScene(Rules{50, 150, 90}), make([]geom.Vec3, 4096)
+	scene, places := NewScene(reach(50, 150, 90)), make([]geom.Vec3, 4096)
 	for i := range places {
 		places[i] = geom.Vec3{X: 1000 * random.Float32(), Z: 1000 * random.Float32()}
 	}

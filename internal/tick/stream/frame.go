@@ -85,10 +85,10 @@ func (f *Frame) Capture(g *game.Game, key bool) {
 	for index := range f.indexes.All() {
 		f.AddState(h.Schema, index, h.Track(index).Newest())
 	}
-	for _, event := range g.Events() {
-		f.AddEvent(Event{To: event.To, About: event.About, Message: g.Message(event)})
+	for _, event := range g.State().Events.All {
+		f.AddEvent(Event{To: event.To, About: event.About, Message: g.State().Events.Message(event)})
 	}
-	for _, p := range g.Players() {
+	for _, p := range g.State().Players {
 		f.Viewpoints = append(f.Viewpoints, Viewpoint{p.ID(), p.Viewpoint()})
 	}
 }
@@ -120,7 +120,7 @@ func (f *Frame) Apply(h *history.History) {
 func (f *Frame) MarkPublic(h *history.History, public *bitset.Set) {
 	for _, e := range f.Entities {
 		if layout, ok := h.Schema.LayoutOf(e.Mask); ok {
-			public.Put(e.Index, layout.Visible[schema.Everyone].Mask != 0)
+			public.Put(e.Index, layout.Public())
 		}
 	}
 	public.Grow(len(h.Alive()))

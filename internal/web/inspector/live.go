@@ -38,7 +38,7 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 	var seen *sight
 	if l.sees {
 		seen = &l.sight
-		p.View = newView(seen, g.Relevance())
+		p.View = newView(seen, g.Rules().Distances)
 	}
 	p.addPlayers(&l.world, l.frame.Viewpoints, l.links, func(seat int) person { return l.people[seat] })
 	p.addEntities(&l.world, seen, q.entity)

@@ -65,7 +65,7 @@ func TestPicturesFollowTheWorldHoweverLongThePause(t *testing.T) {
 			p, dots := decodePicture(t, r.get("/picture"))
 			require.Len(t, p.Players, 1)
 			g := r.Session.Game()
-			pose, _ := g.Pose(g.Player(1).Controlled())
+			pose, _ := g.Space().Pose(g.State().Player(1).Controlled())
 			assert.InDelta(t, pose.Position.X, p.Players[0].Body.At[0], 0.01)
 			assert.Len(t, dots, 5)
 		})

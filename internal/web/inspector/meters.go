@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick"
+	"github.com/retick/retick/internal/tick/serialize"
 )
 
 const (
@@ -27,11 +27,11 @@ type meters struct {
 	ticks   int
 
 	player  wire.PlayerID
-	samples [keptSamples]session.Sample
+	samples [keptSamples]serialize.Sample
 	sampled int
 }
 
-func (m *meters) addLaps(laps []game.Lap) {
+func (m *meters) addLaps(laps []tick.Lap) {
 	if len(laps) != len(m.systems) {
 		m.systems, m.spent, m.ticks = make([]string, len(laps)), make([]time.Duration, keptTicks*len(laps)), 0
 		for i, lap := range laps {
@@ -49,7 +49,7 @@ func (m *meters) row(tick int) []time.Duration {
 	return m.spent[tick%keptTicks*len(m.systems):][:len(m.systems)]
 }
 
-func (m *meters) addSample(s session.Sample) {
+func (m *meters) addSample(s serialize.Sample) {
 	m.samples[m.sampled%keptSamples] = s
 	m.sampled++
 }
@@ -114,7 +114,7 @@ type cost struct {
 
 func (m *meters) traffic(s *schema.Schema, rate history.Rate) *traffic {
 	samples := m.samples[:min(m.sampled, keptSamples)]
-	mean := func(name string, bits func(*session.Sample) int) cost {
+	mean := func(name string, bits func(*serialize.Sample) int) cost {
 		total := 0
 		for i := range samples {
 			total += bits(&samples[i])
@@ -122,14 +122,14 @@ func (m *meters) traffic(s *schema.Schema, rate history.Rate) *traffic {
 		return cost{name, float64(total) / 8 / float64(max(len(samples), 1)) * float64(rate.Hz) / float64(rate.Every)}
 	}
 	t := &traffic{Player: m.player, Updates: len(samples), Components: []cost{}, Overheads: []cost{
-		mean("entity identity", func(s *session.Sample) int { return s.Identity }),
-		mean("indexes, codebooks", func(s *session.Sample) int { return s.Lists }),
-		mean("head, prediction", func(s *session.Sample) int { return s.Head }),
-		mean("events", func(s *session.Sample) int { return s.Reliable }),
-		mean("seal, UDP, IP", func(s *session.Sample) int { return s.Envelope }),
+		mean("entity identity", func(s *serialize.Sample) int { return s.Identity }),
+		mean("indexes, codebooks", func(s *serialize.Sample) int { return s.Lists }),
+		mean("head, prediction", func(s *serialize.Sample) int { return s.Head }),
+		mean("events", func(s *serialize.Sample) int { return s.Reliable }),
+		mean("seal, UDP, IP", func(s *serialize.Sample) int { return s.Envelope }),
 	}}
 	for i, component := range s.Components {
-		t.Components = append(t.Components, mean(component.Name, func(s *session.Sample) int { return s.Components[i] }))
+		t.Components = append(t.Components, mean(component.Name, func(s *serialize.Sample) int { return s.Components[i] }))
 	}
 	slices.SortStableFunc(t.Components, func(a, b cost) int { return cmp.Compare(b.BytesPerSecond, a.BytesPerSecond) })
 	return t

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
@@ -108,7 +109,7 @@ type view struct {
 	Relevant    int     `json:"relevant"`
 }
 
-func newView(s *sight, rules relevance.Rules) *view {
+func newView(s *sight, rules game.Distances) *view {
 	return &view{
 		Eye: newBody(0, s.eye), Relevant: s.relevant.Len(),
 		Radius: finite(rules.Radius), Far: finite(rules.Far), FieldOfView: finite(rules.FieldOfView),

@@ -11,8 +11,8 @@ import (
 	"github.com/retick/retick/examples/arena"
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/replica/driver"
-	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/transport/netsim"
 )
 
@@ -27,9 +27,9 @@ func TestEveryBitOfASampledPacketIsAccountedFor(t *testing.T) {
 		require.NoError(t, err)
 	}
 	var sizes []int
-	var samples []session.Sample
-	r.Session.Sample(&session.Sampler{Keep: func(s session.Sample) { samples = append(samples, s) }})
-	r.OnSend = func(_ *sim.Client, datagram []byte) { sizes = append(sizes, 8*(len(datagram)+session.HeaderBytes)) }
+	var samples []serialize.Sample
+	r.Session.Pipeline().Serializer.Sampler = &serialize.Sampler{Keep: func(s serialize.Sample) { samples = append(samples, s) }}
+	r.OnSend = func(_ *sim.Client, datagram []byte) { sizes = append(sizes, 8*(len(datagram)+serialize.HeaderBytes)) }
 	sampled := 0
 	for range 200 {
 		samples, sizes = samples[:0], sizes[:0]

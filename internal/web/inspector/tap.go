@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick/relevance"
+	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/tick/stream"
 )
 
@@ -97,7 +98,7 @@ func (t *Tap) keepMetering() bool {
 		case <-t.turn:
 			t.turn <- nil
 			t.meters = nil
-			t.core.Sample(nil)
+			t.core.Pipeline().Serializer.Sampler = nil
 		default: // a handler has come after all
 		}
 	}
@@ -110,17 +111,22 @@ func (t *Tap) fill(l *look) {
 	if t.meters == nil {
 		t.meters = &meters{}
 		t.meters.addLaps(t.core.Laps())
-		t.core.Sample(&session.Sampler{Keep: t.meters.addSample})
+		t.sample(0)
 	}
 	l.copyEntities(g.History())
-	l.copyPlayers(g)
+	l.copyPlayers(g.State(), t.core.Pipeline().Relevance)
 	if player := l.sampled(); player != t.meters.player {
 		t.meters.restartSamples(player)
-		t.core.Sample(&session.Sampler{Player: player, Keep: t.meters.addSample})
+		t.sample(player)
 	}
 	l.links = t.core.AppendLinks(l.links[:0])
 	l.meters.set(t.meters)
 	t.looked = g.Now()
+}
+
+// sample has a player's updates itemized, or with zero everyone's in turn.
+func (t *Tap) sample(player wire.PlayerID) {
+	t.core.Pipeline().Serializer.Sampler = &serialize.Sampler{Player: player, Keep: t.meters.addSample}
 }
 
 // sampled is the chosen player, unless it has left.
@@ -153,15 +159,15 @@ func (l *look) copyEntities(h *history.History) {
 	}
 }
 
-func (l *look) copyPlayers(g *game.Game) {
+func (l *look) copyPlayers(state *game.State, r *relevance.System) {
 	l.people = l.people[:0]
-	for _, p := range g.Players() {
+	for _, p := range state.Players {
 		l.frame.Viewpoints = append(l.frame.Viewpoints, stream.Viewpoint{Player: p.ID(), Entity: p.Viewpoint()})
 		l.people = append(l.people, person{p.Account(), p.Data()})
 	}
-	p := g.Player(l.player)
+	p := state.Player(l.player)
 	if l.sees = p != nil; l.sees {
-		interest := p.Interest()
-		l.sight = sight{p.LastEye(), append(l.sight.relevant[:0], interest.Relevant...), append(l.sight.near[:0], interest.Near...)}
+		v := r.Viewer(p)
+		l.sight = sight{v.LastEye(), append(l.sight.relevant[:0], v.Relevant...), append(l.sight.near[:0], v.Near...)}
 	}
 }

@@ -56,7 +56,7 @@ func (t *tape) overview() *overview {
 
 func (t *tape) scan() {
 	from, deadline := t.scanned+1, time.Now().Add(scanFor)
-	for take := range t.reader.Takes(from, recording.WithoutEntities) {
+	for take := range t.reader.Frames(from, recording.WithoutEntities) {
 		if take.Key && take.Tick > from && time.Now().After(deadline) {
 			t.scanned = take.Tick - 1
 			return
@@ -90,7 +90,7 @@ func (t *tape) picture(ctx context.Context, q query) (*picture, error) {
 
 // seek brings a world to a tick. If that cannot be read it leaves the world empty, and shows no other in its place.
 func (t *tape) seek(ctx context.Context, w *world, tick history.Tick) (seats []stream.Viewpoint, found bool, err error) {
-	for take := range t.reader.Takes(tick, recording.WithEntities) {
+	for take := range t.reader.Frames(tick, recording.WithEntities) {
 		if ctx.Err() != nil {
 			return nil, false, tooSlow()
 		}
@@ -107,7 +107,7 @@ func (t *tape) seek(ctx context.Context, w *world, tick history.Tick) (seats []s
 
 // linksAt is the last measurements, which are made once a second.
 func (t *tape) linksAt(tick history.Tick) (links []stream.Link) {
-	for take := range t.reader.Takes(tick-history.Tick(t.reader.TickRate)+1, recording.WithoutEntities) {
+	for take := range t.reader.Frames(tick-history.Tick(t.reader.TickRate)+1, recording.WithoutEntities) {
 		if take.Tick > tick {
 			break
 		}
@@ -120,7 +120,7 @@ func (t *tape) linksAt(tick history.Tick) (links []stream.Link) {
 
 func (t *tape) shots(ctx context.Context, q query) ([]shots.Record, shots.Stage, error) {
 	var records []shots.Record
-	for take := range t.reader.Takes(q.tick-t.reader.Rate().Ticks(shotsBack), recording.WithoutEntities) {
+	for take := range t.reader.Frames(q.tick-t.reader.Rate().Ticks(shotsBack), recording.WithoutEntities) {
 		if ctx.Err() != nil {
 			return nil, t.stage, tooSlow()
 		}

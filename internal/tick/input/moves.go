@@ -1,0 +1,105 @@
+package input
+
+import (
+	"time"
+
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
+)
+
+// presentHold is how long a player stays without lag compensation after it last asked for that. Otherwise
+// it could pick, for each shot, whichever of two moments suits it.
+const presentHold = time.Second
+
+// gatherMoves adds as many of a player's inputs to the turn as it has credit for.
+func (s *System) gatherMoves(c *Client) {
+	q := &c.queue
+	q.credit++
+	if q.len() == 0 {
+		if q.started {
+			s.Stats.HeldTicks++
+		}
+		s.fillIn(c)
+	}
+	for ; q.credit > 0 && q.len() > 0; q.credit-- {
+		s.addMove(c, q.pop())
+	}
+}
+
+func (s *System) addMove(c *Client, in *queued) {
+	q := &c.queue
+	valid := q.plan.Valid(in.Words)
+	if !valid {
+		s.Stats.InputsInvalid++
+		copy(in.Words, q.last)
+		q.plan.Release(in.Words)
+	}
+	s.turn.Moves = append(s.turn.Moves, game.Move{
+		Player: c.conn.Player, Number: in.number, Input: in.Words, Aim: s.aim(c, in),
+		Unforeseen: !valid || !q.proven || in.number != q.applied+1,
+	})
+	q.applied, q.guessed, q.proven = in.number, 0, true
+	copy(q.last, in.Words)
+}
+
+// aim decides how far lag compensation believes the render time that an input claims.
+func (s *System) aim(c *Client, in *queued) game.Aim {
+	rate, now := s.game.Terms().Rate, s.game.Now()
+	aim := game.Aim{
+		Requested: in.View.At, Origin: in.Origin, Placed: in.Placed,
+		Arrival: rate.Time(now+1) - (s.clock.Due - in.arrival), RTT: c.conn.RTT, Loss: float32(c.conn.Loss.Share()),
+	}
+	aim.View, aim.Clamp = c.claims.Grant(rate, rewind.Claim{
+		View: in.View, Inputs: in.number - c.queue.applied, Now: now + 1,
+		Reach: s.limits.Reach(rate, c.conn.RTT), Skipped: skips(rate, in.known, in.View),
+	})
+	if aim.Clamp != rewind.NotClamped && aim.Clamp != rewind.TooOld && !s.clock.Recovering() {
+		s.Stats.FalseClaims++
+	}
+	// A player who has switched lag compensation off has its claim checked all the same, so that its clock keeps running.
+	if in.Present {
+		c.presentUntil = now + rate.Ticks(presentHold)
+	}
+	if now < c.presentUntil {
+		aim.View, aim.Requested, aim.Clamp = history.ViewAt(now.Instant(), now), now.Instant(), rewind.NotClamped
+	}
+	return aim
+}
+
+// skips reports whether a render time leaves out a snapshot that the client is known to have had, and would
+// have drawn from. Mixing in an older one shows targets where they no longer were.
+func skips(rate history.Rate, known snapshot.Ack, view history.View) bool {
+	every := history.Tick(rate.Every)
+	for tick := known.Tick; tick > view.From && tick >= known.Tick-snapshot.AckBits*every; tick -= every {
+		if known.Has(tick, rate) && (view.To == view.From || tick < view.To) {
+			return true
+		}
+	}
+	return false
+}
+
+// fillIn deals with a player whose next input has not come. Normally it waits, and catches up later:
+// a guess would have to be corrected, on its own screen and on everyone else's.
+func (s *System) fillIn(c *Client) {
+	q := &c.queue
+	switch {
+	case s.game.Rules().RepeatInputs && q.started && !q.adrift && q.guessed < q.window:
+		q.plan.Repeat(q.last)
+		q.guessed, q.applied, q.newest = q.guessed+1, q.newest+1, q.newest+1
+		s.Stats.InputsLost++
+	case q.credit > q.window:
+		// Waiting any longer would let a player hang in the air by saying nothing.
+		q.plan.Release(q.last)
+		q.adrift = true
+	default:
+		return
+	}
+	q.credit--
+	now := s.game.Now()
+	s.turn.Moves = append(s.turn.Moves, game.Move{
+		Player: c.conn.Player, Number: q.applied, Input: q.last, Unforeseen: true, MadeUp: true,
+		Aim: game.Aim{View: history.ViewAt(now.Instant(), now), Requested: now.Instant(), Arrival: s.game.Terms().Rate.Time(now + 1)},
+	})
+}

@@ -1,0 +1,102 @@
+package movement
+
+import (
+	"slices"
+
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/tick/relevance"
+)
+
+// A System applies each tick's moves on the server. What it remembers of a player is in the State, as game.Motion.
+type System struct {
+	game      *game.Game
+	stepper   *Stepper
+	relevance *relevance.System
+}
+
+// New returns the system for a game.
+func New(g *game.Game, r *relevance.System) *System { return &System{g, NewStepper(g), r} }
+
+// Run applies the turn's moves. The world is locked, so what the steps spawn moves no row under them.
+func (s *System) Run() {
+	state, moves := s.game.State(), s.game.Turn().Moves
+	s.stepper.Begin()
+	state.World.Lock()
+	for i := range moves {
+		if p := state.Player(moves[i].Player); p != nil && p.Controlled() != 0 {
+			s.apply(p, &moves[i])
+		}
+	}
+	state.World.Unlock()
+}
+
+func (s *System) apply(p *game.Player, move *game.Move) {
+	m := p.Motion()
+	if m.Tick != s.game.Now() {
+		m.Tick = s.game.Now()
+		s.noticeOutsideChanges(m, p.LastControlled())
+	}
+	if s.stepper.apply(game.Step{Move: move, Entity: p.LastControlled(), Player: p}) || move.Unforeseen {
+		m.Disturbed = true
+	}
+	if !move.MadeUp {
+		m.RTT, m.Loss = move.Aim.RTT, move.Aim.Loss
+	}
+	m.Frame = move.Aim.Requested
+	s.game.Rules().Exact.Save(p.LastControlled(), m.Stepped)
+	m.Trail.Add(s.game.Space().Position(p.LastControlled()))
+}
+
+// noticeOutsideChanges runs before a tick's first step, for what hooks did since the last tick ended.
+func (s *System) noticeOutsideChanges(m *game.Motion, e ecs.Entity) {
+	s.game.Rules().Exact.Save(e, m.Stepped)
+	switch {
+	case s.jumped(m, e):
+		m.Trail.Restart(s.game.Space().Position(e))
+	case pushed(m):
+		m.Disturbed = true
+		m.Trail.Push(s.game.Space().Position(e))
+	}
+}
+
+func (s *System) jumped(m *game.Motion, e ecs.Entity) bool {
+	return game.ExactEntity(m.Exact) != e || m.Exact[game.ExactJumps] != s.game.State().Marks.Jumps(e)
+}
+
+func pushed(m *game.Motion) bool {
+	return !slices.Equal(m.Exact[game.ExactHeader:], m.Stepped[game.ExactHeader:])
+}
+
+// SaveExactStates takes each player's exact state at the end of a tick. It follows the history record, which can
+// still find a teleport.
+func (s *System) SaveExactStates() {
+	for _, p := range s.game.State().Players {
+		viewed := p.ChosenViewpoint()
+		if viewed != 0 && !s.relevance.Sees(p, viewed) {
+			viewed = 0
+		}
+		game.SetExactPlayer(p.Motion().Exact, p.Team(), viewed)
+		s.saveExact(p.Motion(), p.Controlled())
+	}
+}
+
+func (s *System) saveExact(m *game.Motion, e ecs.Entity) {
+	jumped := s.jumped(m, e)
+	game.SetExactEntity(m.Exact, e)
+	m.Exact[game.ExactJumps] = s.game.State().Marks.Jumps(e)
+	s.game.Rules().Exact.Save(e, m.Exact)
+	wasPushed := pushed(m)
+	if wasPushed || m.Disturbed {
+		m.Exact[game.ExactDisturbances]++
+		copy(m.Stepped, m.Exact)
+	}
+	m.Trail.Fade(s.game.Terms().Rate.Dt(), m.Disturbed)
+	m.Disturbed = false
+	switch {
+	case jumped:
+		m.Trail.Restart(s.game.Space().Position(e))
+	case wasPushed:
+		m.Trail.Push(s.game.Space().Position(e))
+	}
+}

@@ -1,0 +1,109 @@
+// Package record is the history record system. It quantizes the entities that a tick has changed into the history,
+// which deltas are coded against and shots are rewound into.
+package record
+
+import (
+	"slices"
+
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick/changes"
+	"github.com/retick/retick/internal/tick/relevance"
+)
+
+// A System owns a game's history.
+type System struct {
+	// Priorities sorts the newest tick's entities for packets that overflow.
+	Priorities snapshot.Priorities
+
+	game    *game.Game
+	changes *changes.System
+	scene   *relevance.Scene
+	history *history.History
+	// pinned keeps each entity's strings alive while change detection's copies hold their addresses. Otherwise a
+	// new string could take a freed one's place, and look unchanged.
+	pinned map[uint32][]string
+	words  []int32
+	gone   bitset.Set
+}
+
+// New gives a game an empty history.
+func New(g *game.Game, detected *changes.System, scene *relevance.Scene) *System {
+	h := history.New(g.Schema(), g.Terms().Rate, g.Now())
+	g.Replicated().History = h
+	return &System{
+		game: g, changes: detected, scene: scene, history: h,
+		pinned: map[uint32][]string{}, words: make([]int32, g.Schema().Words()),
+	}
+}
+
+// Record adds the running tick to the history.
+func (s *System) Record() {
+	alive, priorities := s.scene.Alive, &s.Priorities
+	s.history.Begin(s.game.Now(), len(alive))
+	priorities.High.Grow(len(alive))
+	priorities.Low.Grow(len(alive))
+	s.gone = append(s.gone[:0], s.history.Alive()...)
+	s.gone.Subtract(alive)
+	for index := range s.gone.All() {
+		s.history.Remove(index)
+		delete(s.pinned, index)
+	}
+	for _, t := range s.changes.Tables {
+		entities, strings := t.Entities(), slices.ContainsFunc(t.Columns, func(c game.Column) bool { return c.HasStrings() })
+		for row := range t.Changed.All() {
+			s.recordRow(t.Table, int(row), ecs.Entity(entities[row]))
+			if strings {
+				s.pin(t.Table, int(row), entities[row].Index())
+			}
+		}
+	}
+	priorities.First = append(priorities.First[:0], s.scene.Shootable...)
+	for _, p := range s.game.State().Players {
+		if e := p.Controlled(); e != 0 {
+			priorities.First.Add(e.Index())
+		}
+	}
+}
+
+func (s *System) recordRow(t *game.Table, row int, e ecs.Entity) {
+	state, index, words := s.game.State(), e.Index(), s.words[:len(t.Layout.Words)]
+	mark := state.Marks.Get(e)
+	copy(words, mark.Words[:])
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		state.Sanitized += uint64(c.Quantize(t.Pointer(c.ID, row), words[c.Start:]))
+	}
+	if t.Position != nil && s.teleported(s.history.Track(index).Newest(), e, t.Layout, words) {
+		words[schema.JumpsWord] = state.Marks.Jump(e)
+	}
+	s.Priorities.High.Put(index, mark.Priority > game.Normal)
+	s.Priorities.Low.Put(index, mark.Priority < game.Normal)
+	s.history.Put(index, e.Generation(), t.Layout, words)
+}
+
+func (s *System) pin(t *game.Table, row int, index uint32) {
+	list := s.pinned[index][:0]
+	for i := range t.Columns {
+		list = t.Columns[i].AppendStrings(list, t.Pointer(t.Columns[i].ID, row))
+	}
+	s.pinned[index] = list
+}
+
+// teleported reports whether an entity went farther than its velocity explains, with no Teleport called.
+func (s *System) teleported(last history.State, e ecs.Entity, layout *schema.Layout, words []int32) bool {
+	if !last.Exists() || last.Generation() != e.Generation() || last.Words()[schema.JumpsWord] != words[schema.JumpsWord] {
+		return false
+	}
+	before, snap := s.game.Schema().Layout(last.LayoutID()), s.game.Rules().SnapDistance
+	moved := layout.Position.Vector(words).Sub(before.Position.Vector(last.Words()))
+	if moved.LengthSquared() <= snap*snap {
+		return false
+	}
+	speed := max(layout.Velocity.Vector(words).Length(), before.Velocity.Vector(last.Words()).Length())
+	return moved.Length() > snap+float32(speed*s.history.Rate.Dt())
+}
