@@ -20,7 +20,7 @@ type serveCommand struct {
 	Bots           int           `placeholder:"N" range:"0..16384" help:"Bots to play in the main session."`
 	TickRate       int           `default:"20" range:"1..128" help:"Ticks in a second, from 1 to 128."`
 	SnapshotEvery  int           `default:"1" range:"1..128" help:"Ticks between snapshots."`
-	MaxPlayers     int           `default:"${max_players=64}" range:"1..16384" help:"Seats in each session."`
+	MaxPlayers     int           `default:"${max_players=64}" range:"1..16384" help:"Player slots in each session."`
 	SessionCores   int           `default:"1" range:"1..64" help:"Cores that one session's tick may spread over; worth it from a few hundred players."`
 	MaxSpectators  int           `default:"256" range:"0..16384" help:"Spectators in each session; 0 for none."`
 	SpectatorDelay time.Duration `default:"2s" range:"1ms..5m" help:"How late spectators see the match."`

@@ -79,7 +79,7 @@ func ExampleGame_SetVisibility() {
 	// Bob has Ada: false
 }
 
-// A step lays a mine. Its player has a stand-in at once, which later gives way to the server's entity.
+// A step lays a mine. Its player has a predicted spawn at once, which later gives way to the server's entity.
 func ExampleNewSpawner() {
 	type Mine struct{}
 	type mine struct {

@@ -65,7 +65,7 @@ func shootTheDuck(setup func(*netsys.Game)) {
 	s.Run(time.Second)
 }
 
-// A step fires, and a system reads the verdict, which is that of the shooter's frame.
+// A step fires, and a system reads the result, which is that of the shooter's frame.
 func ExampleNewWeapon() {
 	shootTheDuck(func(g *netsys.Game) {
 		gallery(g)

@@ -83,8 +83,8 @@ func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions in
 		gauge("relays", "Sessions of other servers that are shown here.", h.relays)
 		gauge("max_sessions", "The most sessions that may run.", maxSessions)
 		gauge("stalled_sessions", "Sessions with no tick for "+stalledAfter.String()+".", h.stalled)
-		gauge("players", "Players with a seat, frozen ones included.", h.players)
-		gauge("spectators", "Spectators with a seat.", h.spectators)
+		gauge("players", "Players with a slot, frozen ones included.", h.players)
+		gauge("spectators", "Spectators with a slot.", h.spectators)
 		gauge("connections", "Connections, unfinished handshakes included.", sockets.gate.Len())
 		gauge("draining", "1 while the server is shutting down.", oneIf(sessions.isDraining()))
 		for name, n := range h.stats {
@@ -102,7 +102,7 @@ func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions in
 var statHelp = map[string]string{
 	"missed_ticks":       "Ticks that began a whole period late.",
 	"over_budget":        "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players.",
-	"shots_clamped":      "Shots that were not judged at the time that the client claimed.",
+	"shots_clamped":      "Shots that were not tested at the time that the client claimed.",
 	"recordings_stopped": "Recordings that could not begin or go on.",
 }
 

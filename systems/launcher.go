@@ -49,7 +49,7 @@ func NewLauncher(g *netsys.Game, kind uint8, rules netsys.WeaponRules) *Launcher
 	netsys.Replicate[components.Velocity](g)
 	netsys.Replicate[components.Projectile](g)
 	l := &Launcher{game: g, kind: kind, rules: rules, weapon: netsys.NewWeapon(g, rules), flying: ecs.NewView[projectile](g.World())}
-	l.spawner = netsys.NewSpawner(g, l.flyStandIn)
+	l.spawner = netsys.NewSpawner(g, l.flyPredicted)
 	g.AddSystem(netsys.Movement, rules.Name+" flight", func(t netsys.Tick) {
 		l.impacts = l.impacts[:0]
 		l.fly(t)
@@ -88,8 +88,8 @@ func (l *Launcher) advance(p projectile, dt float32) netsys.Stretch {
 	return s
 }
 
-// flyStandIn stops at the level only. Whether a player is hit is the server's to say.
-func (l *Launcher) flyStandIn(dt float32, level geom.Level, p projectile) bool {
+// flyPredicted stops at the level only. Whether a player is hit is the server's to say.
+func (l *Launcher) flyPredicted(dt float32, level geom.Level, p projectile) bool {
 	s := l.advance(p, dt)
 	_, blocked := level.Sweep(s.From, s.Move, geom.Vec3{X: l.rules.Radius, Y: l.rules.Radius, Z: l.rules.Radius})
 	return !blocked && !s.Last

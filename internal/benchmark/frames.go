@@ -94,7 +94,7 @@ func (t *truth) follow(h *history.History, e ecs.Entity) *path {
 
 // position is the truth at a render time. It fails where a teleport or an end lies within the snapshots
 // that are drawn from.
-func (t *truth) position(p *path, v *history.View) (point, bool) {
+func (t *truth) position(p *path, v *history.RenderTime) (point, bool) {
 	oldest, tick := t.now-history.Tick(len(p.points))+1, v.At.Tick()
 	if tick < oldest || tick >= t.now {
 		return point{}, false

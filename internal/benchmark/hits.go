@@ -20,7 +20,7 @@ type scenes struct {
 }
 
 type scene struct {
-	when   history.View
+	when   history.RenderTime
 	bodies []rewind.Body
 }
 
@@ -62,7 +62,7 @@ type hitMeter struct {
 // result at its launch, and is left out.
 func (m *hitMeter) predict(w *watcher) {
 	for _, fired := range w.Fired() {
-		i := slices.IndexFunc(w.scenes.ring[:], func(s scene) bool { return s.when == fired.View })
+		i := slices.IndexFunc(w.scenes.ring[:], func(s scene) bool { return s.when == fired.RenderTime })
 		if i < 0 || fired.Weapon.Speed > 0 {
 			continue
 		}

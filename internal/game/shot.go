@@ -82,9 +82,9 @@ type Shot struct {
 
 // A Moment is a point in the past, as somebody saw it.
 type Moment struct {
-	View      history.View
-	Requested history.Instant
-	Clamp     rewind.Clamp
+	RenderTime history.RenderTime
+	Requested  history.Instant
+	Clamp      rewind.Clamp
 	// Except is never met: the one who asks.
 	Except ecs.Entity
 	// Witness limits the past to the entities that this player was being sent, unless it is nil.
@@ -96,8 +96,8 @@ type Fired struct {
 	Weapon *Ballistics
 	Input  int64
 	Path   rewind.Path
-	// View is the frame that it was aimed in.
-	View history.View
+	// RenderTime is the frame that it was aimed in.
+	RenderTime history.RenderTime
 }
 
 func (ss *Shots) copyFrom(from *Shots) {

@@ -46,10 +46,10 @@ type Move struct {
 
 // An Aim is the moment and the place that an input was aimed from.
 type Aim struct {
-	// View is what the server lets the input use, and Requested what the client asked for.
-	View      history.View
-	Requested history.Instant
-	Clamp     rewind.Clamp
+	// RenderTime is what the server lets the input use, and Requested what the client asked for.
+	RenderTime history.RenderTime
+	Requested  history.Instant
+	Clamp      rewind.Clamp
 	// Origin is where the client drew its entity, if Placed. Only an input with a trigger down says.
 	Origin geom.Vec3
 	Placed bool

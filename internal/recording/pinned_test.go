@@ -75,7 +75,7 @@ func (t tallies) addInputs(frame *stream.RecordedFrame) {
 		t.add(kind, frame.Tick, c.Player, c.Account, c.Data)
 	}
 	for _, m := range frame.Turn.Moves {
-		a, v := m.Aim, m.Aim.View
+		a, v := m.Aim, m.Aim.RenderTime
 		t.add("moves", m.Player, m.Number, m.Input, m.MadeUp, m.Unforeseen, v.At, v.From, v.To, v.Fade, v.FadeWeight, a.Requested, a.Clamp, a.Placed, a.Origin)
 	}
 	for _, m := range frame.Turn.Commands {
@@ -102,7 +102,7 @@ func (t tallies) addEvents(test *testing.T, s *schema.Schema, frame *stream.Reco
 }
 
 func (t tallies) addShot(s *shots.Record) {
-	v, h := s.View, s.Hit
+	v, h := s.RenderTime, s.Hit
 	values := []any{
 		s.ID, s.Tick, s.Player, s.Account, s.Weapon, s.Input, s.Projectile, s.Launch,
 		int64(s.Arrival), int64(s.Applied), int64(s.Requested), int64(s.Used), s.Clamp, v.At, v.From, v.To, v.Fade, v.FadeWeight,

@@ -33,7 +33,7 @@ func (t tallies) addFrame(frame *stream.RecordedFrame) {
 		t.add("changes", uint8(c.Kind), c.Player, c.Account, c.Data, c.Kicked)
 	}
 	for _, m := range frame.Turn.Moves {
-		v := m.Aim.View
+		v := m.Aim.RenderTime
 		t.add("moves", m.Player, m.Number, m.Input, m.MadeUp, v.At, v.From, v.To, v.Fade, v.FadeWeight, m.Aim.Requested, m.Aim.Origin)
 	}
 	for _, m := range frame.Turn.Commands {

@@ -30,7 +30,7 @@ func (a *avatar) apply(number int64, p *prediction, replay bool) []game.Predicte
 	earlier := len(a.stepper.Predicted.Spawns)
 	p.unsure = true
 	if in := &p.input; a.game.State().World.Alive(store.Entity(a.entity)) {
-		a.move = game.Move{Player: a.move.Player, Number: number, Input: in.Words, Aim: game.Aim{View: in.View, Origin: in.Origin, Placed: in.Placed}}
+		a.move = game.Move{Player: a.move.Player, Number: number, Input: in.Words, Aim: game.Aim{RenderTime: in.RenderTime, Origin: in.Origin, Placed: in.Placed}}
 		p.unsure = a.stepper.Predict(&a.move, a.entity, replay)
 	}
 	a.save(p)

@@ -286,7 +286,7 @@ func (c *Client) ServerTime() time.Duration {
 }
 
 // RenderTime says at what time, and from which snapshots, the present frame was drawn.
-func (c *Client) RenderTime() history.View { return c.interpolator.clock.View }
+func (c *Client) RenderTime() history.RenderTime { return c.interpolator.clock.RenderTime }
 
 // ViewTime is the render time on the session's clock.
 func (c *Client) ViewTime() time.Duration { return c.conn.welcome.Rate.Duration(c.RenderTime().At) }

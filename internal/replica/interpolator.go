@@ -116,7 +116,7 @@ func (ip *interpolator) drawEntity(index uint32) bool {
 		ip.smoothJump(e, &sample)
 	}
 	d.newest = uint32(newest.Tick())
-	d.flags.set(isWaiting, extrapolated && when != ip.clock.View)
+	d.flags.set(isWaiting, extrapolated && when != ip.clock.RenderTime)
 	d.flags.set(isStale, extrapolated && moving && when.At > when.From.Instant()+ip.rate.Reckoning())
 	guessed := d.flags.has(isSmoothed) || sample.Fraction == 0
 	m.smooth(index, &sample.Pose, ip.dt)
@@ -141,10 +141,10 @@ func (ip *interpolator) introduce(e store.Entity, sample *history.Sample) {
 
 // timeFor is the render time as it applies to one entity. It differs from the frame's where packets were too
 // full to hold all: then the entity is drawn between its own updates.
-func (ip *interpolator) timeFor(track *history.Track, newest history.State, index uint32) history.View {
-	when := ip.clock.View
+func (ip *interpolator) timeFor(track *history.Track, newest history.State, index uint32) history.RenderTime {
+	when := ip.clock.RenderTime
 	if ip.switches.NoInterpolation {
-		return history.View{At: when.From.Instant(), From: when.From, To: when.From}
+		return history.RenderTime{At: when.From.Instant(), From: when.From, To: when.From}
 	}
 	own, known := ip.controlled, ip.known[snapshot.Complete]
 	if index != own.Index() && known.from == when.From && (known.to == when.To || when.To == when.From) {
@@ -154,7 +154,7 @@ func (ip *interpolator) timeFor(track *history.Track, newest history.State, inde
 	if index == own.Index() && newest.Exists() && newest.Generation() == own.Generation() &&
 		(!state.Exists() || state.Generation() != own.Generation() || state.LayoutID() != newest.LayoutID()) {
 		// Prediction is ahead of the render time, and needs the entity as the server has it now.
-		return history.ViewAt(newest.Tick().Instant(), newest.Tick())
+		return history.RenderTimeAt(newest.Tick().Instant(), newest.Tick())
 	}
 	if !state.Exists() {
 		return when
@@ -176,7 +176,7 @@ func (ip *interpolator) timeFor(track *history.Track, newest history.State, inde
 	if from == when.From && max(from, to) == when.To {
 		return when
 	}
-	return history.View{At: when.At, From: from, To: max(from, to)}
+	return history.RenderTime{At: when.At, From: from, To: max(from, to)}
 }
 
 // smoothJump starts an entity from where it would have been drawn, unless that is too far off.

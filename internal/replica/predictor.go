@@ -161,8 +161,8 @@ func (p *predictor) draw(f frame, snapshot history.Tick) {
 }
 
 // aim notes what the player is looking at, and from where.
-func (p *predictor) aim(rendered history.View) {
+func (p *predictor) aim(rendered history.RenderTime) {
 	held := &p.sampler.held
-	held.View = rendered
+	held.RenderTime = rendered
 	held.Origin, held.Placed = p.avatar.position()
 }

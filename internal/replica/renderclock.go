@@ -11,7 +11,7 @@ import (
 // A renderClock is the time that other entities are drawn at. It runs behind the snapshots' expected
 // arrival, by enough that the next one has nearly always come.
 type renderClock struct {
-	history.View
+	history.RenderTime
 	rate history.Rate
 	// time is At, not rounded. Like every time on the tick line, it counts from tick zero.
 	time    time.Duration
@@ -47,7 +47,7 @@ const (
 )
 
 // extrapolates reports whether a render time lies past the newest snapshot that it draws from.
-func extrapolates(t history.View) bool { return t.To == t.From && t.At > t.From.Instant() }
+func extrapolates(t history.RenderTime) bool { return t.To == t.From && t.At > t.From.Instant() }
 
 // offset is this client's clock minus the time of the snapshot that would be arriving.
 func (c *renderClock) offset() time.Duration { return c.arrival.mean + c.skew }
@@ -57,8 +57,8 @@ func (c *renderClock) arriving(now time.Duration) time.Duration { return now - c
 
 // onScreen is the render time of the picture, which stands still once dead reckoning is at its limit
 // though the clock runs on.
-func (c *renderClock) onScreen() history.View {
-	t := c.View
+func (c *renderClock) onScreen() history.RenderTime {
+	t := c.RenderTime
 	t.At = min(t.At, t.To.Instant()+c.rate.Reckoning())
 	return t
 }
@@ -115,7 +115,7 @@ func (c *renderClock) advance(f frame, loss float64) {
 	} else {
 		c.time += stretch(target-c.time, f.dt)
 	}
-	before := c.View
+	before := c.RenderTime
 	if c.locate(); c.started && !c.jumped && extrapolates(before) && c.To > before.From {
 		c.Fade, c.fading = before.From, recovery
 	}

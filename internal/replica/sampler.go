@@ -71,7 +71,7 @@ func (s *inputSampler) next(in *wire.Input, last bool) {
 	in.Set(&s.held)
 	aim := s.latched && (last || !s.latchedNow)
 	if aim {
-		in.View, in.Origin, in.Placed = s.aimed.View, s.aimed.Origin, s.aimed.Placed
+		in.RenderTime, in.Origin, in.Placed = s.aimed.RenderTime, s.aimed.Origin, s.aimed.Placed
 		s.latched, s.latchedNow = false, false
 	}
 	for i := range in.Words {

@@ -27,7 +27,9 @@ func summedWorld(order ...reflect.Type) (*World, Entity) {
 	return w, w.Spawn(w.Table(ids...))
 }
 
-func valueOf[T any](w *World, e Entity) *T { return (*T)(w.Pointer(e, w.Register(reflect.TypeFor[T]()))) }
+func valueOf[T any](w *World, e Entity) *T {
+	return (*T)(w.Pointer(e, w.Register(reflect.TypeFor[T]())))
+}
 
 var summedTypes = []reflect.Type{reflect.TypeFor[dense](), reflect.TypeFor[padded](), reflect.TypeFor[labelled]()}
 

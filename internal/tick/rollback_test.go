@@ -65,7 +65,7 @@ func nextTurn(g *game.Game, push int32) *game.Turn {
 		turn.Changes = append(turn.Changes, game.Change{Kind: game.Leave, Player: id - 5})
 	}
 	for _, p := range g.State().Players {
-		aim := game.Aim{View: history.ViewAt(g.History().Now().Instant(), g.History().Now())}
+		aim := game.Aim{RenderTime: history.RenderTimeAt(g.History().Now().Instant(), g.History().Now())}
 		turn.Moves = append(turn.Moves, game.Move{Player: p.ID(), Number: int64(id), Input: []int32{push}, Aim: aim})
 	}
 	return turn

@@ -156,7 +156,7 @@ func (c *rawClient) frame(role link.Role) {
 	if c.head.Write(&w); role == link.Spectator {
 		wire.WriteFollow(&w, 0)
 	} else {
-		writeInputs(&w, plan, c.head.Ack.Tick, &wire.Input{Words: make([]int32, len(plan.Words)), View: history.ViewAt(c.head.Ack.Tick.Instant(), c.head.Ack.Tick)})
+		writeInputs(&w, plan, c.head.Ack.Tick, &wire.Input{Words: make([]int32, len(plan.Words)), RenderTime: history.RenderTimeAt(c.head.Ack.Tick.Instant(), c.head.Ack.Tick)})
 	}
 	send(c.conn.Seal(nil, append(c.Append(nil, now, 200*ms, c.conn.MaxPayload()/4), w.Bytes()...)))
 }

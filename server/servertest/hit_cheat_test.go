@@ -16,16 +16,16 @@ import (
 )
 
 // falseTimes changes the render time of each input, or only of those that fire.
-func falseTimes(onlyShots bool, change func(*history.View)) cheat {
+func falseTimes(onlyShots bool, change func(*history.RenderTime)) cheat {
 	return cheat{input: func(in *wire.Input) {
 		if in.Placed || !onlyShots {
-			change(&in.View)
+			change(&in.RenderTime)
 		}
 	}}
 }
 
-func shiftedBy(ticks history.Tick) func(*history.View) {
-	return func(v *history.View) { v.At, v.From, v.To = v.At+ticks.Instant(), v.From+ticks, v.To+ticks }
+func shiftedBy(ticks history.Tick) func(*history.RenderTime) {
+	return func(v *history.RenderTime) { v.At, v.From, v.To = v.At+ticks.Instant(), v.From+ticks, v.To+ticks }
 }
 
 // withLateAcks also acknowledges each snapshot some packets late, as if it had only just come.
@@ -86,18 +86,18 @@ func TestOneShotCannotJumpBack(t *testing.T) {
 	shot := cheater.fireOn(target, rangeEye)
 	require.Less(t, shot.Applied-shot.Requested, 400*time.Millisecond, "the connection alone would allow it")
 	assert.Equal(t, rewind.Backward, shot.Clamp)
-	assert.LessOrEqual(t, shot.rendered.At-shot.View.At, history.PerTick, "it gets the time of the input before")
+	assert.LessOrEqual(t, shot.rendered.At-shot.RenderTime.At, history.PerTick, "it gets the time of the input before")
 	assert.Contains(t, r.report(shot.Record).Reason, "had already seen")
 	assert.EqualValues(t, 1, r.stats().FalseClaims)
 }
 
 func TestOldPoseUnderAnHonestTimeIsAFalseView(t *testing.T) {
-	for name, change := range map[string]func(*history.View){
-		"a guess from an old snapshot": func(v *history.View) { v.From, v.To = v.From-8, v.From-8 },
-		"a blend from an old snapshot": func(v *history.View) { v.From -= 8 },
-		"a fade from an old snapshot":  func(v *history.View) { v.Fade, v.FadeWeight = v.From-8, 255 },
-		"a snapshot not yet sent":      func(v *history.View) { v.To += 100 },
-		"a snapshot long forgotten":    func(v *history.View) { v.From -= 1000 },
+	for name, change := range map[string]func(*history.RenderTime){
+		"a guess from an old snapshot": func(v *history.RenderTime) { v.From, v.To = v.From-8, v.From-8 },
+		"a blend from an old snapshot": func(v *history.RenderTime) { v.From -= 8 },
+		"a fade from an old snapshot":  func(v *history.RenderTime) { v.Fade, v.FadeWeight = v.From-8, 255 },
+		"a snapshot not yet sent":      func(v *history.RenderTime) { v.To += 100 },
+		"a snapshot long forgotten":    func(v *history.RenderTime) { v.From -= 1000 },
 	} {
 		for _, lateAcks := range []int{0, 12} {
 			t.Run(fmt.Sprint(name, ", acks late by ", lateAcks), func(t *testing.T) {
@@ -122,7 +122,7 @@ func TestSteadyGuessingIsFalseOnceTheSnapshotsAreAcknowledged(t *testing.T) {
 	cheater := r.joinAt(100 * time.Millisecond)
 	target := r.zigzag()
 
-	cheater.cheat(falseTimes(false, func(v *history.View) { v.From, v.To = v.From-8, v.From-8 }))
+	cheater.cheat(falseTimes(false, func(v *history.RenderTime) { v.From, v.To = v.From-8, v.From-8 }))
 	r.Run(2 * time.Second)
 	assert.Equal(t, rewind.FalseView, cheater.fireOn(target, rangeEye).Clamp)
 }
@@ -147,9 +147,9 @@ func TestSteadyCheatWithinTheBoundIsNotDetected(t *testing.T) {
 	target := r.zigzag()
 
 	var back history.Instant
-	cheater.cheat(falseTimes(false, func(v *history.View) {
+	cheater.cheat(falseTimes(false, func(v *history.RenderTime) {
 		back = min(back+history.PerTick/10, 6*history.PerTick)
-		*v = history.ViewAt(v.At-back, v.To)
+		*v = history.RenderTimeAt(v.At-back, v.To)
 	}).withLateAcks(6))
 	r.Run(5 * time.Second)
 	shot := cheater.fireOn(target, rangeEye)
@@ -231,10 +231,10 @@ func TestFeignedLossBuysPosesNoOlderThanDeadReckoningReaches(t *testing.T) {
 		cheater := r.joinAt(20 * time.Millisecond)
 		target := r.zigzag()
 
-		cheater.cheat(falseTimes(false, func(v *history.View) { v.From, v.To = v.From-back, v.From-back }).withLateAcks(14))
+		cheater.cheat(falseTimes(false, func(v *history.RenderTime) { v.From, v.To = v.From-back, v.From-back }).withLateAcks(14))
 		r.Run(3 * time.Second)
 		shot := cheater.fireOn(target, rangeEye)
 		assert.Equal(t, clamp, shot.Clamp)
-		assert.LessOrEqual(t, shot.Used-time.Duration(shot.View.From)*50*time.Millisecond, 500*time.Millisecond)
+		assert.LessOrEqual(t, shot.Used-time.Duration(shot.RenderTime.From)*50*time.Millisecond, 500*time.Millisecond)
 	}
 }

@@ -55,10 +55,10 @@ func TestRewoundPoseIsTheDrawnPose(t *testing.T) {
 }
 
 func TestGuessedAndRecoveringFramesAreHitAsDrawn(t *testing.T) {
-	for name, wanted := range map[string]func(history.View) bool{
-		"extrapolated": func(v history.View) bool { return v.To == v.From && v.At > (v.From+2).Instant() },
-		"recovering":   func(v history.View) bool { return v.FadeWeight > 0 },
-		"across a gap": func(v history.View) bool { return v.To > v.From+1 },
+	for name, wanted := range map[string]func(history.RenderTime) bool{
+		"extrapolated": func(v history.RenderTime) bool { return v.To == v.From && v.At > (v.From+2).Instant() },
+		"recovering":   func(v history.RenderTime) bool { return v.FadeWeight > 0 },
+		"across a gap": func(v history.RenderTime) bool { return v.To > v.From+1 },
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := rangeOpen(t, rangeConfig{})
@@ -71,7 +71,7 @@ func TestGuessedAndRecoveringFramesAreHitAsDrawn(t *testing.T) {
 				shot := shooter.await(shooter.press(func() (geom.Vec3, bool) {
 					return shooter.sees(target).Add(rangeEye), wanted(shooter.Sim().RenderTime())
 				}))
-				require.Equal(t, shot.rendered, shot.View)
+				require.Equal(t, shot.rendered, shot.RenderTime)
 				require.Less(t, shot.poseError(t, target), float32(0.0001))
 				require.Equal(t, shots.Struck, shot.Outcome)
 			}
@@ -107,7 +107,7 @@ func TestShapeAndPositionComeFromTheSameMoment(t *testing.T) {
 	}
 
 	before := atHeadHeight(crouchedAt - 1)
-	require.Equal(t, crouchedAt, before.View.To, "the target crouches one tick after the render time")
+	require.Equal(t, crouchedAt, before.RenderTime.To, "the target crouches one tick after the render time")
 	assert.Equal(t, "head", before.Hit.Part)
 	assert.Equal(t, r.crouched.Set, before.Targets[0].Present.Set)
 	assert.Equal(t, shots.MetNothing, atHeadHeight(crouchedAt).Outcome)
@@ -173,7 +173,7 @@ func TestNewLifeTakesNoDamageFromAShotAtTheOld(t *testing.T) {
 				shot := shooter.await(shooter.press(func() (geom.Vec3, bool) {
 					return c.aim.Add(rangeEye), shooter.Sim().RenderTime().At >= died.Instant()-history.PerTick/2
 				}))
-				require.Equal(t, died, shot.View.To)
+				require.Equal(t, died, shot.RenderTime.To)
 				assert.Equal(t, c.outcome, shot.Outcome)
 				assert.Equal(t, shot.drawn.Entity, shot.Hit.Entity)
 				assert.EqualValues(t, rangeHealth, r.target(target).Health.Points)

@@ -282,7 +282,7 @@ type rangeShooter struct {
 // A rangeShot is what the shooter's own frame says of a shot, and then what the server does.
 type rangeShot struct {
 	shots.Record
-	rendered history.View
+	rendered history.RenderTime
 	eye      geom.Vec3
 	bodies   []rewind.Body
 	// drawn is what a ray meets in the frame.

@@ -25,7 +25,7 @@ func TestRecordTellsWhichPoseWasTestedAndWhy(t *testing.T) {
 	report := r.report(shot.Record)
 	assert.Equal(t, []string{"ada", "rifle", "hit", "struck"}, []string{report.Account, report.Weapon, report.Result, report.Outcome})
 	assert.False(t, report.Projectile)
-	assert.Equal(t, shot.rendered, shot.View)
+	assert.Equal(t, shot.rendered, shot.RenderTime)
 	assert.Equal(t, report.RequestedMS, report.UsedMS)
 	assert.InDelta(t, 100, report.RTTMS, 2)
 	assert.InDelta(t, 200, report.ArrivalMS-report.UsedMS, 51, "a round trip, the view delay, and the wait for the next input")

@@ -46,7 +46,7 @@ func (h head) canSplit() bool {
 	return h.Cell.Mass >= splitMass && h.Head.Pieces < maxPieces && h.Head.Rest == 0
 }
 
-// split throws half of the head. The player sees a stand-in fly until the server's piece takes over.
+// split throws half of the head. The player sees a predicted spawn fly until the server's piece takes over.
 func (b *blobs) split(s netsys.Step, h head, direction geom.Vec2) {
 	p := b.thrower.Spawn(s)
 	p.Cell.Mass = h.Cell.Mass / 2

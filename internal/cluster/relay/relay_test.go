@@ -14,7 +14,7 @@ import (
 
 func TestARelaysSpectatorHasTheHostsPastExactly(t *testing.T) {
 	for _, every := range []int{1, 3} {
-		g := newRig(t, every).gallery()
+		g := newRig(t, every).spectatorView()
 		g.run(3 * hz)
 		for range 3 * hz {
 			g.run(1)
@@ -54,7 +54,7 @@ func TestMessagesHoldNothingNewerThanTheDelayAndNothingPrivate(t *testing.T) {
 }
 
 func TestAGapIsNoticedAndMendedAtTheNextKeyFrame(t *testing.T) {
-	g := newRig(t, 1).gallery()
+	g := newRig(t, 1).spectatorView()
 	g.run(3 * hz)
 	for i, lost := range []int{1, 7, hz, 3 * hz, 15 * hz} {
 		for range lost {
@@ -78,7 +78,7 @@ func TestAGapIsNoticedAndMendedAtTheNextKeyFrame(t *testing.T) {
 }
 
 func TestABurstAfterAHoldUpCostsNoSpectatorItsSlot(t *testing.T) {
-	g := newRig(t, 1).gallery()
+	g := newRig(t, 1).spectatorView()
 	g.run(3 * hz)
 	var held [][]byte
 	for range 5 * hz {
@@ -95,7 +95,7 @@ func TestABurstAfterAHoldUpCostsNoSpectatorItsSlot(t *testing.T) {
 
 func TestATickNeverWaitsForTheOutletAndTheStreamRecovers(t *testing.T) {
 	r := newRig(t, 1)
-	g := r.gallery()
+	g := r.spectatorView()
 	g.run(3 * hz)
 	skipped := 0
 	for range 5 * hz { // and nobody takes the messages
@@ -140,7 +140,7 @@ func TestAnOutletWorksOnlyWhileItIsAsked(t *testing.T) {
 }
 
 func TestDamagedMessagesAreRefusedAndLeaveNoTrace(t *testing.T) {
-	g := newRig(t, 1).gallery()
+	g := newRig(t, 1).spectatorView()
 	g.run(3 * hz)
 	for range hz + 1 {
 		message := g.rig.next()

@@ -138,8 +138,8 @@ func (r *rig) decoder() *Decoder {
 	return NewDecoder(r.Session.Game().Schema().Clone(), r.Session.Config().Rate)
 }
 
-// A gallery is a relay with one spectator, on a perfect link.
-type gallery struct {
+// A spectatorView is a relay with one spectator, on a perfect link.
+type spectatorView struct {
 	*replica.Client
 	rig     *rig
 	decoder *Decoder
@@ -147,8 +147,8 @@ type gallery struct {
 	shouts  []int32
 }
 
-func (r *rig) gallery() *gallery {
-	g, key, epoch := &gallery{rig: r, decoder: r.decoder()}, link.Key{Secret: [32]byte{1}}, time.Unix(1e9, 0)
+func (r *rig) spectatorView() *spectatorView {
+	g, key, epoch := &spectatorView{rig: r, decoder: r.decoder()}, link.Key{Secret: [32]byte{1}}, time.Unix(1e9, 0)
 	gate, err := link.NewGate(link.GateConfig{Keys: []link.Key{key}, Rand: rand.Reader, Epoch: epoch, Admit: func(hello link.Hello) ([]byte, uint64, *link.Refusal) {
 		welcome, refusal := g.mirror.Admit(hello)
 		return welcome, 0, refusal
@@ -169,7 +169,7 @@ func (r *rig) gallery() *gallery {
 }
 
 // show passes a message on, or with nil only the time.
-func (g *gallery) show(message []byte) {
+func (g *spectatorView) show(message []byte) {
 	frame, err := g.decoder.Read(message)
 	require.True(g.rig.t, message == nil || err == nil, err)
 	var out link.Batch
@@ -186,13 +186,13 @@ func (g *gallery) show(message []byte) {
 	}
 }
 
-func (g *gallery) run(ticks int) {
+func (g *spectatorView) run(ticks int) {
 	for range ticks {
 		g.show(g.rig.next())
 	}
 }
 
-func (g *gallery) assertExact() {
+func (g *spectatorView) assertExact() {
 	t, p := g.rig.t, picture{}
 	t.Helper()
 	for index := range g.Tracks() {

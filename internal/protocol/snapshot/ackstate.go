@@ -8,7 +8,7 @@ import (
 	"github.com/retick/retick/internal/state/history"
 )
 
-// A AckState is one client's ack state: what the server knows of its copy of the world. It outlives a connection, so a
+// An AckState is what the server knows of one client's copy of the world. It outlives a connection, so a
 // client that returns is told exactly what it missed. The zero value is a client that has nothing.
 type AckState struct {
 	base    history.Tick // the newest snapshot that the client acknowledged

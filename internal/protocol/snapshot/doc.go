@@ -20,7 +20,7 @@
 // docs/protocol.md has enough to write a parser from.
 //
 // The server keeps no snapshots for each client. An [Encoder] codes each (entity, baseline) pair once a tick, and
-// copies the bits into every packet that needs them. A client costs only its ack state, a [Feed]: a few bit sets,
+// copies the bits into every packet that needs them. A client costs only its ack state, a [AckState]: a few bit sets,
 // and which entities came and went in the packets still in flight. A [Decoder] is the client's end.
 //
 //	What the client has, and what is due   ackstate.go, sentpacket.go

@@ -22,7 +22,7 @@ type Encoder struct {
 
 	records bitio.Writer // this tick's, each starting on a byte
 	caches  []*encodingCache
-	open    int // pages in use in this tick
+	open    int // caches in use in this tick
 	resting restingCache
 	ended   endings
 	classes classes

@@ -6,7 +6,7 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// A Breakdown is a breakdown of the bits that the entity records of packets took.
+// A Breakdown is the bits that the entity records of packets took.
 type Breakdown struct {
 	// Components is the bits of each component's values, by its index in the schema.
 	Components [schema.MaxComponents]int

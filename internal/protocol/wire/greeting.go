@@ -23,7 +23,7 @@ type Hello struct {
 	// Instance is random for each run of a client. One that reconnects under the same instance still has
 	// its world and its reliable stream.
 	Instance uint64
-	// Resume says that it has, and so cannot use a new seat.
+	// Resume says that it has, and so cannot use a new player slot.
 	Resume  bool
 	Version string
 }
@@ -53,13 +53,13 @@ type Welcome struct {
 	SchemaHash uint64
 	// Tick is recent, so that the client can expand the 32 bits in an update.
 	Tick history.Tick
-	// Freeze is how long a seat waits for its player to return.
+	// Freeze is how long a slot waits for its player to return.
 	Freeze time.Duration
 	// Spectator says that the client's token is a spectator's.
 	Spectator bool
 }
 
-// MaxPlayers bounds the seats of a session.
+// MaxPlayers bounds the player slots of a session.
 const MaxPlayers = 1 << 14
 
 // Bytes encodes the welcome, which fails if the parameters leave it too large for the handshake.

@@ -65,8 +65,8 @@ func TestWelcomeWithImpossibleTermsIsMalformed(t *testing.T) {
 	for name, spoil := range map[string]func(*wire.Welcome){
 		"no rate":        func(m *wire.Welcome) { m.Rate.Hz = 0 },
 		"no snapshots":   func(m *wire.Welcome) { m.Rate.Every = 0 },
-		"no seats":       func(m *wire.Welcome) { m.MaxPlayers = 0 },
-		"too many seats": func(m *wire.Welcome) { m.MaxPlayers = wire.MaxPlayers + 1 },
+		"no slots":       func(m *wire.Welcome) { m.MaxPlayers = 0 },
+		"too many slots": func(m *wire.Welcome) { m.MaxPlayers = wire.MaxPlayers + 1 },
 		"negative tick":  func(m *wire.Welcome) { m.Tick = -1 },
 		"endless tick":   func(m *wire.Welcome) { m.Tick = math.MaxInt64 },
 	} {

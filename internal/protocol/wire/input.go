@@ -72,8 +72,8 @@ func readHeld(r *bitio.Reader) time.Duration {
 
 // An Input is one tick's controls, and what the player was looking at.
 type Input struct {
-	Words []int32
-	View  history.View
+	Words      []int32
+	RenderTime history.RenderTime
 	// Origin is where the player's own entity was drawn, if Placed.
 	Origin geom.Vec3
 	Placed bool
@@ -91,7 +91,7 @@ func (in *Input) Set(other *Input) {
 
 // Blank makes the input the one that a packet's first is coded against.
 func (in *Input) Blank(words int, ack history.Tick) {
-	*in = Input{Words: append(in.Words[:0], make([]int32, words)...), View: history.View{At: ack.Instant()}}
+	*in = Input{Words: append(in.Words[:0], make([]int32, words)...), RenderTime: history.RenderTime{At: ack.Instant()}}
 }
 
 // Write appends the input, coded against the next newer one.
@@ -99,8 +99,8 @@ func (in *Input) Write(w *bitio.Writer, plan *schema.Inputs, newer *Input) {
 	for i := range plan.Words {
 		w.Int(plan.Words[i].Wrap(in.Words[i] - newer.Words[i]))
 	}
-	v := &in.View
-	w.Int(int32(newer.View.At - history.PerTick - v.At))
+	v := &in.RenderTime
+	w.Int(int32(newer.RenderTime.At - history.PerTick - v.At))
 	w.Count(uint32(v.At.Tick()-v.From), 0)
 	w.Count(uint32(v.To-v.From), 0)
 	if in.Present {
@@ -132,8 +132,8 @@ func (in *Input) Read(r *bitio.Reader, plan *schema.Inputs, newer *Input) {
 	for i := range plan.Words {
 		in.Words = append(in.Words, plan.Words[i].Wrap(newer.Words[i]+r.Int()))
 	}
-	v := &in.View
-	v.At = newer.View.At - history.PerTick - history.Instant(r.Int())
+	v := &in.RenderTime
+	v.At = newer.RenderTime.At - history.PerTick - history.Instant(r.Int())
 	v.From = v.At.Tick() - history.Tick(r.Count(0))
 	v.To = v.From + history.Tick(r.Count(0))
 	if in.Present = r.Peek()&0x1ff == 1; in.Present {

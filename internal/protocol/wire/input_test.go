@@ -62,12 +62,12 @@ func busyPacket() inputPacket {
 			AckHeld: 17 * time.Millisecond, Resyncs: 7, Newest: wrap + 1,
 		},
 		[]wire.Input{
-			{Words: []int32{math.MinInt32, math.MaxInt16}, View: history.View{At: at + 5, From: wrap - 1, To: wrap + 1}},
+			{Words: []int32{math.MinInt32, math.MaxInt16}, RenderTime: history.RenderTime{At: at + 5, From: wrap - 1, To: wrap + 1}},
 			{
 				Words: []int32{math.MaxInt32, math.MinInt16}, Placed: true, Origin: geom.Vec3{X: -1.5, Y: 1e-40, Z: 300},
-				View: history.View{At: at - 900, From: wrap - 4, To: wrap - 4, Fade: wrap - 9, FadeWeight: 255},
+				RenderTime: history.RenderTime{At: at - 900, From: wrap - 4, To: wrap - 4, Fade: wrap - 9, FadeWeight: 255},
 			},
-			{Words: []int32{0, -1}, Placed: true, Origin: geom.Vec3{X: 1.5}, View: history.ViewAt(at+9000, wrap)},
+			{Words: []int32{0, -1}, Placed: true, Origin: geom.Vec3{X: 1.5}, RenderTime: history.RenderTimeAt(at+9000, wrap)},
 		},
 	}
 }
@@ -88,8 +88,8 @@ func TestTruncatedInputPacketFails(t *testing.T) {
 }
 
 func TestUnchangedInputCostsABitAWord(t *testing.T) {
-	newer := wire.Input{Words: []int32{100, -20000}, View: history.ViewAt(9000, 20)}
-	older := wire.Input{Words: newer.Words, View: history.ViewAt(9000-history.PerTick, 20)}
+	newer := wire.Input{Words: []int32{100, -20000}, RenderTime: history.RenderTimeAt(9000, 20)}
+	older := wire.Input{Words: newer.Words, RenderTime: history.RenderTimeAt(9000-history.PerTick, 20)}
 	var w bitio.Writer
 	older.Write(&w, plan, &newer)
 	assert.Equal(t, len(plan.Words)+7, w.Len())
@@ -131,7 +131,7 @@ func FuzzInputPacket(f *testing.F) {
 		for _, in := range p.inputs {
 			require.Len(t, in.Words, len(plan.Words))
 			require.EqualValues(t, int16(in.Words[1]), in.Words[1])
-			require.LessOrEqual(t, in.View.From, min(in.View.To, in.View.At.Tick()))
+			require.LessOrEqual(t, in.RenderTime.From, min(in.RenderTime.To, in.RenderTime.At.Tick()))
 			require.LessOrEqual(t, in.Origin.LengthSquared(), float32(math.MaxFloat32))
 		}
 	})

@@ -21,7 +21,7 @@ type Report struct {
 	Launch     uint64 `json:"launch,omitempty"`
 
 	// Result and Outcome are the words of [shots.Outcome.Result] and [shots.Outcome.String].
-	Result string `json:"verdict"`
+	Result  string `json:"verdict"`
 	Outcome string `json:"outcome"`
 	Reason  string `json:"reason"`
 	Refusal string `json:"refusal,omitempty"`
@@ -106,7 +106,7 @@ func New(s shots.Stage, r *shots.Record) Report {
 
 		RequestedMS: rounded(millis(r.Requested), 3), UsedMS: rounded(millis(r.Used), 3),
 		ArrivalMS: rounded(millis(r.Arrival), 3), AppliedMS: rounded(millis(r.Applied), 3), AgeMS: rounded(sc.age(), 3),
-		Clamp: string(r.Clamp), View: reportView(r.View), RTTMS: rounded(millis(r.RTT), 3), Loss: tidy(sc.Loss),
+		Clamp: string(r.Clamp), View: reportView(r.RenderTime), RTTMS: rounded(millis(r.RTT), 3), Loss: tidy(sc.Loss),
 
 		Origin: triple(sc.Path.From, places), Direction: triple(sc.direction(), unitPlaces),
 		Range: tidy(sc.Path.Move.Length()), Radius: tidy(sc.Path.Radius), OriginError: tidy(sc.OriginError),
@@ -114,7 +114,7 @@ func New(s shots.Stage, r *shots.Record) Report {
 	}
 }
 
-func reportView(v history.View) ViewReport {
+func reportView(v history.RenderTime) ViewReport {
 	report := ViewReport{At: rounded(float64(v.At)/float64(history.PerTick), places), From: int64(v.From), To: int64(v.To)}
 	if v.FadeWeight > 0 {
 		report.Fade, report.FadeWeight = int64(v.Fade), tidy(float32(v.FadeWeight)/255)

@@ -54,8 +54,8 @@ func fire(path rewind.Path, targets ...shots.Target) shots.Record {
 	r := shots.Record{
 		ID: 42, Tick: 500, Player: 3, Account: "ada", Weapon: "rifle", Input: 480,
 		Requested: 9870 * ms, Used: 9870 * ms, Arrival: 9988 * ms, Applied: 10_000 * ms, RTT: 80 * ms, Loss: 0.05,
-		View: history.View{At: history.Tick(493).Instant() + history.PerTick/2, From: 492, To: 494},
-		Path: path,
+		RenderTime: history.RenderTime{At: history.Tick(493).Instant() + history.PerTick/2, From: 492, To: 494},
+		Path:       path,
 	}
 	r.TargetCount = copy(r.Targets[:], targets)
 	var bodies []rewind.Body
@@ -93,7 +93,7 @@ func samples() []sample {
 	rocket := rewind.Path{From: vec(0, 1, 5), Move: vec(3.9, 0, 0), Radius: 0.1}
 	swing := rewind.Path{From: vec(0, 1, 5), Move: vec(1.5, 0, 0.5), Radius: 0.4}
 	tooOld := func(r *shots.Record) { r.Clamp, r.Requested = rewind.TooOld, 9600*ms }
-	unfired := shots.Record{ID: 42, Tick: 500, Weapon: "rifle", Path: level, View: headShot().View,
+	unfired := shots.Record{ID: 42, Tick: 500, Weapon: "rifle", Path: level, RenderTime: headShot().RenderTime,
 		Requested: 9870 * ms, Used: 9870 * ms, Arrival: 9988 * ms, Applied: 10_000 * ms}
 	return []sample{
 		{"head shot", headShot(),

@@ -32,7 +32,7 @@ func (s *scene) drawTimeline(c *canvas, at dot, width float64) {
 		t.period = millis(s.Applied) / float64(s.Tick)
 	}
 	requested, used, arrival := -s.age()-s.shift(), -s.age(), millis(s.Arrival)-millis(s.Applied)
-	t.fit(requested, used, arrival, t.tick(s.View.From), t.tick(s.View.To))
+	t.fit(requested, used, arrival, t.tick(s.RenderTime.From), t.tick(s.RenderTime.To))
 
 	c.text(at.plus(0, 18), "Timeline, from the tick that applied the shot", titleStyle)
 	t.drawAxis()
@@ -108,7 +108,7 @@ func (t *timeline) drawClamp(requested, used float64) {
 }
 
 func (t *timeline) drawSnapshots(row float64) {
-	view := t.scene.View
+	view := t.scene.RenderTime
 	t.drawWords(row, "Snapshots", snapshotWords(view))
 	if t.period == 0 {
 		return
@@ -123,7 +123,7 @@ func (t *timeline) drawSnapshots(row float64) {
 	}
 }
 
-func snapshotWords(v history.View) string {
+func snapshotWords(v history.RenderTime) string {
 	words := fmt.Sprintf("ticks %d and %d", v.From, v.To)
 	switch {
 	case v.From != v.To:

@@ -104,19 +104,19 @@ func (c *inputCoder) move(m *game.Move) {
 	copy(last.input, m.Input)
 
 	aim := &m.Aim
-	c.renderTime(&aim.View)
-	if c.when(aim.Clamp != "" || aim.Requested != aim.View.At) {
-		number(&c.codec, &aim.Requested, aim.View.At)
+	c.renderTime(&aim.RenderTime)
+	if c.when(aim.Clamp != "" || aim.Requested != aim.RenderTime.At) {
+		number(&c.codec, &aim.Requested, aim.RenderTime.At)
 		text(&c.codec, &aim.Clamp)
 	} else {
-		aim.Requested = aim.View.At
+		aim.Requested = aim.RenderTime.At
 	}
 	if c.flag(&aim.Placed) {
 		c.vector(&aim.Origin)
 	}
 }
 
-func (c *inputCoder) renderTime(v *history.View) {
+func (c *inputCoder) renderTime(v *history.RenderTime) {
 	number(&c.codec, &v.At, history.Instant(c.tick<<instantBits))
 	number(&c.codec, &v.From, history.Tick(v.At>>instantBits))
 	number(&c.codec, &v.To, v.From+1)

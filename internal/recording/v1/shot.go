@@ -29,7 +29,7 @@ func (c *inputCoder) shot(r *shots.Record) {
 	}
 	number(k, &r.Requested, r.Used)
 	text(k, &r.Clamp)
-	c.renderTime(&r.View)
+	c.renderTime(&r.RenderTime)
 	number(k, &r.RTT, 0)
 	k.float(&r.Loss)
 

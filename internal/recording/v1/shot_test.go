@@ -41,7 +41,7 @@ func fill(v reflect.Value, serial *int) {
 func TestEveryFieldOfAShotIsRecorded(t *testing.T) {
 	var shot, read shots.Record
 	fill(reflect.ValueOf(&shot).Elem(), new(int))
-	shot.TargetCount, shot.View = shots.MaxTargets, history.View{At: 97*history.PerTick + 5, From: 96, To: 98, Fade: 94, FadeWeight: 9}
+	shot.TargetCount, shot.RenderTime = shots.MaxTargets, history.RenderTime{At: 97*history.PerTick + 5, From: 96, To: 98, Fade: 94, FadeWeight: 9}
 
 	var w bitio.Writer
 	writer := inputCoder{codec: codec{w: &w, numbers: map[string]int{}}, rate: history.Rate{Hz: 20, Every: 1}, tick: 100}

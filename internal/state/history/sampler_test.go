@@ -53,7 +53,7 @@ func (s *scene) putWithoutBody(tick history.Tick) {
 	s.track.Push(tick, 1, bare, make([]int32, schema.EngineWords), false)
 }
 
-func (s *scene) draw(v history.View) (b Body) {
+func (s *scene) draw(v history.RenderTime) (b Body) {
 	var sample history.Sample
 	require.True(s.t, s.Sample(&s.track, &v, &sample))
 	part := &sample.Layout.Parts[0]
@@ -62,10 +62,10 @@ func (s *scene) draw(v history.View) (b Body) {
 	return b
 }
 
-func (s *scene) visible(v history.View) bool { return s.Sample(&s.track, &v, &history.Sample{}) }
+func (s *scene) visible(v history.RenderTime) bool { return s.Sample(&s.track, &v, &history.Sample{}) }
 
-func view(at float64, from, to history.Tick) history.View {
-	return history.View{At: history.Instant(at * float64(history.PerTick)), From: from, To: to}
+func view(at float64, from, to history.Tick) history.RenderTime {
+	return history.RenderTime{At: history.Instant(at * float64(history.PerTick)), From: from, To: to}
 }
 
 func east(x float32) geom.Vec3 { return geom.Vec3{X: x} }
@@ -161,6 +161,6 @@ func TestGuessFadesIntoTheTruth(t *testing.T) {
 }
 
 func TestViewAtReckonsPastTheNewestTick(t *testing.T) {
-	assert.Equal(t, view(9.5, 9, 10), history.ViewAt(view(9.5, 0, 0).At, 10))
-	assert.Equal(t, view(12.5, 10, 10), history.ViewAt(view(12.5, 0, 0).At, 10))
+	assert.Equal(t, view(9.5, 9, 10), history.RenderTimeAt(view(9.5, 0, 0).At, 10))
+	assert.Equal(t, view(12.5, 10, 10), history.RenderTimeAt(view(12.5, 0, 0).At, 10))
 }

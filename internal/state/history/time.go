@@ -2,7 +2,7 @@ package history
 
 import "time"
 
-// A Tick numbers a step of the simulation. It has 64 bits everywhere but on the wire, so that no
+// A Tick numbers one advance of the simulation. It has 64 bits everywhere but on the wire, so that no
 // comparison has to think about wrapping.
 type Tick int64
 

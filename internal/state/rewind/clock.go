@@ -39,7 +39,7 @@ const (
 
 	// queueAllowance is for the wait of an input at both ends, as the view delay has its own.
 	queueAllowance = 150 * time.Millisecond
-	// An honest view runs at the speed of time, give or take the client's stretching. The floor follows
+	// An honest render time runs at the speed of time, give or take the client's stretching. The floor follows
 	// it a little behind and a little slower, so a claim can drift back but cannot jump back.
 	floorLag     = 100 * time.Millisecond
 	floorPercent = 85
@@ -65,28 +65,28 @@ type Clock struct {
 	floor, last history.Instant
 	// asked is the time of the last claim.
 	asked history.Instant
-	// drawn is the last view that was granted as claimed, and fadeBegan the time of the first with its Fade.
-	drawn     history.View
+	// drawn is the last render time that was granted as claimed, and fadeBegan the time of the first with its Fade.
+	drawn     history.RenderTime
 	fadeBegan history.Instant
 }
 
 // A Claim is what one input says, and what the server knows beside it.
 type Claim struct {
-	View history.View
+	RenderTime history.RenderTime
 	// Inputs is how many input numbers have passed since the last claim.
 	Inputs int64
 	// Now is the tick being simulated, which is not yet recorded.
 	Now history.Tick
 	// Reach is from Limits.Reach.
 	Reach time.Duration
-	// Skipped says that the view passes over a snapshot that the client had already acknowledged.
+	// Skipped says that the render time passes over a snapshot that the client had already acknowledged.
 	Skipped bool
 }
 
-// Grant returns the view to use for an input.
-func (c *Clock) Grant(rate history.Rate, claim Claim) (history.View, Clamp) {
+// Grant returns the render time to use for an input.
+func (c *Clock) Grant(rate history.Rate, claim Claim) (history.RenderTime, Clamp) {
 	now, newest, lag := claim.Now.Instant(), claim.Now-1, max(rate.Instants(floorLag), 2*history.PerTick)
-	asked, before := claim.View.At, c.asked
+	asked, before := claim.RenderTime.At, c.asked
 	c.asked = asked
 	oldest := max(now-rate.Instants(claim.Reach), (newest - rate.Baselines()).Instant())
 	if !c.started {
@@ -102,26 +102,26 @@ func (c *Clock) Grant(rate history.Rate, claim Claim) (history.View, Clamp) {
 	case asked > newest.Instant():
 		clamp = Future
 	case asked < c.last && (asked < oldest || asked >= before):
-		// A view that only stands still or falls behind, as in a hitch, has not run backward.
+		// A render time that only stands still or falls behind, as in a hitch, has not run backward.
 		clamp = TooOld
 	case asked < c.last:
 		clamp = Backward
-	case claim.Skipped || !drawable(rate, claim.View, newest) || !c.follows(rate, claim.View):
+	case claim.Skipped || !drawable(rate, claim.RenderTime, newest) || !c.follows(rate, claim.RenderTime):
 		clamp = FalseView
 	default:
-		if !sameFade(c.drawn, claim.View) {
+		if !sameFade(c.drawn, claim.RenderTime) {
 			c.fadeBegan = asked
 		}
-		c.drawn = claim.View
-		return claim.View, NotClamped
+		c.drawn = claim.RenderTime
+		return claim.RenderTime, NotClamped
 	}
-	return history.ViewAt(c.last, newest), clamp
+	return history.RenderTimeAt(c.last, newest), clamp
 }
 
-// follows reports whether a view can come after the last one. A client never unlearns a snapshot, and
+// follows reports whether a render time can come after the last one. A client never unlearns a snapshot, and
 // fades out only a guess from the newest that it had. Without this a claim could keep its time and still
 // jump back, by naming old snapshots for one shot.
-func (c *Clock) follows(rate history.Rate, v history.View) bool {
+func (c *Clock) follows(rate history.Rate, v history.RenderTime) bool {
 	switch {
 	case v.From < c.drawn.From || v.To < c.drawn.To:
 		return false
@@ -131,13 +131,13 @@ func (c *Clock) follows(rate history.Rate, v history.View) bool {
 	return v.FadeWeight == 0 || v.Fade >= c.drawn.To
 }
 
-func sameFade(a, b history.View) bool {
+func sameFade(a, b history.RenderTime) bool {
 	return a.FadeWeight > 0 && b.FadeWeight > 0 && a.Fade == b.Fade
 }
 
-// drawable reports whether a client that runs the rules could have drawn the view. It bounds how stale
+// drawable reports whether a client that runs the rules could have drawn the render time. It bounds how stale
 // a state can be mixed into a fresh time.
-func drawable(rate history.Rate, v history.View, newest history.Tick) bool {
+func drawable(rate history.Rate, v history.RenderTime, newest history.Tick) bool {
 	recent := func(tick history.Tick) bool {
 		ahead := v.At - tick.Instant()
 		return tick%history.Tick(rate.Every) == 0 && tick >= newest-rate.Baselines() && ahead >= 0 && ahead <= rate.Reckoning()

@@ -44,13 +44,13 @@ func TestClockFollowsTheFormulaWhateverIsClaimed(t *testing.T) {
 			floor = min(max(floor, claim-100), now-100)
 
 			at := twenty.Instants(time.Duration(claim * float64(ms)))
-			view, clamp := clock.Grant(twenty, rewind.Claim{
-				View: history.ViewAt(at, tick-1), Inputs: int64(inputs), Now: tick, Reach: rewind.Limits{}.Reach(twenty, time.Duration(rtt)*ms),
+			rendered, clamp := clock.Grant(twenty, rewind.Claim{
+				RenderTime: history.RenderTimeAt(at, tick-1), Inputs: int64(inputs), Now: tick, Reach: rewind.Limits{}.Reach(twenty, time.Duration(rtt)*ms),
 			})
 			// The clock rounds the floor's pace down to whole instants, which adds up while a claim lags.
-			require.InDelta(t, last, twenty.Duration(view.At).Seconds()*1000, 5, "seed %d, tick %d", seed, tick)
-			require.True(t, view.At == at || clamp != rewind.NotClamped)
-			require.Less(t, view.To, tick, "only recorded ticks are named")
+			require.InDelta(t, last, twenty.Duration(rendered.At).Seconds()*1000, 5, "seed %d, tick %d", seed, tick)
+			require.True(t, rendered.At == at || clamp != rewind.NotClamped)
+			require.Less(t, rendered.To, tick, "only recorded ticks are named")
 		}
 	}
 }
@@ -62,14 +62,14 @@ type player struct {
 	now   history.Tick
 }
 
-func (p *player) claim(view history.View) (history.View, rewind.Clamp) {
+func (p *player) claim(rendered history.RenderTime) (history.RenderTime, rewind.Clamp) {
 	p.now++
-	return p.clock.Grant(p.rate, rewind.Claim{View: view, Inputs: 1, Now: p.now, Reach: 500 * ms})
+	return p.clock.Grant(p.rate, rewind.Claim{RenderTime: rendered, Inputs: 1, Now: p.now, Reach: 500 * ms})
 }
 
-// honest is the view of the next claim, three and a half ticks old.
-func (p *player) honest() history.View {
-	return history.ViewAt((p.now-3).Instant()+history.PerTick/2, p.now)
+// honest is the render time of the next claim, three and a half ticks old.
+func (p *player) honest() history.RenderTime {
+	return history.RenderTimeAt((p.now-3).Instant()+history.PerTick/2, p.now)
 }
 
 func settled(t *testing.T) *player {
@@ -92,9 +92,9 @@ func TestViewThatStandsStillFallsBehindOnlySlowly(t *testing.T) {
 		p.claim(frozen)
 	}
 
-	view, clamp := p.claim(frozen)
+	rendered, clamp := p.claim(frozen)
 	assert.Equal(t, rewind.TooOld, clamp)
-	assert.InDelta(t, 175+100+0.15*12*50, twenty.Duration(p.now.Instant()-view.At).Milliseconds(), 1)
+	assert.InDelta(t, 175+100+0.15*12*50, twenty.Duration(p.now.Instant()-rendered.At).Milliseconds(), 1)
 }
 
 func TestFadeIsBelievedOnlyForAsLongAsARecoveryTakes(t *testing.T) {
@@ -102,16 +102,16 @@ func TestFadeIsBelievedOnlyForAsLongAsARecoveryTakes(t *testing.T) {
 	fade := p.honest().From
 	var clamps []rewind.Clamp
 	for range 6 {
-		view := p.honest()
-		view.Fade, view.FadeWeight = fade, 255
-		_, clamp := p.claim(view)
+		rendered := p.honest()
+		rendered.Fade, rendered.FadeWeight = fade, 255
+		_, clamp := p.claim(rendered)
 		clamps = append(clamps, clamp)
 	}
 	assert.Equal(t, []rewind.Clamp{"", "", "", "", rewind.FalseView, rewind.FalseView}, clamps)
 }
 
 func TestViewMustNameTicksThatWereSent(t *testing.T) {
-	for view, clamp := range map[history.View]rewind.Clamp{
+	for rendered, clamp := range map[history.RenderTime]rewind.Clamp{
 		{From: 96, To: 99}: rewind.NotClamped,
 		{From: 97, To: 99}: rewind.FalseView,
 		{From: 96, To: 98}: rewind.FalseView,
@@ -121,8 +121,8 @@ func TestViewMustNameTicksThatWereSent(t *testing.T) {
 		{From: 84, To: 84}: rewind.FalseView,
 	} {
 		p := &player{rate: history.Rate{Hz: 20, Every: 3}, now: 100}
-		view.At = history.Tick(97).Instant()
-		_, got := p.claim(view)
-		assert.Equal(t, clamp, got, "%+v", view)
+		rendered.At = history.Tick(97).Instant()
+		_, got := p.claim(rendered)
+		assert.Equal(t, clamp, got, "%+v", rendered)
 	}
 }

@@ -2,5 +2,5 @@
 // history and never moves the live world.
 //
 // A [Clock] decides how far back a player may reach, an [Index] finds the bodies near a path at a
-// view, and [Shapes] tests them.
+// render time, and [Shapes] tests them.
 package rewind

@@ -101,10 +101,10 @@ func (x *Index) shape(b *Body, layout *schema.Layout, state history.State) {
 	}
 }
 
-// Body samples one entity at a view.
-func (x *Index) Body(index uint32, view *history.View) (Body, bool) {
+// Body samples one entity at a render time.
+func (x *Index) Body(index uint32, rendered *history.RenderTime) (Body, bool) {
 	var sample history.Sample
-	if !x.Sample(index, view, &sample) {
+	if !x.Sample(index, rendered, &sample) {
 		return Body{}, false
 	}
 	b := Body{Entity: ecs.Entity(store.MakeEntity(index, sample.From.Generation())), Pose: sample.Pose}
@@ -113,21 +113,21 @@ func (x *Index) Body(index uint32, view *history.View) (Body, bool) {
 	return b, true
 }
 
-// Sample reads any entity at a view.
-func (x *Index) Sample(index uint32, view *history.View, out *history.Sample) bool {
-	return int(index) < x.history.Len() && x.sampler.Sample(x.history.Track(index), view, out)
+// Sample reads any entity at a render time.
+func (x *Index) Sample(index uint32, rendered *history.RenderTime, out *history.Sample) bool {
+	return int(index) < x.history.Len() && x.sampler.Sample(x.history.Track(index), rendered, out)
 }
 
 // Near is AppendBodies into a list that lasts until the next call.
-func (x *Index) Near(view *history.View, path Path) []Body {
-	x.found = x.AppendBodies(x.found[:0], view, path)
+func (x *Index) Near(rendered *history.RenderTime, path Path) []Body {
+	x.found = x.AppendBodies(x.found[:0], rendered, path)
 	return x.found
 }
 
-// AppendBodies appends the bodies that may touch a path at a view, and a few more.
-func (x *Index) AppendBodies(bodies []Body, view *history.View, path Path) []Body {
-	f := x.frame(view.From)
-	if f.tick != view.From {
+// AppendBodies appends the bodies that may touch a path at a render time, and a few more.
+func (x *Index) AppendBodies(bodies []Body, rendered *history.RenderTime, path Path) []Body {
+	f := x.frame(rendered.From)
+	if f.tick != rendered.From {
 		return bodies
 	}
 	if !f.built {
@@ -135,14 +135,14 @@ func (x *Index) AppendBodies(bodies []Body, view *history.View, path Path) []Bod
 		f.built = true
 	}
 	add := func(index uint32) {
-		if b, ok := x.Body(index, view); ok {
+		if b, ok := x.Body(index, rendered); ok {
 			bodies = append(bodies, b)
 		}
 	}
 	for _, index := range f.large {
 		add(index)
 	}
-	margin := path.Radius + f.reach + x.drift(view)
+	margin := path.Radius + f.reach + x.drift(rendered)
 	x.spans = f.grid.Along(path.From, path.Move, margin, x.spans[:0])
 	for _, span := range x.spans {
 		for _, p := range span {
@@ -154,14 +154,14 @@ func (x *Index) AppendBodies(bodies []Body, view *history.View, path Path) []Bod
 	return bodies
 }
 
-// drift bounds how far any entity is drawn from where it was at the view's From.
-func (x *Index) drift(view *history.View) float32 {
+// drift bounds how far any entity is drawn from where it was at the render time's From.
+func (x *Index) drift(rendered *history.RenderTime) float32 {
 	rate := x.history.Rate
 	var steps float32
-	for tick := view.From + 1; tick <= view.To; tick++ {
+	for tick := rendered.From + 1; tick <= rendered.To; tick++ {
 		steps += x.frame(tick).step
 	}
-	reckoned := geom.Mul(x.frame(view.From).speed, rate.Seconds(min(view.At-view.From.Instant(), rate.Reckoning())))
+	reckoned := geom.Mul(x.frame(rendered.From).speed, rate.Seconds(min(rendered.At-rendered.From.Instant(), rate.Reckoning())))
 	// A guess that is fading counts only within the snap distance of the pose.
-	return max(steps, reckoned) + geom.Mul(x.sampler.Snap, float32(view.FadeWeight)/255)
+	return max(steps, reckoned) + geom.Mul(x.sampler.Snap, float32(rendered.FadeWeight)/255)
 }

@@ -113,19 +113,19 @@ func (th *thing) stir(random *geom.Rand) {
 	}
 }
 
-func (f *field) randomView(random *geom.Rand) history.View {
+func (f *field) randomView(random *geom.Rand) history.RenderTime {
 	newest := f.history.Now()
 	from := newest - history.Tick(random.IntN(20))
-	view := history.View{From: from, To: min(from+history.Tick(random.IntN(4)), newest)}
+	rendered := history.RenderTime{From: from, To: min(from+history.Tick(random.IntN(4)), newest)}
 	span := twenty.Reckoning()
-	if view.To > from {
-		span = (view.To - from).Instant()
+	if rendered.To > from {
+		span = (rendered.To - from).Instant()
 	}
-	view.At = from.Instant() + history.Instant(random.IntN(int(span)))
+	rendered.At = from.Instant() + history.Instant(random.IntN(int(span)))
 	if random.IntN(3) == 0 {
-		view.Fade, view.FadeWeight = from-history.Tick(random.IntN(6)), uint8(random.IntN(256))
+		rendered.Fade, rendered.FadeWeight = from-history.Tick(random.IntN(6)), uint8(random.IntN(256))
 	}
-	return view
+	return rendered
 }
 
 func TestIndexNeverMissesABodyThatBruteForceFinds(t *testing.T) {
@@ -147,10 +147,10 @@ func TestIndexNeverMissesABodyThatBruteForceFinds(t *testing.T) {
 			f.record()
 		}
 		for range 100 {
-			view := f.randomView(&random)
+			rendered := f.randomView(&random)
 			var all []rewind.Body
 			for i := range f.things {
-				if b, ok := f.index.Body(uint32(i), &view); ok && f.shapes.Reach(&b) > 0 {
+				if b, ok := f.index.Body(uint32(i), &rendered); ok && f.shapes.Reach(&b) > 0 {
 					all = append(all, b)
 				}
 			}
@@ -161,11 +161,11 @@ func TestIndexNeverMissesABodyThatBruteForceFinds(t *testing.T) {
 			move := within(&random, 40).Scale(float32(random.IntN(2)))
 			path := rewind.Path{From: parts[0].Shape.Center.Add(within(&random, 1)).Sub(move), Move: move.Scale(2), Radius: float32(random.IntN(2))}
 
-			found := f.index.AppendBodies(nil, &view, path)
+			found := f.index.AppendBodies(nil, &rendered, path)
 			for _, b := range all {
 				if _, met := f.shapes.Cast(path, nil, []rewind.Body{b}); met {
 					hits++
-					require.Contains(t, found, b, "seed %d, view %+v", seed, view)
+					require.Contains(t, found, b, "seed %d, view %+v", seed, rendered)
 				}
 			}
 		}
@@ -196,7 +196,7 @@ func crowd(tb testing.TB, others int) *field {
 
 var (
 	alongZ    = rewind.Path{From: geom.Vec3{Y: 1, Z: 5}, Move: geom.Vec3{Z: -150}}
-	crowdView = history.ViewAt(3*history.PerTick+100, 4)
+	crowdView = history.RenderTimeAt(3*history.PerTick+100, 4)
 )
 
 func TestBodiesTestedDoNotGrowWithEntitiesFarFromThePath(t *testing.T) {

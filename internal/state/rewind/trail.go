@@ -21,7 +21,9 @@ const (
 )
 
 // Restart begins the trail anew after a teleport.
-func (t *Trail) Restart(at geom.Vec3) { *t = Trail{points: [3]geom.Vec3{at, at, at}, doubt: doubtSeconds} }
+func (t *Trail) Restart(at geom.Vec3) {
+	*t = Trail{points: [3]geom.Vec3{at, at, at}, doubt: doubtSeconds}
+}
 
 // Add notes where a step ended.
 func (t *Trail) Add(at geom.Vec3) { t.points = [3]geom.Vec3{at, t.points[0], t.points[1]} }

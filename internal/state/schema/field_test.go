@@ -22,9 +22,9 @@ func parse[T any](t require.TestingT) *schema.Type {
 }
 
 // send takes a value through its words and their bits.
-func send[T any](t *testing.T, typ *schema.Type, v T) (got T, bits, cleaned int) {
+func send[T any](t *testing.T, typ *schema.Type, v T) (got T, bits, sanitized int) {
 	words, read := make([]int32, len(typ.Words)), make([]int32, len(typ.Words))
-	cleaned = typ.Quantize(schema.ValueOf(&v), words)
+	sanitized = typ.Quantize(schema.ValueOf(&v), words)
 	var w bitio.Writer
 	schema.WriteFull(&w, typ.Words, words)
 	r := bitio.NewReader(w.Bytes())
@@ -33,7 +33,7 @@ func send[T any](t *testing.T, typ *schema.Type, v T) (got T, bits, cleaned int)
 		require.Failf(t, "the words did not survive", "%v came back as %v in %d bits", words, read, w.Len())
 	}
 	typ.Dequantize(schema.ValueOf(&got), read)
-	return got, w.Len(), cleaned
+	return got, w.Len(), sanitized
 }
 
 func sendExact[T any](typ *schema.Type, v T) (got T) {
@@ -86,9 +86,9 @@ func TestEveryKindOfFieldRoundTrips(t *testing.T) {
 		},
 		"outside the ranges": {Ranged: 4, F64: -1000.5, Quat: identity},
 	} {
-		got, _, cleaned := send(t, typ, v)
+		got, _, sanitized := send(t, typ, v)
 		assert.Equal(t, v, got, name)
-		assert.Zero(t, cleaned, name)
+		assert.Zero(t, sanitized, name)
 		assert.Equal(t, v, sendExact(typ, v), name)
 	}
 }

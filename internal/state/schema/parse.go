@@ -20,7 +20,7 @@ func Parse(t reflect.Type) (*Type, error) {
 	if t.Kind() != reflect.Struct || t.Name() == "" {
 		return nil, fmt.Errorf("%v: only a named struct can be sent; wrap the value in one", t)
 	}
-	p := parser{typ: &Type{Name: t.Name(), Go: t, size: t.Size()}}
+	p := parser{typ: &Type{Name: t.Name(), Go: t}}
 	if err := p.walk(t, Field{}); err != nil {
 		return nil, fmt.Errorf("%s.%w", t.Name(), err)
 	}

@@ -29,10 +29,10 @@ func TestPositionTakesSixteenBitsAnAxisInsideTheCube(t *testing.T) {
 func TestPositionOutsideTheCubeCostsMoreAndNeverWraps(t *testing.T) {
 	typ := parse[Place](t)
 	for _, x := range []float32{327.68, -327.68, 327.69, 655.36, -655.36, 1e4, -2e7} {
-		got, bits, cleaned := send(t, typ, Place{geom.Vec3{X: x}})
+		got, bits, sanitized := send(t, typ, Place{geom.Vec3{X: x}})
 		assert.InDelta(t, x, got.At.X, 0.005)
 		assert.Equal(t, 48+32, bits, x)
-		assert.Zero(t, cleaned)
+		assert.Zero(t, sanitized)
 	}
 }
 
@@ -41,21 +41,21 @@ func TestValueThatIsNotFiniteIsCleanedAndCounted(t *testing.T) {
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
 	const edge = math.MaxInt32 * 0.01
 
-	got, _, cleaned := send(t, typ, Place{geom.Vec3{X: nan, Y: inf, Z: -inf}})
+	got, _, sanitized := send(t, typ, Place{geom.Vec3{X: nan, Y: inf, Z: -inf}})
 	assert.Equal(t, geom.Vec3{Y: edge, Z: -edge}, got.At)
-	assert.Equal(t, 3, cleaned)
+	assert.Equal(t, 3, sanitized)
 
-	got, _, cleaned = send(t, typ, Place{geom.Vec3{X: 1e30}})
+	got, _, sanitized = send(t, typ, Place{geom.Vec3{X: 1e30}})
 	assert.Equal(t, geom.Vec3{X: edge}, got.At)
-	assert.Equal(t, 1, cleaned)
+	assert.Equal(t, 1, sanitized)
 
 	exact := sendExact(typ, Place{geom.Vec3{X: nan, Y: inf, Z: -inf}})
 	assert.Equal(t, geom.Vec3{Y: math.MaxFloat32, Z: -math.MaxFloat32}, exact.At)
 
 	type Wide struct{ A, B float64 }
-	wide, _, cleaned := send(t, parse[Wide](t), Wide{math.NaN(), math.Inf(-1)})
+	wide, _, sanitized := send(t, parse[Wide](t), Wide{math.NaN(), math.Inf(-1)})
 	assert.InDeltaSlice(t, []float64{0, -edge}, []float64{wide.A, wide.B}, 1e-6)
-	assert.Equal(t, 2, cleaned)
+	assert.Equal(t, 2, sanitized)
 	assert.Equal(t, Wide{0, -math.MaxFloat64}, sendExact(parse[Wide](t), Wide{math.NaN(), math.Inf(-1)}))
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 // round gives the nearest whole number of steps. NaN becomes zero and anything too large the nearest
-// value that fits; then clean is false.
-func round(v, perStep float64) (steps int32, clean bool) {
+// value that fits; then intact is false.
+func round(v, perStep float64) (steps int32, intact bool) {
 	x := math.Floor(float64(v*perStep) + 0.5)
 	switch {
 	case x >= -math.MaxInt32 && x <= math.MaxInt32:
@@ -32,7 +32,7 @@ const (
 )
 
 // packQuat fills four words: which part is the largest (0 is W, then X, Y, Z), and the others.
-func packQuat(q geom.Quat, words []int32) (clean bool) {
+func packQuat(q geom.Quat, words []int32) (intact bool) {
 	parts := [4]float64{float64(q.W), float64(q.X), float64(q.Y), float64(q.Z)}
 	largest, square := 0, 0.0
 	for i, part := range parts {
@@ -67,8 +67,8 @@ func unpackQuat(words []int32) geom.Quat {
 }
 
 // packString fills a length and then the bytes, four to a word. A longer string is cut between
-// characters; then clean is false.
-func packString(s string, limit int, words []int32) (clean bool) {
+// characters; then intact is false.
+func packString(s string, limit int, words []int32) (intact bool) {
 	n := min(len(s), limit)
 	for n > 0 && n < len(s) && !utf8.RuneStart(s[n]) {
 		n--

@@ -30,14 +30,14 @@ func degreesBetween(a, b geom.Quat) float64 {
 
 func TestIdentityIsExactAndStandsInForNoRotation(t *testing.T) {
 	typ := parse[Turn](t)
-	for q, wantCleaned := range map[geom.Quat]int{
+	for q, wantSanitized := range map[geom.Quat]int{
 		{W: 1}: 0, {W: -1}: 0, {W: 5}: 0, {}: 0,
 		{X: float32(math.NaN())}: 1, {Y: float32(math.Inf(-1)), W: 1}: 1,
 	} {
-		got, bits, cleaned := send(t, typ, Turn{q})
+		got, bits, sanitized := send(t, typ, Turn{q})
 		assert.Equal(t, geom.Quat{W: 1}, got.Q, q)
 		assert.Equal(t, 2+3*15, bits)
-		assert.Equal(t, wantCleaned, cleaned, q)
+		assert.Equal(t, wantSanitized, sanitized, q)
 	}
 }
 

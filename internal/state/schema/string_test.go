@@ -18,9 +18,9 @@ func TestLongStringIsCutBetweenCharacters(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "", "abcde": "abcde", "abcdef": "abcde", "abcdé": "abcd", "abcé!": "abcé", "日本語": "日", "ab🎯": "ab", "a🎯b": "a🎯",
 	} {
-		got, _, cleaned := send(t, typ, Label{text})
+		got, _, sanitized := send(t, typ, Label{text})
 		assert.Equal(t, want, got.Text)
-		assert.Equal(t, text != want, cleaned == 1, text)
+		assert.Equal(t, text != want, sanitized == 1, text)
 	}
 }
 

@@ -32,7 +32,6 @@ type Type struct {
 	// ExactWords is the length of the exact form, in which floats keep every bit.
 	ExactWords int `json:"-"`
 
-	size    uintptr
 	smooth  []*Field // what interpolates, other than the pose
 	strings []*Field
 	roles   map[Role]Slot

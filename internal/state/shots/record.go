@@ -44,8 +44,8 @@ type Record struct {
 	// The times count from the session's tick zero.
 	Arrival, Applied, Requested, Used time.Duration
 	Clamp                             rewind.Clamp
-	// View is how the tested poses were sampled.
-	View history.View
+	// RenderTime is how the tested poses were sampled.
+	RenderTime history.RenderTime
 	// RTT and Loss are the server's own measurements of the link.
 	RTT  time.Duration
 	Loss float32

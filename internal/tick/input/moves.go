@@ -48,12 +48,12 @@ func (s *System) addMove(c *Client, in *queued) {
 func (s *System) aim(c *Client, in *queued) game.Aim {
 	rate, now := s.game.Terms().Rate, s.game.Now()
 	aim := game.Aim{
-		Requested: in.View.At, Origin: in.Origin, Placed: in.Placed,
+		Requested: in.RenderTime.At, Origin: in.Origin, Placed: in.Placed,
 		Arrival: rate.Time(now+1) - (s.clock.Due - in.arrival), RTT: c.conn.RTT, Loss: float32(c.conn.Loss.Share()),
 	}
-	aim.View, aim.Clamp = c.claims.Grant(rate, rewind.Claim{
-		View: in.View, Inputs: in.number - c.queue.applied, Now: now + 1,
-		Reach: s.limits.Reach(rate, c.conn.RTT), Skipped: skips(rate, in.known, in.View),
+	aim.RenderTime, aim.Clamp = c.claims.Grant(rate, rewind.Claim{
+		RenderTime: in.RenderTime, Inputs: in.number - c.queue.applied, Now: now + 1,
+		Reach: s.limits.Reach(rate, c.conn.RTT), Skipped: skips(rate, in.known, in.RenderTime),
 	})
 	if aim.Clamp != rewind.NotClamped && aim.Clamp != rewind.TooOld && !s.clock.Recovering() {
 		s.Stats.FalseClaims++
@@ -63,17 +63,17 @@ func (s *System) aim(c *Client, in *queued) game.Aim {
 		c.presentUntil = now + rate.Ticks(presentHold)
 	}
 	if now < c.presentUntil {
-		aim.View, aim.Requested, aim.Clamp = history.ViewAt(now.Instant(), now), now.Instant(), rewind.NotClamped
+		aim.RenderTime, aim.Requested, aim.Clamp = history.RenderTimeAt(now.Instant(), now), now.Instant(), rewind.NotClamped
 	}
 	return aim
 }
 
 // skips reports whether a render time leaves out a snapshot that the client is known to have had, and would
 // have drawn from. Mixing in an older one shows targets where they no longer were.
-func skips(rate history.Rate, known snapshot.Ack, view history.View) bool {
+func skips(rate history.Rate, known snapshot.Ack, rendered history.RenderTime) bool {
 	every := history.Tick(rate.Every)
-	for tick := known.Tick; tick > view.From && tick >= known.Tick-snapshot.AckBits*every; tick -= every {
-		if known.Has(tick, rate) && (view.To == view.From || tick < view.To) {
+	for tick := known.Tick; tick > rendered.From && tick >= known.Tick-snapshot.AckBits*every; tick -= every {
+		if known.Has(tick, rate) && (rendered.To == rendered.From || tick < rendered.To) {
 			return true
 		}
 	}
@@ -100,6 +100,6 @@ func (s *System) fillIn(c *Client) {
 	now := s.game.Now()
 	s.turn.Moves = append(s.turn.Moves, game.Move{
 		Player: c.conn.Player, Number: q.applied, Input: q.last, Unforeseen: true, MadeUp: true,
-		Aim: game.Aim{View: history.ViewAt(now.Instant(), now), Requested: now.Instant(), Arrival: s.game.Terms().Rate.Time(now + 1)},
+		Aim: game.Aim{RenderTime: history.RenderTimeAt(now.Instant(), now), Requested: now.Instant(), Arrival: s.game.Terms().Rate.Time(now + 1)},
 	})
 }

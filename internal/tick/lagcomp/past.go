@@ -26,7 +26,7 @@ func At(g *game.Game, moment game.Moment) Past { return Past{game: g, at: moment
 // Aimed is the moment that a step's player saw when aiming.
 func Aimed(s *game.Step) game.Moment {
 	aim := &s.Move.Aim
-	return game.Moment{View: aim.View, Requested: aim.Requested, Clamp: aim.Clamp, Except: s.Entity, Witness: s.Player}
+	return game.Moment{RenderTime: aim.RenderTime, Requested: aim.Requested, Clamp: aim.Clamp, Except: s.Entity, Witness: s.Player}
 }
 
 // Ago is the whole world some time before this tick, as near to that as the history reaches.
@@ -46,7 +46,7 @@ func recorded(g *game.Game) *history.History {
 func nearest(g *game.Game, requested history.Instant) Past {
 	h := g.History()
 	used := min(max(requested, max(h.Oldest(), g.Config().Start+1).Instant()), h.Now().Instant())
-	at := game.Moment{View: history.ViewAt(used, h.Now()), Requested: requested}
+	at := game.Moment{RenderTime: history.RenderTimeAt(used, h.Now()), Requested: requested}
 	switch {
 	case used < requested:
 		at.Clamp = rewind.Future
@@ -62,12 +62,12 @@ func (p *Past) Game() *game.Game { return p.game }
 // Times are the time asked for and the time used, from tick zero, and why they differ.
 func (p *Past) Times() (requested, used time.Duration, clamp rewind.Clamp) {
 	rate := p.game.Terms().Rate
-	return rate.Duration(p.at.Requested), rate.Duration(p.at.View.At), p.at.Clamp
+	return rate.Duration(p.at.Requested), rate.Duration(p.at.RenderTime.At), p.at.Clamp
 }
 
 // near returns the bodies that may touch a path. They last until the next query.
 func (p *Past) near(path rewind.Path) []rewind.Body {
-	return slices.DeleteFunc(p.game.Replicated().Rewind.Near(&p.at.View, path), func(b rewind.Body) bool {
+	return slices.DeleteFunc(p.game.Replicated().Rewind.Near(&p.at.RenderTime, path), func(b rewind.Body) bool {
 		return b.Entity == p.at.Except || !p.saw(b.Entity.Index())
 	})
 }
@@ -75,9 +75,9 @@ func (p *Past) near(path rewind.Path) []rewind.Body {
 // saw follows the client, which draws an entity from the snapshot that brings it until the one
 // before the snapshot that withholds it.
 func (p *Past) saw(index uint32) bool {
-	r, witness, view := p.game.Replicated(), p.at.Witness, &p.at.View
-	return witness == nil || r.Relevance.Saw(witness, index, view.From) &&
-		(r.Relevance.Saw(witness, index, view.To) || !r.History.Track(index).At(view.To).Exists())
+	r, witness, rendered := p.game.Replicated(), p.at.Witness, &p.at.RenderTime
+	return witness == nil || r.Relevance.Saw(witness, index, rendered.From) &&
+		(r.Relevance.Saw(witness, index, rendered.To) || !r.History.Track(index).At(rendered.To).Exists())
 }
 
 // Cast returns the first thing that a path meets.
@@ -104,14 +104,14 @@ func (p *Past) Overlap(center geom.Vec3, radius float32, yield func(rewind.Hit))
 func (p *Past) gone(e ecs.Entity) bool {
 	state, track := p.game.State(), p.game.History().Track(e.Index())
 	newest := track.Newest()
-	return !state.Alive(e) || !track.At(p.at.View.From).Continues(newest) || newest.Words()[schema.JumpsWord] != state.Marks.Jumps(e)
+	return !state.Alive(e) || !track.At(p.at.RenderTime.From).Continues(newest) || newest.Words()[schema.JumpsWord] != state.Marks.Jumps(e)
 }
 
 // Read sets a value to a component of an entity as it was, and reports whether the entity had it.
 func (p *Past) Read(e ecs.Entity, component int, value schema.Value) bool {
 	var sample history.Sample
 	index := p.game.Replicated().Rewind
-	if index == nil || !index.Sample(e.Index(), &p.at.View, &sample) || sample.From.Generation() != e.Generation() {
+	if index == nil || !index.Sample(e.Index(), &p.at.RenderTime, &sample) || sample.From.Generation() != e.Generation() {
 		return false
 	}
 	part, ok := sample.Layout.Part(component)

@@ -13,13 +13,13 @@ import (
 func (w *Weapon) catchUp(shot *game.Shot) {
 	r, rules, h := &shot.Record, w.rules(), w.game.History()
 	now, origin, leg := w.game.Now().Instant(), r.Path.From, At(w.game, shot.Moment)
-	granted := leg.at.View.At
+	granted := leg.at.RenderTime.At
 	start := max(granted, now-h.Rate.Instants(rules.CatchUp))
 	r.Heading = r.Path.Move.Normalize()
 	shot.End, shot.Velocity = origin, r.Heading.Scale(rules.Speed)
 	for at, left := start, rules.Range; at < now && left > 0; {
 		if at != granted {
-			leg.at.View = history.ViewAt(min(at, h.Now().Instant()), h.Now())
+			leg.at.RenderTime = history.RenderTimeAt(min(at, h.Now().Instant()), h.Now())
 		}
 		next := (at.Tick() + 1).Instant()
 		r.Path.From = shot.End
@@ -30,8 +30,8 @@ func (w *Weapon) catchUp(shot *game.Shot) {
 		}
 		shot.End, at, left = shot.End.Add(r.Path.Move), next, left-length
 		if w.trace(r, &leg); stopped(r) {
-			shot.End, shot.Moment.View = r.Hit.Point, leg.at.View
-			shot.Moment.Requested += leg.at.View.At - granted
+			shot.End, shot.Moment.RenderTime = r.Hit.Point, leg.at.RenderTime
+			shot.Moment.Requested += leg.at.RenderTime.At - granted
 			break
 		}
 	}

@@ -39,7 +39,7 @@ func (w *Weapon) Fire(s *game.Step, offset, direction geom.Vec3, refusal string)
 	path.From = path.From.Add(offset)
 	if s.Player == nil {
 		if !s.Replay && refusal == "" {
-			s.Predicted.Shots = append(s.Predicted.Shots, game.Fired{Weapon: rules, Input: s.Move.Number, Path: path, View: aim.View})
+			s.Predicted.Shots = append(s.Predicted.Shots, game.Fired{Weapon: rules, Input: s.Move.Number, Path: path, RenderTime: aim.RenderTime})
 		}
 		return path.From
 	}
@@ -94,7 +94,7 @@ func (w *Weapon) Shot(i int) (*game.Shot, Past) {
 func (w *Weapon) register(shot *game.Shot) {
 	r, rules, clamped := &shot.Record, w.rules(), shot.Moment.Clamp != rewind.NotClamped
 	if now := w.game.History().Now(); clamped && rules.Clamped == game.TestInPresent {
-		shot.Moment.View = history.ViewAt(now.Instant(), now)
+		shot.Moment.RenderTime = history.RenderTimeAt(now.Instant(), now)
 	}
 	// Catching up moves the shot's moment on to that of an impact. The record keeps that of the firing.
 	fired := At(w.game, shot.Moment)
@@ -115,7 +115,7 @@ func (w *Weapon) register(shot *game.Shot) {
 func (w *Weapon) keep(r *shots.Record, past *Past, shooter *game.Player) {
 	kept, rules, now := &w.game.State().Shots, w.rules(), w.game.Now()
 	kept.LastID++
-	r.ID, r.Tick, r.Weapon, r.View = kept.LastID, now, rules.Name, past.at.View
+	r.ID, r.Tick, r.Weapon, r.RenderTime = kept.LastID, now, rules.Name, past.at.RenderTime
 	r.Applied, r.Projectile = w.game.Terms().Rate.Time(now), rules.Speed > 0
 	r.Requested, r.Used, r.Clamp = past.Times()
 	if shooter != nil {

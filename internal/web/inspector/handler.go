@@ -36,7 +36,7 @@ var page embed.FS
 type Config struct {
 	// Sessions returns those that are running, in the order in which they are offered.
 	Sessions   func() []Session
-	Recordings *Shelf
+	Recordings *Recordings
 }
 
 // A Session is one that is running.
@@ -144,7 +144,7 @@ func (h *handler) sources(*http.Request) (answer, error) {
 	}{append([]Session{}, h.Sessions()...), h.Recordings.list()})
 }
 
-// withSource finds what a route's path names. See Shelf.use for fresh.
+// withSource finds what a route's path names. See Recordings.use for fresh.
 func (h *handler) withSource(fresh bool, route func(context.Context, source, query) (answer, error)) func(*http.Request) (answer, error) {
 	return func(r *http.Request) (a answer, err error) {
 		q, err := parseQuery(r.URL.Query())

@@ -27,7 +27,7 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 		l = &look{world: world{schema: t.schema.Clone()}}
 	}
 	defer func() { t.turn <- l }()
-	for l.whole = false; !l.whole; l.world.apply(&l.frame) {
+	for l.complete = false; !l.complete; l.world.apply(&l.frame) {
 		if err := t.ask(ctx, l, q.player); err != nil {
 			return nil, err
 		}
@@ -38,9 +38,9 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 	var seen *sight
 	if l.sees {
 		seen = &l.sight
-		p.View = newView(seen, g.Rules().Distances)
+		p.Relevance = newRelevanceArea(seen, g.Rules().Distances)
 	}
-	p.addPlayers(&l.world, l.frame.Viewpoints, l.links, func(seat int) person { return l.people[seat] })
+	p.addPlayers(&l.world, l.frame.Viewpoints, l.links, func(i int) person { return l.people[i] })
 	p.addEntities(&l.world, seen, q.entity)
 	return p, nil
 }

@@ -31,10 +31,10 @@ func TestAChosenPlayerShowsExactlyWhatItIsSent(t *testing.T) {
 			marks[d.z] = d.mark
 		}
 		assert.Equal(t, map[float32]mark{0: sentNear, nearPost: sentNear, aheadPost: sentFar, behindPost: unsent, distantPost: unsent}, marks)
-		assert.Equal(t, &view{Eye: &body{Forward: [2]float32{0, -1}}, Radius: 10, Far: 40, FieldOfView: 90, Relevant: 3}, p.View)
+		assert.Equal(t, &relevanceArea{Eye: &body{Forward: [2]float32{0, -1}}, Radius: 10, Far: 40, FieldOfView: 90, Relevant: 3}, p.Relevance)
 
 		p, _ = decodePicture(t, r.get("/picture?player=99"))
-		assert.Nil(t, p.View, "there is no such player")
+		assert.Nil(t, p.Relevance, "there is no such player")
 	})
 }
 

@@ -123,7 +123,7 @@ func (m *meters) traffic(s *schema.Schema, rate history.Rate) *traffic {
 	}
 	t := &traffic{Player: m.player, Updates: len(samples), Components: []cost{}, Overheads: []cost{
 		mean("entity identity", func(s *serialize.Sample) int { return s.Identity }),
-		mean("indexes, codebooks", func(s *serialize.Sample) int { return s.Lists }),
+		mean("indexes, code tables", func(s *serialize.Sample) int { return s.Lists }),
 		mean("head, prediction", func(s *serialize.Sample) int { return s.Head }),
 		mean("events", func(s *serialize.Sample) int { return s.Reliable }),
 		mean("seal, UDP, IP", func(s *serialize.Sample) int { return s.Envelope }),

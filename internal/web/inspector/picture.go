@@ -32,20 +32,20 @@ const (
 type picture struct {
 	Tick    history.Tick `json:"tick"`
 	Players []player     `json:"players"`
-	// Seated and Entities count all, where the lists are bounded. Placeless entities have no position.
-	Seated    int     `json:"seated"`
-	Entities  int     `json:"entities"`
-	Placeless int     `json:"placeless"`
-	Kinds     []kind  `json:"kinds"`
-	Solids    []solid `json:"solids"`
-	Entity    *detail `json:"entity"`
+	// PlayerCount and Entities count all, where the lists are bounded. Placeless entities have no position.
+	PlayerCount int     `json:"seated"`
+	Entities    int     `json:"entities"`
+	Placeless   int     `json:"placeless"`
+	Kinds       []kind  `json:"kinds"`
+	Solids      []solid `json:"solids"`
+	Entity      *detail `json:"entity"`
 
 	// Only a running session has these.
-	View    *view    `json:"view"`
-	Timing  *timing  `json:"timing"`
-	Traffic *traffic `json:"traffic"`
-	// Tape is a recording's condition.
-	Tape *condition `json:"tape"`
+	Relevance *relevanceArea `json:"view"`
+	Timing    *timing        `json:"timing"`
+	Traffic   *traffic       `json:"traffic"`
+	// Condition is a recording's condition.
+	Condition *condition `json:"tape"`
 
 	dots []byte
 }
@@ -100,8 +100,8 @@ type link struct {
 	BytesPerSecond int     `json:"bytes_per_second"`
 }
 
-// A view is the chosen player's relevance. Eye is nil for one who has no place, and so is sent everything.
-type view struct {
+// A relevanceArea is the chosen player's relevance. Eye is nil for one who has no place, and so is sent everything.
+type relevanceArea struct {
 	Eye         *body   `json:"eye"`
 	Radius      float32 `json:"radius"`
 	Far         float32 `json:"far"`
@@ -109,8 +109,8 @@ type view struct {
 	Relevant    int     `json:"relevant"`
 }
 
-func newView(s *sight, rules game.Distances) *view {
-	return &view{
+func newRelevanceArea(s *sight, rules game.Distances) *relevanceArea {
+	return &relevanceArea{
 		Eye: newBody(0, s.eye), Relevant: s.relevant.Len(),
 		Radius: finite(rules.Radius), Far: finite(rules.Far), FieldOfView: finite(rules.FieldOfView),
 	}
@@ -145,20 +145,20 @@ func clip(text string, most int) string {
 	return text
 }
 
-func (p *picture) addPlayers(w *world, seats []stream.Viewpoint, links []stream.Link, who func(seat int) person) {
+func (p *picture) addPlayers(w *world, viewpoints []stream.Viewpoint, links []stream.Link, who func(i int) person) {
 	byPlayer := map[wire.PlayerID]*link{}
 	for _, l := range links {
 		byPlayer[l.Player] = &link{l.Connected, millis(l.RTT), finite(l.Loss), l.BytesPerSecond}
 	}
-	p.Seated, p.Players = len(seats), []player{}
-	for i, seat := range seats[:min(len(seats), maxPlayers)] {
+	p.PlayerCount, p.Players = len(viewpoints), []player{}
+	for i, viewpoint := range viewpoints[:min(len(viewpoints), maxPlayers)] {
 		person := who(i)
 		row := player{
-			ID: seat.Player, Name: clip(cmp.Or(person.data, person.account), maxName), Account: clip(person.account, maxName),
-			Link: byPlayer[seat.Player],
+			ID: viewpoint.Player, Name: clip(cmp.Or(person.data, person.account), maxName), Account: clip(person.account, maxName),
+			Link: byPlayer[viewpoint.Player],
 		}
-		if e := w.find(seat.Entity); e != nil {
-			row.Body = newBody(seat.Entity.Index(), relevance.EyeOf(e.layout, e.layout.Pose(e.words)))
+		if e := w.find(viewpoint.Entity); e != nil {
+			row.Body = newBody(viewpoint.Entity.Index(), relevance.EyeOf(e.layout, e.layout.Pose(e.words)))
 		}
 		p.Players = append(p.Players, row)
 	}

@@ -53,9 +53,9 @@ type look struct {
 	links   []stream.Link
 	sight   sight
 	meters  meters
-	// met counts the words of indexes that have been copied once, and whole says that those are all.
-	met   int
-	whole bool
+	// met counts the words of indexes that have been copied once, and complete says that those are all.
+	met      int
+	complete bool
 	// sees says that the chosen player exists, and so that there is a sight.
 	sees bool
 
@@ -63,7 +63,7 @@ type look struct {
 	world world
 }
 
-// sight is what one player is sent, and from where that was judged.
+// sight is what one player is sent, and from where that was decided.
 type sight struct {
 	eye            relevance.Eye
 	relevant, near bitset.Set
@@ -153,7 +153,7 @@ func (l *look) copyEntities(h *history.History) {
 		l.changed[l.met] = alive[l.met]
 		room -= bits.OnesCount64(alive[l.met])
 	}
-	l.whole = l.met == len(alive)
+	l.complete = l.met == len(alive)
 	for index := range l.changed.All() {
 		l.frame.AddState(h.Schema, index, h.Track(index).Newest())
 	}

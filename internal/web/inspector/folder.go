@@ -17,36 +17,36 @@ import (
 const (
 	maxListed  = 500
 	maxEntries = 20_000
-	maxTapes   = 4
+	maxCached  = 4
 )
 
-// A Shelf is the recordings on offer. It reads one at a time, and keeps no file open between requests.
-type Shelf struct {
+// Recordings is the files on offer. It reads one at a time, and keeps no file open between requests.
+type Recordings struct {
 	dir string
 	// only is the one file on offer, if it is not the whole folder.
 	only string
-	// turn holds the tapes while no request has them.
-	turn chan map[string]*shelved
+	// turn holds the cached ones while no request has them.
+	turn chan map[string]*openRecording
 }
 
-// A shelved tape reads through whichever file the present request has opened.
-type shelved struct {
-	*tape
+// An openRecording reads through whichever file the present request has opened.
+type openRecording struct {
+	*recordingSource
 	file *os.File
 	info fs.FileInfo
 }
 
-func (s *shelved) ReadAt(p []byte, offset int64) (int, error) { return s.file.ReadAt(p, offset) }
+func (s *openRecording) ReadAt(p []byte, offset int64) (int, error) { return s.file.ReadAt(p, offset) }
 
 // Folder offers the recordings that lie directly in a folder. Links are not followed.
-func Folder(dir string) *Shelf {
-	s := &Shelf{dir: dir, turn: make(chan map[string]*shelved, 1)}
-	s.turn <- map[string]*shelved{}
+func Folder(dir string) *Recordings {
+	s := &Recordings{dir: dir, turn: make(chan map[string]*openRecording, 1)}
+	s.turn <- map[string]*openRecording{}
 	return s
 }
 
 // File offers one recording, whatever its name. It fails if nothing of it can be read.
-func File(path string) (*Shelf, error) {
+func File(path string) (*Recordings, error) {
 	_, file, err := recording.Open(path)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func File(path string) (*Shelf, error) {
 	return s, nil
 }
 
-func (s *Shelf) offers(name string) bool {
+func (s *Recordings) offers(name string) bool {
 	if s.only != "" {
 		return name == s.only
 	}
@@ -74,7 +74,7 @@ type listed struct {
 }
 
 // list gives the newest first. A folder that cannot be read has none.
-func (s *Shelf) list() []listed {
+func (s *Recordings) list() []listed {
 	files := []listed{}
 	if s == nil {
 		return files
@@ -88,7 +88,7 @@ func (s *Shelf) list() []listed {
 	return files[:min(len(files), maxListed)]
 }
 
-func (s *Shelf) names() []string {
+func (s *Recordings) names() []string {
 	if s.only != "" {
 		return []string{s.only}
 	}
@@ -101,7 +101,7 @@ func (s *Shelf) names() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !s.offers(name) })
 }
 
-func (s *Shelf) open(name string) (*os.File, error) {
+func (s *Recordings) open(name string) (*os.File, error) {
 	if s == nil || !s.offers(name) {
 		return nil, fs.ErrNotExist
 	}
@@ -113,7 +113,7 @@ func (s *Shelf) open(name string) (*os.File, error) {
 }
 
 // use lends out a recording. With fresh, one that has grown or changed since it was first read is read anew.
-func (s *Shelf) use(ctx context.Context, name string, fresh bool, borrow func(source) error) error {
+func (s *Recordings) use(ctx context.Context, name string, fresh bool, borrow func(source) error) error {
 	file, err := s.open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return refusef(http.StatusNotFound, "there is no recording of that name")
@@ -122,9 +122,9 @@ func (s *Shelf) use(ctx context.Context, name string, fresh bool, borrow func(so
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	select {
-	case tapes := <-s.turn:
-		defer func() { s.turn <- tapes }()
-		t, err := load(tapes, name, file, fresh)
+	case cached := <-s.turn:
+		defer func() { s.turn <- cached }()
+		t, err := load(cached, name, file, fresh)
 		if err != nil {
 			return err
 		}
@@ -134,23 +134,23 @@ func (s *Shelf) use(ctx context.Context, name string, fresh bool, borrow func(so
 	}
 }
 
-func load(tapes map[string]*shelved, name string, file *os.File, fresh bool) (*tape, error) {
+func load(cached map[string]*openRecording, name string, file *os.File, fresh bool) (*recordingSource, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
-	if s := tapes[name]; s != nil && (!fresh || s.info.Size() == info.Size() && s.info.ModTime().Equal(info.ModTime())) {
+	if s := cached[name]; s != nil && (!fresh || s.info.Size() == info.Size() && s.info.ModTime().Equal(info.ModTime())) {
 		s.file = file
-		return s.tape, nil
+		return s.recordingSource, nil
 	}
-	if delete(tapes, name); len(tapes) == maxTapes {
-		clear(tapes)
+	if delete(cached, name); len(cached) == maxCached {
+		clear(cached)
 	}
-	s := &shelved{file: file, info: info}
+	s := &openRecording{file: file, info: info}
 	reader, err := recording.NewReader(s, info.Size())
 	if err != nil {
 		return nil, refusal{http.StatusUnprocessableEntity, err}
 	}
-	s.tape, tapes[name] = newTape(reader), s
-	return s.tape, nil
+	s.recordingSource, cached[name] = newRecordingSource(reader), s
+	return s.recordingSource, nil
 }

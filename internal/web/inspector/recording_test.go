@@ -34,7 +34,7 @@ func TestARecordingIsSeenAtAnyTickInAnyOrder(t *testing.T) {
 	assert.Equal(t, []string{"Ada", hostileName}, []string{late.Players[0].Name, late.Players[1].Name})
 	assert.InDelta(t, 80, late.Players[0].Link.RTTMS, 20)
 	assert.Positive(t, late.Players[0].Link.BytesPerSecond)
-	assert.Equal(t, &condition{Scanned: 121}, late.Tape)
+	assert.Equal(t, &condition{Scanned: 121}, late.Condition)
 	assert.Empty(t, pictureAt(t, h, 0).Players)
 	assert.EqualValues(t, 121, pictureAt(t, h, 99999).Tick)
 }
@@ -54,12 +54,12 @@ func TestATruncatedRecordingSaysSoAndIsReadAnewOnceItHasGrown(t *testing.T) {
 	dir := shelve(t, file[:len(file)*2/3])
 	h := New(Config{Recordings: Folder(dir)})
 	p := pictureAt(t, h, 121)
-	assert.Equal(t, &condition{Truncated: true, Scanned: p.Tick}, p.Tape)
+	assert.Equal(t, &condition{Truncated: true, Scanned: p.Tick}, p.Condition)
 	assert.Less(t, int(p.Tick), 121)
 
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "match.retick"), file, 0o600))
 	assert.EqualValues(t, 121, decode[overview](t, get(h, match)).Recording.Last)
-	assert.False(t, pictureAt(t, h, 121).Tape.Truncated)
+	assert.False(t, pictureAt(t, h, 121).Condition.Truncated)
 }
 
 func TestADamagedSecondIsEmptyAndTheRestIsShown(t *testing.T) {
@@ -69,9 +69,9 @@ func TestADamagedSecondIsEmptyAndTheRestIsShown(t *testing.T) {
 	missing := 0
 	for tick := 10; tick <= 110; tick += 20 {
 		p := pictureAt(t, h, tick)
-		assert.Contains(t, p.Tape.Damage, "damaged")
-		assert.Equal(t, p.Tape.Missing, p.Entities == 0)
-		if p.Tape.Missing {
+		assert.Contains(t, p.Condition.Damage, "damaged")
+		assert.Equal(t, p.Condition.Missing, p.Entities == 0)
+		if p.Condition.Missing {
 			missing++
 		}
 	}
@@ -115,9 +115,9 @@ func TestOneFileIsOfferedWithoutItsNeighbours(t *testing.T) {
 	file := record(t)
 	path := filepath.Join(shelve(t, file), "any name")
 	require.NoError(t, os.WriteFile(path, file, 0o600))
-	shelf, err := File(path)
+	recordings, err := File(path)
 	require.NoError(t, err)
-	h := New(Config{Recordings: shelf})
+	h := New(Config{Recordings: recordings})
 	assert.Equal(t, http.StatusOK, get(h, "/inspect/api/recordings/any%20name").Code)
 	assert.Equal(t, http.StatusNotFound, get(h, match).Code)
 }

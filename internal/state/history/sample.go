@@ -5,9 +5,9 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// A View says exactly how a frame was drawn. A timestamp would not: a client that lost snapshot 11
+// A RenderTime says exactly how a frame was drawn. A timestamp would not: a client that lost snapshot 11
 // draws between 10 and 12, and its targets are not where they were at 11.
-type View struct {
+type RenderTime struct {
 	// At is the time drawn.
 	At Instant
 	// From and To are the snapshots on either side of At. They are equal when there was none after
@@ -19,13 +19,13 @@ type View struct {
 	FadeWeight uint8
 }
 
-// ViewAt is the view of an instant for one who has every tick up to newest.
-func ViewAt(at Instant, newest Tick) View {
+// RenderTimeAt is the render time of an instant for one who has every tick up to newest.
+func RenderTimeAt(at Instant, newest Tick) RenderTime {
 	from := min(at.Tick(), newest)
-	return View{At: at, From: from, To: min(from+1, newest)}
+	return RenderTime{At: at, From: from, To: min(from+1, newest)}
 }
 
-// A Sampler reads tracks at a view.
+// A Sampler reads tracks at a render time.
 type Sampler struct {
 	Schema *schema.Schema
 	Rate   Rate
@@ -33,7 +33,7 @@ type Sampler struct {
 	Snap float32
 }
 
-// A Sample is one entity at a view.
+// A Sample is one entity at a render time.
 type Sample struct {
 	Layout *schema.Layout
 	// From holds the values that do not interpolate. Those that do lie Fraction of the way to To.
@@ -43,7 +43,7 @@ type Sample struct {
 }
 
 // Sample fills out, and reports whether the entity is there to be seen.
-func (s *Sampler) Sample(track *Track, v *View, out *Sample) bool {
+func (s *Sampler) Sample(track *Track, v *RenderTime, out *Sample) bool {
 	from := track.At(v.From)
 	if !from.Exists() {
 		return false
@@ -53,7 +53,7 @@ func (s *Sampler) Sample(track *Track, v *View, out *Sample) bool {
 		to = track.At(v.To)
 	}
 	if to.Withheld() {
-		// Where it went next is unknown, and a guess could not be judged fairly.
+		// Where it went next is unknown, and a guess could not be tested fairly.
 		return false
 	}
 	out.Layout = s.Schema.Layout(from.LayoutID())
@@ -84,7 +84,7 @@ func (s *Sampler) pose(state State) schema.Pose {
 	return s.Schema.Layout(state.LayoutID()).Pose(state.Words())
 }
 
-func (s *Sampler) fade(old State, v *View, out *Sample) {
+func (s *Sampler) fade(old State, v *RenderTime, out *Sample) {
 	if !s.joins(old, out.From) {
 		return
 	}

@@ -23,8 +23,8 @@ const (
 	maxNames = 100_000
 )
 
-// A tape is a recording as a source. Each request seeks anew, from the key frame before its tick.
-type tape struct {
+// A recordingSource is a recording as a source. Each request seeks anew, from the key frame before its tick.
+type recordingSource struct {
 	reader *recording.Reader
 	stage  shots.Stage
 	// A name is told only when its player joins, and a checksum fails only when it is read. So requests
@@ -43,25 +43,25 @@ type condition struct {
 	Missing bool `json:"missing"`
 }
 
-func newTape(r *recording.Reader) *tape {
-	return &tape{reader: r, stage: r.Stage(), names: map[wire.PlayerID]person{}, scanned: r.Start}
+func newRecordingSource(r *recording.Reader) *recordingSource {
+	return &recordingSource{reader: r, stage: r.Stage(), names: map[wire.PlayerID]person{}, scanned: r.Start}
 }
 
-func (t *tape) overview() *overview {
+func (t *recordingSource) overview() *overview {
 	r := t.reader
 	o := newOverview(r.Schema, r.Rate(), t.stage)
 	o.GameVersion, o.Recording = clip(r.GameVersion, maxName), &span{clip(r.Session, maxName), r.Started, r.Start + 1, r.Last()}
 	return o
 }
 
-func (t *tape) scan() {
+func (t *recordingSource) scan() {
 	from, deadline := t.scanned+1, time.Now().Add(scanFor)
-	for take := range t.reader.Frames(from, recording.WithoutEntities) {
-		if take.Key && take.Tick > from && time.Now().After(deadline) {
-			t.scanned = take.Tick - 1
+	for frame := range t.reader.Frames(from, recording.WithoutEntities) {
+		if frame.Key && frame.Tick > from && time.Now().After(deadline) {
+			t.scanned = frame.Tick - 1
 			return
 		}
-		for _, change := range take.Turn.Changes {
+		for _, change := range frame.Turn.Changes {
 			if change.Kind == game.Join && len(t.names) < maxNames {
 				t.names[change.Player] = person{clip(change.Account, maxName), clip(change.Data, maxName)}
 			}
@@ -70,35 +70,35 @@ func (t *tape) scan() {
 	t.scanned = t.reader.Last()
 }
 
-func (t *tape) picture(ctx context.Context, q query) (*picture, error) {
+func (t *recordingSource) picture(ctx context.Context, q query) (*picture, error) {
 	r := t.reader
 	t.scan()
 	p := &picture{Tick: max(min(q.tick, r.Last()), r.Start+1)}
 	w := &world{schema: r.Schema}
-	seats, found, err := t.seek(ctx, w, p.Tick)
+	viewpoints, found, err := t.seek(ctx, w, p.Tick)
 	if err != nil {
 		return nil, err
 	}
-	p.addPlayers(w, seats, t.linksAt(p.Tick), func(seat int) person { return t.names[seats[seat].Player] })
+	p.addPlayers(w, viewpoints, t.linksAt(p.Tick), func(i int) person { return t.names[viewpoints[i].Player] })
 	p.addEntities(w, nil, q.entity)
-	p.Tape = &condition{Truncated: r.Truncated, Scanned: t.scanned, Missing: !found}
+	p.Condition = &condition{Truncated: r.Truncated, Scanned: t.scanned, Missing: !found}
 	if damage := r.Damage(); damage != nil {
-		p.Tape.Damage = damage.Error()
+		p.Condition.Damage = damage.Error()
 	}
 	return p, nil
 }
 
 // seek brings a world to a tick. If that cannot be read it leaves the world empty, and shows no other in its place.
-func (t *tape) seek(ctx context.Context, w *world, tick history.Tick) (seats []stream.Viewpoint, found bool, err error) {
-	for take := range t.reader.Frames(tick, recording.WithEntities) {
+func (t *recordingSource) seek(ctx context.Context, w *world, tick history.Tick) (viewpoints []stream.Viewpoint, found bool, err error) {
+	for frame := range t.reader.Frames(tick, recording.WithEntities) {
 		if ctx.Err() != nil {
 			return nil, false, tooSlow()
 		}
-		if take.Tick > tick {
+		if frame.Tick > tick {
 			break
 		}
-		if w.apply(&take.Frame); take.Tick == tick {
-			return slices.Clone(take.Viewpoints), true, nil
+		if w.apply(&frame.Frame); frame.Tick == tick {
+			return slices.Clone(frame.Viewpoints), true, nil
 		}
 	}
 	w.entities = nil
@@ -106,30 +106,30 @@ func (t *tape) seek(ctx context.Context, w *world, tick history.Tick) (seats []s
 }
 
 // linksAt is the last measurements, which are made once a second.
-func (t *tape) linksAt(tick history.Tick) (links []stream.Link) {
-	for take := range t.reader.Frames(tick-history.Tick(t.reader.TickRate)+1, recording.WithoutEntities) {
-		if take.Tick > tick {
+func (t *recordingSource) linksAt(tick history.Tick) (links []stream.Link) {
+	for frame := range t.reader.Frames(tick-history.Tick(t.reader.TickRate)+1, recording.WithoutEntities) {
+		if frame.Tick > tick {
 			break
 		}
-		if len(take.Links) > 0 {
-			links = append(links[:0], take.Links...)
+		if len(frame.Links) > 0 {
+			links = append(links[:0], frame.Links...)
 		}
 	}
 	return links
 }
 
-func (t *tape) shots(ctx context.Context, q query) ([]shots.Record, shots.Stage, error) {
+func (t *recordingSource) shots(ctx context.Context, q query) ([]shots.Record, shots.Stage, error) {
 	var records []shots.Record
-	for take := range t.reader.Frames(q.tick-t.reader.Rate().Ticks(shotsBack), recording.WithoutEntities) {
+	for frame := range t.reader.Frames(q.tick-t.reader.Rate().Ticks(shotsBack), recording.WithoutEntities) {
 		if ctx.Err() != nil {
 			return nil, t.stage, tooSlow()
 		}
-		if take.Tick > q.tick {
+		if frame.Tick > q.tick {
 			break
 		}
-		for i := range take.Shots {
-			if q.takes(&take.Shots[i]) {
-				records = append(records, take.Shots[i])
+		for i := range frame.Shots {
+			if q.takes(&frame.Shots[i]) {
+				records = append(records, frame.Shots[i])
 			}
 		}
 		records = records[max(len(records)-maxShots, 0):]

@@ -18,7 +18,7 @@ func WriteFull(w *bitio.Writer, words []Word, values []int32) {
 	}
 }
 
-// ReadFull reads what WriteWhole wrote.
+// ReadFull reads what WriteFull wrote.
 func ReadFull(r *bitio.Reader, words []Word, values []int32) {
 	for i, word := range words {
 		if word.Width == 0 {
@@ -31,7 +31,7 @@ func ReadFull(r *bitio.Reader, words []Word, values []int32) {
 	}
 }
 
-// MaxFullBits is the most that WriteWhole writes for the words.
+// MaxFullBits is the most that WriteFull writes for the words.
 func MaxFullBits(words []Word) int {
 	total := 0
 	for _, word := range words {
