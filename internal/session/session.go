@@ -2,8 +2,10 @@ package session
 
 import (
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/tick"
@@ -21,6 +23,7 @@ type Session struct {
 
 	admission  *admission
 	inbox      inbox
+	senders    []*slot // of the arrivals, looked up first so that their memory can be asked for
 	slots      slots
 	spectators spectators
 	recorder   Recorder
@@ -82,10 +85,17 @@ func (s *Session) receive(out *link.Batch) {
 		s.stats.DroppedPackets += dropped // or else they piled up through no fault of a client's
 	}
 	for _, a := range arrivals.list {
+		s.senders = append(s.senders, s.slots.byPeer[a.peer])
+	}
+	for i, sl := range prefetch.Ahead(s.senders, (*slot).prefetch) {
+		a := &arrivals.list[i]
 		if a.kind == link.Connected {
 			s.slots.connect(a.peer)
 		}
-		switch sl := s.slots.byPeer[a.peer]; {
+		if sl == nil || sl.Peer != a.peer { // an earlier arrival has changed it
+			sl = s.slots.byPeer[a.peer]
+		}
+		switch {
 		case sl == nil:
 		case a.kind == link.Closed:
 			s.slots.remove(sl)
@@ -93,6 +103,7 @@ func (s *Session) receive(out *link.Batch) {
 			s.read(sl, a.at, arrivals.bytes[a.start:a.end])
 		}
 	}
+	s.senders = slices.Delete(s.senders, 0, len(s.senders))
 	clear(arrivals.list) // so that it keeps no peer alive
 	for _, k := range s.board.takeKicks() {
 		s.slots.kick(k.player, k.reason)

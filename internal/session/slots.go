@@ -27,6 +27,11 @@ type slot struct {
 	kicked *link.Refusal
 }
 
+func (sl *slot) prefetch() {
+	sl.Input.Prefetch()
+	sl.Channel.PrefetchSend()
+}
+
 // slots takes clients through their life cycle: joined, frozen, reconnected, gone. It tells the game of the players.
 type slots struct {
 	game      *game.Game
@@ -91,6 +96,7 @@ func (ss *slots) remove(sl *slot) { ss.removeWith(sl, game.Change{Kind: game.Lea
 
 func (ss *slots) removeWith(sl *slot, leave game.Change) {
 	delete(ss.byPeer, sl.Peer)
+	sl.Peer = nil
 	delete(ss.byHolder, sl.holder)
 	ss.all = slices.DeleteFunc(ss.all, func(other *slot) bool { return other == sl })
 	ss.pipeline.Remove(&sl.Client)

@@ -14,9 +14,6 @@ func Shared[T any](s []T) {
 // Of asks for the value at p, which may be nil.
 func Of[T any](p *T) { passing(uintptr(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
 
-// Behind asks for the start of what an interface holds, such as the key of a cipher.
-func Behind(v any) { passing((*[2]uintptr)(unsafe.Pointer(&v))[1], 1) }
-
 // Slice asks for the elements of s.
 func Slice[T any](s []T) {
 	passing(uintptr(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))

@@ -35,6 +35,5 @@ func TestNothingIsHarmless(t *testing.T) {
 		Slice[int](nil)
 		Shared[int](nil)
 		Tail[int](nil, 10)
-		Behind(nil)
 	})
 }

@@ -16,8 +16,6 @@ type AckState struct {
 	rights  rights // the client's, when it was last written to
 	hasBase bool
 	crowded bool
-	// own is the last entity that it got as its owner, and so is likely to again.
-	own uint32
 
 	blocks   []ackBlock
 	inFlight []sentPacket
@@ -145,7 +143,6 @@ func (a *AckState) findDue(e *Encoder, due, relevant, changes bitset.Set) {
 		a.blocks = append(a.blocks, make([]ackBlock, missing)...)
 		a.notes, a.inFlight = slices.Grow(a.notes, max(usualNotes-len(a.notes), 0)), slices.Grow(a.inFlight, max(usualInFlight-len(a.inFlight), 0))
 	}
-	prefetch.Shared(relevant[min(len(relevant), earlyWords):])
 	e.scratch.Resize(len(due))
 	ended, withdrawn, blocks := e.endedAfter(a.written)[:len(due)], e.scratch[:len(due)], a.blocks[:len(due)]
 	relevant, changes, a.written = relevant[:len(due)], changes[:len(due)], e.history.Now()

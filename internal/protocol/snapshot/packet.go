@@ -96,18 +96,12 @@ func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {
 		audience = schema.Owner
 	}
 	p.fullStates, p.deltas = e.cache(0, audience), e.cache(p.age, audience)
-	if int(a.own) < e.history.Len() {
-		e.history.Prefetch(a.own)
-	}
 	p.due.Resize(e.words())
 	a.findDue(e, p.due, interest.Relevant, p.deltas.stale)
 	for _, s := range p.deltas.secrets {
 		if (s.owner == player || s.team == team) && interest.Relevant.Has(s.index) {
 			p.due.Add(s.index)
 		}
-	}
-	if p.due.Has(a.own) {
-		e.history.Track(a.own).Prefetch(e.history.Now() - p.age)
 	}
 	return p
 }
@@ -229,7 +223,6 @@ func (e *Encoder) forReader(public *entry, age history.Tick) (recordHandle, uint
 	me, index, found := e.packet.reader, public.handle.index(), public
 	if public.reader.player == me.player && e.audience(index) == schema.Owner {
 		own := e.code(index, age, age, schema.Owner)
-		e.packet.acks.own = index
 		return own.handle, own.hash
 	}
 	if public.reader.team == me.team && e.packet.interest.Team != 0 {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/base/bitset"
-	"github.com/retick/retick/internal/base/prefetch"
 )
 
 // When more is due than fits, each entity should get a share of packets in proportion to its
@@ -133,7 +132,6 @@ func (e *Encoder) countBuckets() {
 	if !e.classes.valid {
 		e.classes.sort(&e.Priorities, len(p.due))
 	}
-	prefetch.Slice(p.interest.Near)
 	p.buckets = [bucketCount]bucket{}
 	p.removals.Resize(len(p.due))
 	blocks, normal := p.acks.blocks[:len(p.due)], e.classes.sets[normalClass][:len(p.due)]

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/base/bitset"
-	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -120,8 +119,6 @@ func (a *AckState) advance(e *Encoder, sent *sentPacket, notes []note) {
 
 // advancePartly leaves behind the deferred entities, unless they have not changed since the last baseline.
 func (a *AckState) advancePartly(e *Encoder, sent *sentPacket) {
-	prefetch.Slice(sent.deferred)
-	prefetch.Shared(a.blocks[min(len(a.blocks), earlyWords):])
 	e.scratch.Reset(e.words())
 	if a.hasBase {
 		a.addChangesSeen(e.history, e.scratch, sent)

@@ -103,14 +103,6 @@ func (t *Track) Prefetch(tick Tick) {
 	}
 }
 
-// PrefetchPush asks for the newest state, and the place of the next.
-func (t *Track) PrefetchPush() {
-	if t.count > 0 {
-		prefetch.Shared(t.state(t.count - 1))
-		prefetch.Shared(t.state(t.count))
-	}
-}
-
 // PrefetchFrom asks for the state at a tick, the last three, which are those that get drawn, and the place of the next.
 func (t *Track) PrefetchFrom(tick Tick) {
 	if t.count > 0 {

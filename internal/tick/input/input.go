@@ -5,6 +5,7 @@ package input
 import (
 	"slices"
 
+	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
@@ -81,6 +82,16 @@ func (s *System) Remove(c *Client) {
 // Reconnected notes that the timing of a client's inputs must be found again.
 func (c *Client) Reconnected() { c.queue.adrift = true }
 
+// Prefetch asks for the memory that Read and Gather will need.
+func (c *Client) Prefetch() {
+	q := &c.queue
+	i := q.slot(max(q.count-1, 0))
+	prefetch.Of(c.conn)
+	prefetch.Slice(q.ring[i:min(i+2, len(q.ring))])
+	prefetch.Slice(q.words[i*len(q.last) : min((i+2)*len(q.last), len(q.words))])
+	prefetch.Slice(q.last)
+}
+
 // Change adds a change in a player's life cycle to the next turn.
 func (s *System) Change(c game.Change) { s.changes = append(s.changes, c) }
 
@@ -91,7 +102,7 @@ func (s *System) Turn() *game.Turn { return &s.turn }
 func (s *System) Gather() {
 	s.turn.Changes, s.changes = s.changes, s.turn.Changes[:0]
 	s.turn.Moves, s.turn.Commands, s.commandWords = s.turn.Moves[:0], s.turn.Commands[:0], s.commandWords[:0]
-	for _, c := range s.clients {
+	for _, c := range prefetch.Ahead(s.clients, (*Client).Prefetch) {
 		if c.conn.Peer != nil && c.conn.Player != 0 {
 			c.conn.Loss.Update(s.clock.Now, c.conn.Peer.Counts())
 			s.gatherMoves(c)

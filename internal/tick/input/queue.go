@@ -18,6 +18,7 @@ type queue struct {
 
 	ring         []queued
 	first, count int
+	words        []int32 // of the whole ring
 
 	started bool
 	// proven is set once an input has been applied. Nothing says whether others were lost before the first.
@@ -48,9 +49,9 @@ type datedAck struct {
 func newQueue(rate history.Rate, plan *schema.Inputs) queue {
 	window := rate.Redundancy()
 	q := queue{plan: plan, window: window, ring: make([]queued, 2*window+1), last: make([]int32, len(plan.Words))}
-	words := make([]int32, len(q.ring)*len(q.last))
+	q.words = make([]int32, len(q.ring)*len(q.last))
 	for i := range q.ring {
-		q.ring[i].Words = words[i*len(q.last) : i*len(q.last) : (i+1)*len(q.last)]
+		q.ring[i].Words = q.words[i*len(q.last) : i*len(q.last) : (i+1)*len(q.last)]
 	}
 	plan.Release(q.last)
 	return q

@@ -39,13 +39,12 @@ type System struct {
 	history   *record.System
 
 	players []*Client // in order of joining
-	order   []*Client // the same, in the order in which they are served
 	events  sortedEvents
 	sampled *Client
 
 	pool    workers.Pool
 	writers []*Writer    // one for each worker
-	batches []link.Batch // what each batch of the order was sent, when there are several workers
+	batches []link.Batch // what each batch of players was sent, when there are several workers
 	// These are sendBatch and prefetchUpdate, bound once.
 	job      workers.Job
 	prefetch func(*Client)
@@ -106,7 +105,6 @@ func (s *System) Send() {
 	if s.Out == nil {
 		return
 	}
-	s.sortByBaselineAge()
 	s.addWorkers()
 	s.events.sort(&s.game.State().Events)
 	if encoder := s.writers[0].encoder; s.isSnapshot() {
@@ -114,7 +112,7 @@ func (s *System) Send() {
 		encoder.Begin()
 		s.sampled = s.Sampler.choose(s.players)
 	}
-	s.pool.Run(len(s.order), s.job)
+	s.pool.Run(len(s.players), s.job)
 	for i := range s.batches {
 		for j := range s.batches[i].Len() {
 			s.Out.Add(s.batches[i].At(j))
@@ -126,41 +124,21 @@ func (s *System) Send() {
 
 func (s *System) isSnapshot() bool { return s.game.Now()%history.Tick(s.game.Terms().Rate.Every) == 0 }
 
-// sortByBaselineAge lets the players who share coded records follow each other, and so find them in the cache.
-func (s *System) sortByBaselineAge() {
-	const ages = 16
-	now, every := s.game.Now(), history.Tick(s.game.Terms().Rate.Every)
-	age := func(c *Client) history.Tick { return min((now-c.conn.Ack.Tick)/every, ages-1) }
-	var starts [ages + 1]int
-	for _, c := range s.players {
-		starts[age(c)+1]++
-	}
-	for i := range ages {
-		starts[i+1] += starts[i]
-	}
-	clear(s.order)
-	s.order = slices.Grow(s.order[:0], len(s.players))[:len(s.players)]
-	for _, c := range s.players {
-		s.order[starts[age(c)]] = c
-		starts[age(c)]++
-	}
-}
-
 func (s *System) addWorkers() {
-	for first := s.writers[0]; len(s.writers) < s.pool.Workers(len(s.order)); {
+	for first := s.writers[0]; len(s.writers) < s.pool.Workers(len(s.players)); {
 		s.writers = append(s.writers, &Writer{clock: first.clock, gate: first.gate, rate: first.rate, encoder: first.encoder.Fork()})
 	}
-	for len(s.writers) > 1 && len(s.batches)*workers.BatchSize < len(s.order) {
+	for len(s.writers) > 1 && len(s.batches)*workers.BatchSize < len(s.players) {
 		s.batches = append(s.batches, link.Batch{})
 	}
 }
 
 func (s *System) sendBatch(worker, from, to int) {
 	w, out, isSnapshot := s.writers[worker], s.Out, s.isSnapshot()
-	if to-from < len(s.order) {
+	if to-from < len(s.players) {
 		out = &s.batches[from/workers.BatchSize]
 	}
-	for _, c := range prefetch.Ahead(s.order[from:to], (*Client).prefetchParts, s.prefetch) {
+	for _, c := range prefetch.Ahead(s.players[from:to], (*Client).prefetchParts, s.prefetch) {
 		if s.events.queue(c.conn); c.conn.Peer == nil || !isSnapshot {
 			continue
 		}
