@@ -45,7 +45,7 @@ func (c *shotsCommand) Run(env *environment) error {
 // list prints each shot as it is read, since a long recording has more than memory should hold.
 func (c *shotsCommand) list(env *environment, r *recording.Reader, filter replay.Filter) error {
 	// A buffered writer keeps its first error for Flush.
-	out, stage := bufio.NewWriter(env.stdout), r.Stage()
+	out, scenery := bufio.NewWriter(env.stdout), r.Scenery()
 	open, separator, end := fmt.Sprintf("%7s %9s %6s  %-9s %-8s %6s %5s  %s", "id", "time, s", "player", "weapon", "verdict", "RTT", "loss", "reason"), "\n", "\n"
 	if c.JSON {
 		open, end = `{"shots": [`, "\n]}\n"
@@ -55,7 +55,7 @@ func (c *shotsCommand) list(env *environment, r *recording.Reader, filter replay
 		if env.ctx.Err() != nil {
 			return env.ctx.Err()
 		}
-		s := shotreport.New(stage, record)
+		s := shotreport.New(scenery, record)
 		if _, _ = out.WriteString(separator); c.JSON {
 			text, _ := json.Marshal(s) // a report holds only what JSON can
 			_, _ = out.Write(text)
@@ -71,13 +71,13 @@ func (c *shotsCommand) list(env *environment, r *recording.Reader, filter replay
 
 func (c *shotsCommand) explain(env *environment, r *recording.Reader, filter replay.Filter) error {
 	for record := range replay.Shots(r, filter) {
-		stage := r.Stage()
+		scenery := r.Scenery()
 		if c.SVG != "" {
-			if err := c.draw(stage, record); err != nil {
+			if err := c.draw(scenery, record); err != nil {
 				return err
 			}
 		}
-		s := shotreport.New(stage, record)
+		s := shotreport.New(scenery, record)
 		return env.report(c.JSON, map[string][]shotreport.Report{"shots": {s}}, []row{
 			{"shot", fmt.Sprintf("%d, a %q at %.2f s, in tick %d", s.ID, s.Weapon, s.AppliedMS/1000, s.Tick)},
 			{"player", fmt.Sprintf("%d, account %q", s.Player, s.Account)},
@@ -90,13 +90,13 @@ func (c *shotsCommand) explain(env *environment, r *recording.Reader, filter rep
 	return usagef("%s has no shot %d among those asked for; leave --id out to list them", c.File, filter.ID)
 }
 
-func (c *shotsCommand) draw(stage shots.Stage, record *shots.Record) error {
+func (c *shotsCommand) draw(scenery shots.Scenery, record *shots.Record) error {
 	if _, file, err := recording.Open(c.SVG); err == nil {
 		_ = file.Close()
 		return usagef("--svg %s is a recording, and is not overwritten; name another file", c.SVG)
 	}
 	var picture bytes.Buffer
-	if err := shotreport.SVG(&picture, stage, record); err != nil {
+	if err := shotreport.SVG(&picture, scenery, record); err != nil {
 		return err
 	}
 	if err := os.WriteFile(c.SVG, picture.Bytes(), 0o666); err != nil {

@@ -16,14 +16,14 @@ import (
 const maxOwnShots = 8
 
 func serveShots(w http.ResponseWriter, _ *http.Request, m *match) {
-	records, stage := m.core.Shots()
-	writeShots(w, records, stage)
+	records, scenery := m.core.Shots()
+	writeShots(w, records, scenery)
 }
 
-func writeShots(w http.ResponseWriter, records []shots.Record, stage shots.Stage) {
+func writeShots(w http.ResponseWriter, records []shots.Record, scenery shots.Scenery) {
 	reports := make([]shotreport.Report, len(records))
 	for i := range records {
-		reports[i] = shotreport.New(stage, &records[i])
+		reports[i] = shotreport.New(scenery, &records[i])
 	}
 	writeJSON(w, http.StatusOK, map[string][]shotreport.Report{"shots": reports})
 }
@@ -31,7 +31,7 @@ func writeShots(w http.ResponseWriter, records []shots.Record, stage shots.Stage
 func serveShot(w http.ResponseWriter, r *http.Request, m *match) {
 	digits, picture := strings.CutSuffix(r.PathValue("id"), ".svg")
 	id, err := strconv.ParseUint(digits, 10, 64)
-	records, stage := m.core.Shots()
+	records, scenery := m.core.Shots()
 	i := slices.IndexFunc(records, func(record shots.Record) bool { return record.ID == id })
 	switch {
 	case err != nil || i < 0:
@@ -40,9 +40,9 @@ func serveShot(w http.ResponseWriter, r *http.Request, m *match) {
 		setContentType(w, "image/svg+xml")
 		// An SVG opened by itself is a page, and this one holds players' text.
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
-		_ = shotreport.SVG(w, stage, &records[i]) // only the write can fail, and then nobody is listening
+		_ = shotreport.SVG(w, scenery, &records[i]) // only the write can fail, and then nobody is listening
 	default:
-		writeJSON(w, http.StatusOK, shotreport.New(stage, &records[i]))
+		writeJSON(w, http.StatusOK, shotreport.New(scenery, &records[i]))
 	}
 }
 
@@ -65,10 +65,10 @@ func serveOwnShots(gate *link.Gate, sessions *sessionTable) http.HandlerFunc {
 			return
 		}
 		var records []shots.Record
-		var stage shots.Stage
+		var scenery shots.Scenery
 		if m := sessions.find(claims.Session); m != nil {
-			records, stage = m.core.OwnShots(claims.Account, request.After, maxOwnShots)
+			records, scenery = m.core.OwnShots(claims.Account, request.After, maxOwnShots)
 		}
-		writeShots(w, records, stage)
+		writeShots(w, records, scenery)
 	}
 }

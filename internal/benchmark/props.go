@@ -40,7 +40,7 @@ func addProps(core *game.Game, count int) {
 	netsys.Replicate[components.Velocity](g)
 	half := 8 * geom.Sqrt(float32(g.MaxPlayers()))
 	area := geom.BoxAround(geom.Vec3{}, geom.Vec3{X: half, Z: half})
-	if boxes := core.Stage().Cover; boxes != nil {
+	if boxes := core.Scenery().Cover; boxes != nil {
 		area = boxes.Bounds()
 	}
 	resting, moving := ecs.NewView[restingProp](g.World()), ecs.NewView[movingProp](g.World())

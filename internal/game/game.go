@@ -37,9 +37,8 @@ type Game struct {
 	replicated Replicated
 
 	// These last for one tick.
-	ticking bool
-	turn    Turn
-	rand    geom.Rand
+	turn Turn
+	rand geom.Rand
 
 	words []int32 // room for an event
 }
@@ -127,25 +126,30 @@ func (g *Game) Sampler() history.Sampler {
 
 // BeginTick moves on to the next tick, which a turn enters.
 func (g *Game) BeginTick(turn *Turn) {
-	g.ticking, g.turn = true, *turn
+	g.state.running, g.turn = true, *turn
 	g.state.Tick++
 	g.state.Events.begin(g.state.Tick)
 	g.state.Shots.Records = g.state.Shots.Records[:0]
 }
 
 // EndTick closes the tick. What is sent or ended from now on belongs to the next.
-func (g *Game) EndTick() { g.ticking, g.turn = false, Turn{} }
+func (g *Game) EndTick() { g.state.running = false }
 
 // openTick is the tick that an event or an ending belongs to. A test can cause one between two ticks.
 func (g *Game) openTick() history.Tick {
-	if g.ticking {
+	if g.state.running {
 		return g.state.Tick
 	}
 	return g.state.Tick + 1
 }
 
 // Turn is what entered the running tick. It is empty between ticks.
-func (g *Game) Turn() *Turn { return &g.turn }
+func (g *Game) Turn() Turn {
+	if !g.state.running {
+		return Turn{}
+	}
+	return g.turn
+}
 
 // Rand is the random source of the running system or hook.
 func (g *Game) Rand() *geom.Rand { return &g.rand }

@@ -153,10 +153,10 @@ func (p *Player) Kick(reason string) {
 func (p *Player) Kicked() (reason string, kicked bool) { return p.kickReason, p.kicked }
 
 func (p *Player) copyFrom(from *Player) {
-	owned, exact, stepped := p.owned[:0], p.motion.Exact[:0], p.motion.Stepped[:0]
+	owned := append(p.owned[:0], from.owned...)
+	exact, stepped := append(p.motion.Exact[:0], from.motion.Exact...), append(p.motion.Stepped[:0], from.motion.Stepped...)
 	*p = *from
-	p.owned = append(owned, from.owned...)
-	p.motion.Exact, p.motion.Stepped = append(exact, from.motion.Exact...), append(stepped, from.motion.Stepped...)
+	p.owned, p.motion.Exact, p.motion.Stepped = owned, exact, stepped
 }
 
 // sum leaves out the motion, which follows from the world and the turns.

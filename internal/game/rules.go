@@ -254,8 +254,8 @@ func (r *Rules) Shootable(l *schema.Layout) bool {
 	return r.Hitboxes >= 0 && l.Mask.Has(r.Hitboxes) || r.Solid >= 0 && l.Mask.Has(r.Solid)
 }
 
-// Stage is what explains this game's shots.
-func (g *Game) Stage() shots.Stage {
+// Scenery is what explains this game's shots.
+func (g *Game) Scenery() shots.Scenery {
 	cover, _ := g.rules.fixedLevel.(*geom.Boxes)
-	return shots.Stage{Shapes: &g.rules.Shapes, Cover: cover}
+	return shots.Scenery{Shapes: &g.rules.Shapes, Cover: cover}
 }

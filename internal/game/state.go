@@ -23,6 +23,8 @@ type State struct {
 	// Sanitized counts the values that could not be sent as they were: not finite, too large or too long.
 	Sanitized uint64
 
+	// running is set from the beginning of a tick to its end.
+	running   bool
 	started   bool
 	ending    ending
 	byID      map[wire.PlayerID]*Player
@@ -30,8 +32,8 @@ type State struct {
 	client    bool
 }
 
-// A Snapshot is a copy of a State. The zero value is ready for Save, and one that is reused stops allocating.
-type Snapshot struct {
+// A SavedState is a copy of a State. The zero value is ready for Save, and one that is reused stops allocating.
+type SavedState struct {
 	world store.Snapshot
 	rest  State
 	// players holds the value behind each pointer of rest.Players.
@@ -39,7 +41,7 @@ type Snapshot struct {
 }
 
 // Save copies the state. It panics during a loop over the world.
-func (s *State) Save(into *Snapshot) {
+func (s *State) Save(into *SavedState) {
 	s.World.Save(&into.world)
 	into.rest.copyFrom(s)
 	into.players = slices.Grow(into.players[:0], len(s.Players))[:len(s.Players)]
@@ -50,7 +52,7 @@ func (s *State) Save(into *Snapshot) {
 
 // Restore puts back what this state has saved. A pointer to a player who was there at the Save stays good.
 // The history and the clients do not go back with it, so a server must not replicate a tick twice.
-func (s *State) Restore(from *Snapshot) {
+func (s *State) Restore(from *SavedState) {
 	s.World.Restore(&from.world)
 	s.copyFrom(&from.rest)
 	clear(s.byID)
@@ -62,7 +64,7 @@ func (s *State) Restore(from *Snapshot) {
 
 // copyFrom copies all but the world and what the players' pointers lead to.
 func (s *State) copyFrom(from *State) {
-	s.Tick, s.Sanitized, s.started, s.ending = from.Tick, from.Sanitized, from.started, from.ending
+	s.Tick, s.Sanitized, s.running, s.started, s.ending = from.Tick, from.Sanitized, from.running, from.started, from.ending
 	s.Players, s.freeSlots = append(s.Players[:0], from.Players...), append(s.freeSlots[:0], from.freeSlots...)
 	s.Marks.copyFrom(&from.Marks)
 	s.Events.copyFrom(&from.Events)
@@ -70,7 +72,7 @@ func (s *State) copyFrom(from *State) {
 }
 
 // A Checksum sums up each part of a State, so that a difference says where to look. It goes by values, and not by
-// addresses or padding.
+// addresses or padding. It leaves out the engine's bookkeeping, which follows from the rest.
 type Checksum struct{ World, Marks, Players, Events, Shots uint64 }
 
 // Checksum sums up the state.

@@ -22,11 +22,11 @@ func use(t *testing.T, file []byte) {
 	if err != nil {
 		return
 	}
-	info, stage := replay.Describe(r), r.Stage()
+	info, scenery := replay.Describe(r), r.Scenery()
 	require.LessOrEqual(t, int64(info.Ticks), int64(r.Last()-r.Start))
 	for record := range replay.Shots(r, replay.Filter{}) {
-		require.NotEmpty(t, shotreport.New(stage, record).Reason)
-		require.NoError(t, shotreport.SVG(io.Discard, stage, record))
+		require.NotEmpty(t, shotreport.New(scenery, record).Reason)
+		require.NoError(t, shotreport.SVG(io.Discard, scenery, record))
 	}
 	result, _ := replay.Verify(t.Context(), r, benchmark.WithProps(arena.Setup, 0), arena.Version)
 	require.LessOrEqual(t, result.Ticks, info.Ticks)

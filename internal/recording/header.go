@@ -48,12 +48,12 @@ type part struct {
 
 // HeaderOf describes a session, by its name, the version of its game and the game itself.
 func HeaderOf(name, version string, g *game.Game) Header {
-	c, stage := g.Config(), g.Stage()
+	c, scenery := g.Config(), g.Scenery()
 	h := Header{
 		Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
 		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(),
 	}
-	for _, set := range stage.Shapes.Sets[min(1, len(stage.Shapes.Sets)):] {
+	for _, set := range scenery.Shapes.Sets[min(1, len(scenery.Shapes.Sets)):] {
 		parts := []part{}
 		for _, p := range set {
 			q := p.Shape.Rotation
@@ -61,7 +61,7 @@ func HeaderOf(name, version string, g *game.Game) Header {
 		}
 		h.Hitboxes = append(h.Hitboxes, parts)
 	}
-	for box := range stage.Cover.All() {
+	for box := range scenery.Cover.All() {
 		lo, hi := array(box.Min), array(box.Max)
 		h.Cover = append(h.Cover, [6]float32(append(lo[:], hi[:]...)))
 	}
@@ -87,9 +87,9 @@ func (h *Header) Config() game.Config {
 	}
 }
 
-// Stage is what explains the recording's shots.
-func (h *Header) Stage() shots.Stage {
-	stage := shots.Stage{Shapes: &rewind.Shapes{}}
+// Scenery is what explains the recording's shots.
+func (h *Header) Scenery() shots.Scenery {
+	scenery := shots.Scenery{Shapes: &rewind.Shapes{}}
 	for _, set := range h.Hitboxes {
 		var parts []rewind.Part
 		for _, p := range set {
@@ -98,14 +98,14 @@ func (h *Header) Stage() shots.Stage {
 				Kind: p.Kind, Center: vector(p.Center[:]), Half: vector(p.Half[:]), Rotation: rotation, Radius: p.Radius,
 			}})
 		}
-		stage.Shapes.Add(parts)
+		scenery.Shapes.Add(parts)
 	}
 	boxes := make([]geom.Box, len(h.Cover))
 	for i, box := range h.Cover {
 		boxes[i] = geom.Box{Min: vector(box[:3]), Max: vector(box[3:])}
 	}
-	stage.Cover = geom.NewBoxes(boxes...)
-	return stage
+	scenery.Cover = geom.NewBoxes(boxes...)
+	return scenery
 }
 
 // maxParts is far beyond any game's set of hitboxes, and bounds the work of explaining a shot.

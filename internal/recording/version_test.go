@@ -73,7 +73,7 @@ func TestVersionOneStillOpensInFull(t *testing.T) {
 	assert.Equal(t, "sample 1", r.GameVersion)
 	assert.Equal(t, map[string]string{"map": "yard"}, r.Params)
 	assert.Equal(t, "Transform", r.Schema.Components[0].Name)
-	assert.Equal(t, "head", r.Stage().Shapes.Sets[1][0].Name)
+	assert.Equal(t, "head", r.Scenery().Shapes.Sets[1][0].Name)
 	assert.Equal(t, tallies{
 		"ticks":      {100, 0x297ade93},
 		"states":     {284, 0xe7606a82},

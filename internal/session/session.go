@@ -172,9 +172,9 @@ func (s *Session) Laps() []tick.Lap { return s.pipeline.Watch.Laps }
 func (s *Session) Skew() time.Duration { return s.clock.Skew }
 
 // Shots returns the latest shot records, and what explains them.
-func (s *Session) Shots() ([]shots.Record, shots.Stage) { return s.shots.All(), s.game.Stage() }
+func (s *Session) Shots() ([]shots.Record, shots.Scenery) { return s.shots.All(), s.game.Scenery() }
 
 // OwnShots returns an account's latest shot records after an id, and what explains them.
-func (s *Session) OwnShots(account string, after uint64, most int) ([]shots.Record, shots.Stage) {
-	return s.shots.Own(account, after, most), s.game.Stage()
+func (s *Session) OwnShots(account string, after uint64, most int) ([]shots.Record, shots.Scenery) {
+	return s.shots.Own(account, after, most), s.game.Scenery()
 }

@@ -80,9 +80,9 @@ func (w *World) stage(t *Table) *Table {
 	i := t.staged / stageRows
 	t.staged++
 	if i == len(t.stages) {
-		stage := newTable(w.types, t.mask, t.index)
-		stage.reserve(stageRows)
-		t.stages = append(t.stages, stage)
+		scenery := newTable(w.types, t.mask, t.index)
+		scenery.reserve(stageRows)
+		t.stages = append(t.stages, scenery)
 	}
 	return t.stages[i]
 }

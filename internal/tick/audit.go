@@ -7,7 +7,7 @@ import (
 	"github.com/retick/retick/internal/store"
 )
 
-// An Audit runs each piece of a game's own code twice, with the State restored in between, to find code whose
+// An Audit runs a game's hooks, its steps and each of its systems twice, with the State restored in between, to find code whose
 // result depends on anything else. It is too slow for anything but a test.
 type Audit struct {
 	// Exempt names a system that is run only once.
@@ -15,7 +15,7 @@ type Audit struct {
 	// Found is called for the first difference, after which the audit ends.
 	Found func(error)
 
-	before, after game.Snapshot
+	before, after game.SavedState
 	ended         bool
 }
 

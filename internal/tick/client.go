@@ -22,7 +22,7 @@ func (p *Pipeline) Add(c *Client) {
 
 // Restart forgets all that was agreed with a client, for a new run of its program.
 func (p *Pipeline) Restart(c *Client) {
-	c.Conn.Restart()
+	c.Restart()
 	p.Input.Restart(&c.Input)
 	p.Serializer.Restart(&c.Output)
 }

@@ -18,6 +18,8 @@ type system struct {
 
 func (ph *phase) add(name string, run func()) { *ph = append(*ph, system{name, run, 0}) }
 
+// addGameCode adds a system that runs a game's own code, with a random source and under the audit. Recordings depend on
+// the numbers of the sources, so a new one must come after all the others.
 func (ph *phase) addGameCode(name string, run func()) {
 	var last uint64
 	for _, s := range *ph {

@@ -81,7 +81,7 @@ func simulate(g *game.Game, p *tick.Pipeline, ticks int, push int32) (sums []gam
 
 func TestTheSameTurnsFromARestoredStateGiveTheSameStates(t *testing.T) {
 	g, p := newBrawl(t)
-	var saved game.Snapshot
+	var saved game.SavedState
 	for range 25 {
 		g.State().Save(&saved)
 		before, first := g.State().Checksum(), simulate(g, p, 8, 1)
@@ -100,7 +100,7 @@ func TestTheSameTurnsFromARestoredStateGiveTheSameStates(t *testing.T) {
 func TestSimulatingAheadAndRestoringLeavesNoTrace(t *testing.T) {
 	straight, straightPipeline := newBrawl(t)
 	g, p := newBrawl(t)
-	var saved game.Snapshot
+	var saved game.SavedState
 	for range 30 {
 		g.State().Save(&saved)
 		simulate(g, p, 6, -1)
@@ -116,6 +116,19 @@ func TestSimulatingAheadAndRestoringLeavesNoTrace(t *testing.T) {
 	}
 	_, _, ended := g.Ended()
 	assert.True(t, ended)
+}
+
+func TestARestoreClosesTheTicksThatWereSimulatedSince(t *testing.T) {
+	g, p := newBrawl(t)
+	p.Advance(nextTurn(g, 1))
+	var saved game.SavedState
+	g.State().Save(&saved)
+	simulate(g, p, 3, 1)
+	g.State().Restore(&saved)
+	assert.Empty(t, g.Turn().Moves)
+	g.End(game.Result{})
+	_, last, _ := g.Ended()
+	assert.Equal(t, g.Now()+1, last, "what happens between ticks belongs to the next")
 }
 
 func TestEachPartOfTheChecksumFollowsItsOwnState(t *testing.T) {
@@ -137,7 +150,7 @@ func TestEachPartOfTheChecksumFollowsItsOwnState(t *testing.T) {
 func TestSavingAndRestoringStopAllocating(t *testing.T) {
 	g, p := newBrawl(t)
 	simulate(g, p, 10, 1)
-	var saved game.Snapshot
+	var saved game.SavedState
 	assert.Zero(t, testing.AllocsPerRun(10, func() {
 		g.State().Save(&saved)
 		g.State().Restore(&saved)

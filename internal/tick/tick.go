@@ -28,7 +28,7 @@ type Pipeline struct {
 	movement *movement.System
 	lagcomp  *lagcomp.System
 	changes  *changes.System
-	history  *record.System
+	record   *record.System
 
 	gather, simulate, replicate phase
 }
@@ -49,7 +49,7 @@ func (p *Pipeline) schedule() {
 	// Decide who gets what of the new State, remember it, and send it.
 	p.replicate.add(game.RelevanceSystem, p.changes.Detect)
 	p.replicate.add(game.RelevanceSystem, p.Relevance.Update)
-	p.replicate.add(game.HistorySystem, p.history.Record)
+	p.replicate.add(game.HistorySystem, p.record.Record)
 	p.replicate.add(game.HistorySystem, p.lagcomp.IndexBodies)
 	p.replicate.add(game.HistorySystem, p.movement.SaveExactStates)
 	p.replicate.add(game.SerializeSystem, p.Serializer.Send)
@@ -66,10 +66,10 @@ type Config struct {
 func New(g *game.Game, config Config) *Pipeline {
 	p := &Pipeline{game: g, Input: input.New(g, config.Clock, config.Rewind), changes: changes.New(g)}
 	p.Relevance = relevance.New(g, p.changes)
-	p.history = record.New(g, p.changes, p.Relevance.Scene())
+	p.record = record.New(g, p.changes, p.Relevance.Scene())
 	p.lagcomp = lagcomp.New(g, p.Relevance.Scene())
 	p.movement = movement.New(g, p.Relevance)
-	p.Serializer = serialize.New(g, config.Clock, config.Gate, p.Relevance, p.history)
+	p.Serializer = serialize.New(g, config.Clock, config.Gate, p.Relevance, p.record)
 	p.schedule()
 	return p
 }

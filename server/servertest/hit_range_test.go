@@ -264,7 +264,7 @@ func (r *rangeRig) records() []shots.Record {
 }
 
 func (r *rangeRig) report(record shots.Record) shotreport.Report {
-	return shotreport.New(r.Sim().Session.Game().Stage(), &record)
+	return shotreport.New(r.Sim().Session.Game().Scenery(), &record)
 }
 
 // A rangeShooter is a client that fires when told to.

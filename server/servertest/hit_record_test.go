@@ -52,7 +52,7 @@ func TestEveryKindOfRecordIsExplainedAndDrawn(t *testing.T) {
 	r.gunner(shooter).Gun.Jammed = true
 	shooter.fireOn(open, rangeEye)
 
-	records, stage := r.Sim().Session.Shots()
+	records, scenery := r.Sim().Session.Shots()
 	sentences := []string{
 		fmt.Sprintf("It hit the body of entity %v at 9.7 m", open),
 		fmt.Sprintf("It went its whole 100 m and missed the body of entity %v by 20 cm", open),
@@ -62,9 +62,9 @@ func TestEveryKindOfRecordIsExplainedAndDrawn(t *testing.T) {
 	}
 	require.Len(t, records, len(sentences))
 	for i, sentence := range sentences {
-		assert.Contains(t, shotreport.New(stage, &records[i]).Reason, sentence)
+		assert.Contains(t, shotreport.New(scenery, &records[i]).Reason, sentence)
 		var picture bytes.Buffer
-		require.NoError(t, shotreport.SVG(&picture, stage, &records[i]))
+		require.NoError(t, shotreport.SVG(&picture, scenery, &records[i]))
 		assert.NotContains(t, picture.String(), "NaN")
 		assert.Contains(t, picture.String(), sentence[:20])
 		assert.NoError(t, xml.Unmarshal(picture.Bytes(), new(struct{})))

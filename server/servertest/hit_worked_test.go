@@ -46,7 +46,7 @@ func TestShotAtAPose130MillisecondsOldHitsOnlyWithRewind(t *testing.T) {
 
 	require.Len(t, g.State().Shots.Records, 1)
 	shot := g.State().Shots.Records[0]
-	report := shotreport.New(g.Stage(), &shot)
+	report := shotreport.New(g.Scenery(), &shot)
 	assert.Equal(t, rewind.NotClamped, shot.Clamp)
 	assert.InDelta(t, 130, report.AgeMS, 0.05)
 	assert.InDelta(t, 0, shot.Targets[0].Past.Pose.Position.Distance(drawn), 0.001)

@@ -143,7 +143,7 @@ func TestResultWaitsUntilEveryClientHasTheLastEvents(t *testing.T) {
 	m.Sim().Remove(watcher.Sim())
 	for _, closed := range []*servertest.Client{c, watcher} {
 		// Nothing more arrives, as when the server has closed the session.
-		closed.Sim().Close()
+		require.NoError(t, closed.Sim().Close())
 		closed.Sim().Frame(m.Now() + 10*ms)
 		closed.Sim().AfterFrame()
 	}

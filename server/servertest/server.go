@@ -160,14 +160,14 @@ type Shot struct {
 
 // Shots returns the session's latest shot records, oldest first.
 func (s *Server) Shots() []Shot {
-	records, stage := s.sim.Session.Shots()
+	records, scenery := s.sim.Session.Shots()
 	list := make([]Shot, len(records))
 	for i := range records {
 		r := &records[i]
 		list[i] = Shot{
 			ID: netsys.ShotID(r.ID), Player: netsys.PlayerID(r.Player), Weapon: r.Weapon, Outcome: netsys.Outcome(r.Outcome),
 			Hit: netsys.Hit(r.Hit), When: netsys.Moment{Requested: r.Requested, Used: r.Used, Clamp: netsys.Clamp(r.Clamp)},
-			Reason: shotreport.New(stage, r).Reason,
+			Reason: shotreport.New(scenery, r).Reason,
 		}
 	}
 	return list

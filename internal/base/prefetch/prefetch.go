@@ -36,9 +36,9 @@ func Ahead[T any](items []*T, stages ...func(*T)) iter.Seq2[int, *T] {
 			if next < len(items) {
 				Of(items[next])
 			}
-			for _, stage := range stages {
+			for _, scenery := range stages {
 				if next -= stride; next >= 0 && next < len(items) && items[next] != nil {
-					stage(items[next])
+					scenery(items[next])
 				}
 			}
 			if i >= 0 && !yield(i, items[i]) {

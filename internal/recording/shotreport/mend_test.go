@@ -50,21 +50,21 @@ func overwrite(t *rapid.T, v reflect.Value) {
 func TestAnyRecordGivesValidJSONAndAWellFormedPicture(t *testing.T) {
 	all := samples()
 	rapid.Check(t, func(t *rapid.T) {
-		r, stage := rapid.SampledFrom(all).Draw(t, "sample").record, firingRange()
+		r, scenery := rapid.SampledFrom(all).Draw(t, "sample").record, firingRange()
 		damage(t, reflect.ValueOf(&r).Elem())
-		damage(t, reflect.ValueOf(stage.Shapes.Sets))
-		report := shotreport.New(stage, &r)
+		damage(t, reflect.ValueOf(scenery.Shapes.Sets))
+		report := shotreport.New(scenery, &r)
 		_, err := json.Marshal(report)
 		require.NoError(t, err)
 		require.NotContains(t, report.Reason, "\n")
-		svg, _ := picture(t, stage, r)
+		svg, _ := picture(t, scenery, r)
 		require.Less(t, len(svg), 100_000)
 	})
 }
 
 func TestEmptyStageAndRecordCanBeDrawn(t *testing.T) {
-	picture(t, shots.Stage{}, shots.Record{})
-	picture(t, shots.Stage{}, headShot())
+	picture(t, shots.Scenery{}, shots.Record{})
+	picture(t, shots.Scenery{}, headShot())
 }
 
 func TestDamageIsOwnedUpToAndTheRecordLeftAlone(t *testing.T) {

@@ -97,7 +97,7 @@ type PartReport struct {
 }
 
 // New explains a record.
-func New(s shots.Stage, r *shots.Record) Report {
+func New(s shots.Scenery, r *shots.Record) Report {
 	sc := newScene(s, r)
 	return Report{
 		ID: r.ID, Tick: int64(r.Tick), Player: r.Player, Account: r.Account, Weapon: r.Weapon, Input: r.Input,

@@ -19,13 +19,13 @@ func vec(x, y, z float32) geom.Vec3 { return geom.Vec3{X: x, Y: y, Z: z} }
 func entity(index uint32) ecs.Entity { return ecs.Entity(store.MakeEntity(index, 1)) }
 
 // firingRange runs along X, with a vast floor, a long wall beside it, and a short wall at z = 10.
-func firingRange() shots.Stage {
+func firingRange() shots.Scenery {
 	shapes := &rewind.Shapes{}
 	shapes.Add([]rewind.Part{
 		{Name: "head", Shape: geom.Sphere(vec(0, 1.65, 0), 0.15)},
 		{Name: "body", Shape: geom.Capsule(vec(0, 0.3, 0), vec(0, 1.2, 0), 0.3)},
 	})
-	return shots.Stage{Shapes: shapes, Cover: geom.NewBoxes(
+	return shots.Scenery{Shapes: shapes, Cover: geom.NewBoxes(
 		geom.Box{Min: vec(-5000, -1, -5000), Max: vec(5000, 0, 5000)},
 		geom.Box{Min: vec(-200, 0, -2), Max: vec(200, 4, -1.5)},
 		geom.Box{Min: vec(20, 0, 9), Max: vec(20.5, 3, 11)},
@@ -62,8 +62,8 @@ func fire(path rewind.Path, targets ...shots.Target) shots.Record {
 	for _, target := range targets {
 		bodies = append(bodies, target.Past)
 	}
-	stage := firingRange()
-	switch r.Hit, r.Met = stage.Shapes.Cast(path, stage.Cover, bodies); {
+	scenery := firingRange()
+	switch r.Hit, r.Met = scenery.Shapes.Cast(path, scenery.Cover, bodies); {
 	case !r.Met:
 		r.Outcome = shots.MetNothing
 	case r.Hit.Entity.IsZero():

@@ -38,7 +38,7 @@ type placement struct {
 	entry  float32
 }
 
-func newScene(s shots.Stage, r *shots.Record) *scene {
+func newScene(s shots.Scenery, r *shots.Record) *scene {
 	sc := &scene{Record: *r}
 	sc.record(&sc.Record)
 	shapes := s.Shapes

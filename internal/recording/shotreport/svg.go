@@ -22,7 +22,7 @@ const (
 
 // SVG draws a record as one picture that needs nothing else: its reason, the whole path from above and
 // from the side, close-ups of the target that the result turns on, and a timeline.
-func SVG(w io.Writer, s shots.Stage, r *shots.Record) error {
+func SVG(w io.Writer, s shots.Scenery, r *shots.Record) error {
 	p := page{scene: newScene(s, r), cover: s.Cover, y: pageMargin}
 	p.drawHeading()
 	p.drawOverviews()

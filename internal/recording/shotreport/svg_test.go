@@ -18,9 +18,9 @@ import (
 )
 
 // picture draws a record, checks that it is well-formed and inert, and returns its visible words.
-func picture(t require.TestingT, stage shots.Stage, r shots.Record) (svg, words string) {
+func picture(t require.TestingT, scenery shots.Scenery, r shots.Record) (svg, words string) {
 	var out bytes.Buffer
-	require.NoError(t, shotreport.SVG(&out, stage, &r))
+	require.NoError(t, shotreport.SVG(&out, scenery, &r))
 	svg = out.String()
 	var texts []string
 	var inside string
@@ -66,9 +66,9 @@ func TestTimelineNamesEachMomentAndTheClamp(t *testing.T) {
 }
 
 func TestPictureIsTheSameWhicheverWayTheShotFaces(t *testing.T) {
-	stage := shots.Stage{Shapes: firingRange().Shapes}
-	east, _ := picture(t, stage, fire(ray(vec(0, 1, 20), vec(1, 1, 20)), runner(vec(16, 0, 20.5), vec(0, 0, 1))))
-	south, _ := picture(t, stage, fire(ray(vec(0, 1, 20), vec(0, 1, 21)), runner(vec(-0.5, 0, 36), vec(-1, 0, 0))))
+	scenery := shots.Scenery{Shapes: firingRange().Shapes}
+	east, _ := picture(t, scenery, fire(ray(vec(0, 1, 20), vec(1, 1, 20)), runner(vec(16, 0, 20.5), vec(0, 0, 1))))
+	south, _ := picture(t, scenery, fire(ray(vec(0, 1, 20), vec(0, 1, 21)), runner(vec(-0.5, 0, 36), vec(-1, 0, 0))))
 	assert.Equal(t, east, south)
 }
 
@@ -86,7 +86,7 @@ func TestLongNamesAndDenseLevelsKeepThePictureSmall(t *testing.T) {
 		boxes = append(boxes, geom.BoxAround(vec(float32(i%200)/5, 0, float32(i/200)/10-5), vec(0.1, 0.1, 0.05)))
 	}
 	long := strings.Repeat("W", 1<<20)
-	svg, _ := picture(t, shots.Stage{Shapes: firingRange().Shapes, Cover: geom.NewBoxes(boxes...)},
+	svg, _ := picture(t, shots.Scenery{Shapes: firingRange().Shapes, Cover: geom.NewBoxes(boxes...)},
 		with(headShot(), func(r *shots.Record) { r.Account, r.Weapon, r.Hit.Part = long, long, long }))
 	assert.Less(t, len(svg), 200_000)
 }

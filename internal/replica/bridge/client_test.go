@@ -134,5 +134,6 @@ func TestEveryKindOfFieldCrossesAsItsNumbers(t *testing.T) {
 	assert.Equal(t, want, out)
 	value, err := v.read([]*schema.Type{kind}, 0, out)
 	require.NoError(t, err)
-	assert.Equal(t, sent, *(*mixed)(value))
+	received := *(*mixed)(value)
+	assert.Equal(t, sent, received)
 }

@@ -14,14 +14,14 @@ type object = map[string]any
 // Describe is all that stays the same during a session.
 func (c *Client) Describe() object {
 	g := c.core.Game()
-	types, terms, stage := g.Schema(), g.Terms(), g.Stage()
+	types, terms, scenery := g.Schema(), g.Terms(), g.Scenery()
 	params := object{}
 	for key, value := range terms.Params {
 		params[key] = value
 	}
 	var boxes []any
-	if stage.Cover != nil {
-		for box := range stage.Cover.All() {
+	if scenery.Cover != nil {
+		for box := range scenery.Cover.All() {
 			boxes = append(boxes, object{"Min": vector(box.Min), "Max": vector(box.Max)})
 		}
 	}
@@ -33,7 +33,7 @@ func (c *Client) Describe() object {
 		"level": boxes, "params": params, "tickRate": terms.Rate.Hz, "maxPlayers": terms.MaxPlayers, "spectating": c.core.Spectating(),
 		"maxEntities":  schema.MaxEntities,
 		"unreplicated": each(g.Unreplicated(), func(t reflect.Type) any { return t.Name() }),
-		"hitboxes":     each(stage.Shapes.Sets, func(set []rewind.Part) any { return each(set, describePart) }),
+		"hitboxes":     each(scenery.Shapes.Sets, func(set []rewind.Part) any { return each(set, describePart) }),
 	}
 }
 

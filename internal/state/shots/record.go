@@ -78,8 +78,8 @@ type Target struct {
 	Exists bool
 }
 
-// A Stage is what all the records of a session share. It never changes, so any goroutine may read it.
-type Stage struct {
+// A Scenery is what all the records of a session share. It never changes, so any goroutine may read it.
+type Scenery struct {
 	Shapes *rewind.Shapes
 	// Cover is nil unless the level is made of boxes.
 	Cover *geom.Boxes

@@ -183,13 +183,13 @@ func answerPicture(ctx context.Context, s source, q query) (answer, error) {
 
 // answerShots lists the newest first.
 func answerShots(ctx context.Context, s source, q query) (answer, error) {
-	records, stage, err := s.shots(ctx, q)
+	records, scenery, err := s.shots(ctx, q)
 	if err != nil {
 		return answer{}, err
 	}
 	reports := make([]shotreport.Report, min(len(records), maxShots))
 	for i := range reports {
-		r := shotreport.New(stage, &records[len(records)-1-i])
+		r := shotreport.New(scenery, &records[len(records)-1-i])
 		r.Account, r.Weapon, r.Targets = clip(r.Account, maxName), clip(r.Weapon, maxName), nil
 		reports[i] = r
 	}
@@ -197,7 +197,7 @@ func answerShots(ctx context.Context, s source, q query) (answer, error) {
 }
 
 func answerShot(ctx context.Context, s source, q query) (answer, error) {
-	records, stage, err := s.shots(ctx, q)
+	records, scenery, err := s.shots(ctx, q)
 	if err != nil {
 		return answer{}, err
 	}
@@ -205,6 +205,6 @@ func answerShot(ctx context.Context, s source, q query) (answer, error) {
 		return answer{}, refusef(http.StatusNotFound, "there is no such shot, or it is no longer kept")
 	}
 	var svg bytes.Buffer
-	err = shotreport.SVG(&svg, stage, &records[0])
+	err = shotreport.SVG(&svg, scenery, &records[0])
 	return answer{svgType, svg.Bytes()}, err
 }

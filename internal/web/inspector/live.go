@@ -11,7 +11,7 @@ import (
 
 func (t *Tap) overview() *overview {
 	g := t.core.Game()
-	o := newOverview(t.schema, g.Terms().Rate, g.Stage())
+	o := newOverview(t.schema, g.Terms().Rate, g.Scenery())
 	o.GameVersion = t.core.Config().Version
 	return o
 }
@@ -59,7 +59,7 @@ func (t *Tap) ask(ctx context.Context, l *look, player wire.PlayerID) error {
 	}
 }
 
-func (t *Tap) shots(_ context.Context, q query) ([]shots.Record, shots.Stage, error) {
-	records, stage := t.core.Shots()
-	return slices.DeleteFunc(records, func(r shots.Record) bool { return !q.takes(&r) }), stage, nil
+func (t *Tap) shots(_ context.Context, q query) ([]shots.Record, shots.Scenery, error) {
+	records, scenery := t.core.Shots()
+	return slices.DeleteFunc(records, func(r shots.Record) bool { return !q.takes(&r) }), scenery, nil
 }

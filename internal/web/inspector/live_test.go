@@ -60,7 +60,7 @@ func TestPicturesFollowTheWorldHoweverLongThePause(t *testing.T) {
 			ada, bob := r.join("Ada"), r.join("Bob")
 			r.get("/picture")
 			press(ada, stick{DX: 1})
-			bob.Close()
+			require.NoError(t, bob.Close())
 			r.Run(pause)
 			p, dots := decodePicture(t, r.get("/picture"))
 			require.Len(t, p.Players, 1)

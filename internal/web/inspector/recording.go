@@ -26,7 +26,7 @@ const (
 // A recordingSource is a recording as a source. Each request seeks anew, from the key frame before its tick.
 type recordingSource struct {
 	reader *recording.Reader
-	stage  shots.Stage
+	stage  shots.Scenery
 	// A name is told only when its player joins, and a checksum fails only when it is read. So requests
 	// scan the file between them, a little each, and scanned is the last tick that they have covered.
 	names   map[wire.PlayerID]person
@@ -44,7 +44,7 @@ type condition struct {
 }
 
 func newRecordingSource(r *recording.Reader) *recordingSource {
-	return &recordingSource{reader: r, stage: r.Stage(), names: map[wire.PlayerID]person{}, scanned: r.Start}
+	return &recordingSource{reader: r, stage: r.Scenery(), names: map[wire.PlayerID]person{}, scanned: r.Start}
 }
 
 func (t *recordingSource) overview() *overview {
@@ -118,7 +118,7 @@ func (t *recordingSource) linksAt(tick history.Tick) (links []stream.Link) {
 	return links
 }
 
-func (t *recordingSource) shots(ctx context.Context, q query) ([]shots.Record, shots.Stage, error) {
+func (t *recordingSource) shots(ctx context.Context, q query) ([]shots.Record, shots.Scenery, error) {
 	var records []shots.Record
 	for frame := range t.reader.Frames(q.tick-t.reader.Rate().Ticks(shotsBack), recording.WithoutEntities) {
 		if ctx.Err() != nil {

@@ -19,7 +19,7 @@ type source interface {
 	overview() *overview
 	picture(context.Context, query) (*picture, error)
 	// shots returns the latest that the query takes, oldest first.
-	shots(context.Context, query) ([]shots.Record, shots.Stage, error)
+	shots(context.Context, query) ([]shots.Record, shots.Scenery, error)
 }
 
 // A query is what the page has chosen. Zero is no player and no shot, and a session ignores the tick.
@@ -72,15 +72,15 @@ type span struct {
 
 const maxCover = 50_000
 
-func newOverview(s *schema.Schema, rate history.Rate, stage shots.Stage) *overview {
+func newOverview(s *schema.Schema, rate history.Rate, scenery shots.Scenery) *overview {
 	o := &overview{TickRate: rate.Hz, Components: []string{}, Cover: [][5]float32{}}
 	for _, t := range s.Components {
 		o.Components = append(o.Components, clip(t.Name, maxName))
 	}
-	if stage.Cover == nil {
+	if scenery.Cover == nil {
 		return o
 	}
-	for box := range stage.Cover.All() {
+	for box := range scenery.Cover.All() {
 		if len(o.Cover) == maxCover {
 			o.CoverOmitted++
 			continue
