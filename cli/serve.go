@@ -24,9 +24,9 @@ type serveCommand struct {
 	SessionCores   int           `default:"1" range:"1..64" help:"Cores that one session's tick may spread over; worth it from a few hundred players."`
 	MaxSpectators  int           `default:"256" range:"0..16384" help:"Spectators in each session; 0 for none."`
 	SpectatorDelay time.Duration `default:"2s" range:"1ms..5m" help:"How late spectators see the match."`
-	Record         string        `placeholder:"DIR" help:"Record each session into this folder."`
 	RewindCap      time.Duration `default:"200ms" range:"1ms..700ms" help:"The most that a player's round trip adds to the age of a shot."`
 	RewindStrict   bool          `help:"Make the rewind cap the bound on a shot's whole age."`
+	recordFlags
 	webFlags
 	operatorFlags
 	fleetFlags
@@ -73,7 +73,8 @@ func (c *serveCommand) config(env *environment) (server.Config, error) {
 		Listen: c.Listen, HTTP: c.HTTP, PublicAddr: c.PublicAddr,
 		TickRate: c.TickRate, SnapshotEvery: c.SnapshotEvery, MaxPlayers: c.MaxPlayers, SessionCores: c.SessionCores,
 		RewindCap: c.RewindCap, RewindStrict: c.RewindStrict,
-		MaxSpectators: cmp.Or(c.MaxSpectators, -1), SpectatorDelay: c.SpectatorDelay, RecordDir: c.Record,
+		MaxSpectators: cmp.Or(c.MaxSpectators, -1), SpectatorDelay: c.SpectatorDelay,
+		RecordDir: c.Record, RecordLimit: int64(c.RecordLimit),
 	}
 	c.applyTo(&config, env.app)
 	if err := cmp.Or(c.operate(&config), c.checkFleet()); err != nil {

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"maps"
 	"net"
+	"net/netip"
 	"strconv"
 	"strings"
 	"time"
@@ -46,6 +47,8 @@ type Config struct {
 	Web Web
 	// Origins lists other sites whose pages may use the server, such as "https://games.example".
 	Origins []string
+	// TrustedProxies are the networks whose X-Forwarded-For header says where a request came from.
+	TrustedProxies []netip.Prefix
 	// HTTPS is an address on which all that HTTP serves is served over TLS too. It needs CertFile and KeyFile.
 	HTTPS string
 	// CertFile and KeyFile are a certificate chain and its key in PEM, for HTTPS and WebTransport. They are
@@ -80,6 +83,9 @@ type Config struct {
 
 	// RecordDir is a folder in which each session is recorded, to a new file of its own. Empty means none.
 	RecordDir string
+	// RecordLimit is the most bytes that the recordings in RecordDir may take. The oldest are deleted to make room.
+	// Zero means no limit.
+	RecordLimit int64
 
 	// OnResult is called once for each session that its game ends, after the clients have been told. Each call has
 	// a goroutine of its own and 10 s, which Close waits for. If it fails or panics, the result goes to the log.
