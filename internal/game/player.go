@@ -153,10 +153,12 @@ func (p *Player) Kick(reason string) {
 func (p *Player) Kicked() (reason string, kicked bool) { return p.kickReason, p.kicked }
 
 func (p *Player) copyFrom(from *Player) {
-	owned := append(p.owned[:0], from.owned...)
-	exact, stepped := append(p.motion.Exact[:0], from.motion.Exact...), append(p.motion.Stepped[:0], from.motion.Stepped...)
-	*p = *from
-	p.owned, p.motion.Exact, p.motion.Stepped = owned, exact, stepped
+	p.owned = append(p.owned[:0], from.owned...)
+	p.motion.Exact = append(p.motion.Exact[:0], from.motion.Exact...)
+	p.motion.Stepped = append(p.motion.Stepped[:0], from.motion.Stepped...)
+	copied := *from
+	copied.owned, copied.motion.Exact, copied.motion.Stepped = p.owned, p.motion.Exact, p.motion.Stepped
+	*p = copied
 }
 
 // sum leaves out the motion, which follows from the world and the turns.
