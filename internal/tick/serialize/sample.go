@@ -23,7 +23,7 @@ type Sample struct {
 
 // A Sampler has one update of each snapshot itemized.
 type Sampler struct {
-	// Player is whose updates those are. With zero the players take turns.
+	// Player is whose updates those are. With zero the players take turns. It may change between ticks.
 	Player wire.PlayerID
 	// Keep is called during the tick, and must not wait.
 	Keep func(Sample)
@@ -36,9 +36,15 @@ func (s *Sampler) choose(players []*Client) *Client {
 	if s == nil {
 		return nil
 	}
-	for range players {
-		s.turn = (s.turn + 1) % len(players)
-		if c := players[s.turn]; c.conn.Peer != nil && (s.Player == 0 || s.Player == c.conn.Player) {
+	for i := range players {
+		// Only a turn that was taken moves on, so that samples of one player in between leave nobody out.
+		at := (s.turn + 1 + i) % len(players)
+		switch c := players[at]; {
+		case c.conn.Peer == nil:
+		case s.Player == 0:
+			s.turn = at
+			return c
+		case s.Player == c.conn.Player:
 			return c
 		}
 	}

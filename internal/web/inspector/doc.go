@@ -3,7 +3,7 @@
 //
 //	handler.go    the routes, and page/ the files that a browser gets
 //	tap.go        all that runs on a session's ticking goroutine
-//	live.go       a running session as a source, and meters.go its timings and bytes
+//	live.go       a running session as a source, meters.go its timings, and traffic.go its bytes
 //	recording.go  a recording as a source, and folder.go the files on offer
 //	world.go      the entities, rebuilt from frames
 //	picture.go    one moment as the page gets it

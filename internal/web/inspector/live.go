@@ -34,7 +34,7 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 	}
 
 	g := t.core.Game()
-	p := &picture{Tick: l.frame.Tick, Timing: l.meters.timing(), Traffic: l.meters.traffic(t.schema, g.Terms().Rate)}
+	p := &picture{Tick: l.frame.Tick, Timing: l.meters.timing(), Traffic: l.bytes.traffic(t.schema, g.Terms().Rate)}
 	var seen *sight
 	if l.sees {
 		seen = &l.sight

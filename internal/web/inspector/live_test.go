@@ -3,7 +3,6 @@ package inspector
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -93,12 +92,8 @@ func TestComponentsAndOverheadsAddUpToWhatIsSent(t *testing.T) {
 		r.get("/picture?player=1")
 		r.Run(2 * time.Second)
 		p, _ := decodePicture(t, r.get("/picture?player=1"))
-		total := 0.0
-		for _, c := range slices.Concat(p.Traffic.Components, p.Traffic.Overheads) {
-			total += c.BytesPerSecond
-		}
 		assert.EqualValues(t, 1, p.Traffic.Player)
-		assert.InEpsilon(t, p.Players[0].Link.BytesPerSecond, total, 0.03)
+		assert.InEpsilon(t, p.Players[0].Link.BytesPerSecond, p.Traffic.total(), 0.03)
 		assert.Equal(t, "Spot", p.Traffic.Components[0].Name)
 		assert.Positive(t, p.Traffic.Components[0].BytesPerSecond)
 		assert.Contains(t, p.Traffic.Components, cost{"Label", 0}, "it is the largest, but never changes")

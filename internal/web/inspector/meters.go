@@ -1,34 +1,23 @@
 package inspector
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/state/history"
-	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick"
-	"github.com/retick/retick/internal/tick/serialize"
 )
 
 const (
 	// tickBudget is the time that a whole tick should take at most.
-	tickBudget  = 8 * time.Millisecond
-	keptTicks   = 100
-	keptSamples = 64
+	tickBudget = 8 * time.Millisecond
+	keptTicks  = 100
 )
 
-// meters hold a session's latest timings and itemized updates, as rings.
+// meters hold a session's latest timings, as a ring.
 type meters struct {
 	// systems names the laps, which are the same in every tick.
 	systems []string
 	spent   []time.Duration // for each tick, for each system
 	ticks   int
-
-	player  wire.PlayerID
-	samples [keptSamples]serialize.Sample
-	sampled int
 }
 
 func (m *meters) addLaps(laps []tick.Lap) {
@@ -49,17 +38,9 @@ func (m *meters) row(tick int) []time.Duration {
 	return m.spent[tick%keptTicks*len(m.systems):][:len(m.systems)]
 }
 
-func (m *meters) addSample(s serialize.Sample) {
-	m.samples[m.sampled%keptSamples] = s
-	m.sampled++
-}
-
-func (m *meters) restartSamples(player wire.PlayerID) { m.player, m.sampled = player, 0 }
-
 // set makes m a copy. The names are shared, since they are replaced and never changed.
 func (m *meters) set(other *meters) {
 	m.systems, m.spent, m.ticks = other.systems, append(m.spent[:0], other.spent...), other.ticks
-	m.player, m.samples, m.sampled = other.player, other.samples, other.sampled
 }
 
 type timing struct {
@@ -95,42 +76,5 @@ func (m *meters) timing() *timing {
 		}
 		t.TicksMS = append(t.TicksMS, millis(total))
 	}
-	return t
-}
-
-// traffic is what a client is sent, as the mean of some updates.
-type traffic struct {
-	// Player is whose they were, or zero if the players took turns.
-	Player     wire.PlayerID `json:"player"`
-	Updates    int           `json:"updates"`
-	Components []cost        `json:"components"`
-	Overheads  []cost        `json:"overheads"`
-}
-
-type cost struct {
-	Name           string  `json:"name"`
-	BytesPerSecond float64 `json:"bytes_per_second"`
-}
-
-func (m *meters) traffic(s *schema.Schema, rate history.Rate) *traffic {
-	samples := m.samples[:min(m.sampled, keptSamples)]
-	mean := func(name string, bits func(*serialize.Sample) int) cost {
-		total := 0
-		for i := range samples {
-			total += bits(&samples[i])
-		}
-		return cost{name, float64(total) / 8 / float64(max(len(samples), 1)) * float64(rate.Hz) / float64(rate.Every)}
-	}
-	t := &traffic{Player: m.player, Updates: len(samples), Components: []cost{}, Overheads: []cost{
-		mean("entity identity", func(s *serialize.Sample) int { return s.Identity }),
-		mean("indexes, code tables", func(s *serialize.Sample) int { return s.Lists }),
-		mean("head, prediction", func(s *serialize.Sample) int { return s.Head }),
-		mean("events", func(s *serialize.Sample) int { return s.Reliable }),
-		mean("seal, UDP, IP", func(s *serialize.Sample) int { return s.Envelope }),
-	}}
-	for i, component := range s.Components {
-		t.Components = append(t.Components, mean(component.Name, func(s *serialize.Sample) int { return s.Components[i] }))
-	}
-	slices.SortStableFunc(t.Components, func(a, b cost) int { return cmp.Compare(b.BytesPerSecond, a.BytesPerSecond) })
 	return t
 }

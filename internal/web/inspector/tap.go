@@ -11,7 +11,6 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick/relevance"
-	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/tick/stream"
 )
 
@@ -38,6 +37,7 @@ type Tap struct {
 
 	// These belong to the ticking goroutine. There are meters only while someone looks.
 	meters *meters
+	bytes  *byteMeters
 	looked history.Tick
 }
 
@@ -53,6 +53,7 @@ type look struct {
 	links   []stream.Link
 	sight   sight
 	meters  meters
+	bytes   byteMeter
 	// met counts the words of indexes that have been copied once, and complete says that those are all.
 	met      int
 	complete bool
@@ -91,13 +92,17 @@ func (t *Tap) AfterTick() {
 // keepMetering reports whether it is time for another look.
 func (t *Tap) keepMetering() bool {
 	g := t.core.Game()
-	idle := g.Terms().Rate.Time(g.Now() - t.looked)
+	rate := g.Terms().Rate
+	idle := rate.Time(g.Now() - t.looked)
 	t.meters.addLaps(t.core.Laps())
+	if g.Now()%history.Tick(rate.Every) == 0 {
+		t.bytes.afterSnapshot(g.Now() - rate.Ticks(lingerFor))
+	}
 	if idle > lingerFor {
 		select {
 		case <-t.turn:
 			t.turn <- nil
-			t.meters = nil
+			t.meters, t.bytes = nil, nil
 			t.core.Pipeline().Serializer.Sampler = nil
 		default: // a handler has come after all
 		}
@@ -109,24 +114,16 @@ func (t *Tap) fill(l *look) {
 	defer close(l.filled)
 	g := t.core.Game()
 	if t.meters == nil {
-		t.meters = &meters{}
+		t.meters, t.bytes = &meters{}, newByteMeters()
 		t.meters.addLaps(t.core.Laps())
-		t.sample(0)
+		t.core.Pipeline().Serializer.Sampler = &t.bytes.sampler
 	}
 	l.copyEntities(g.History())
 	l.copyPlayers(g.State(), t.core.Pipeline().Relevance)
-	if player := l.sampled(); player != t.meters.player {
-		t.meters.restartSamples(player)
-		t.sample(player)
-	}
+	l.bytes = *t.bytes.of(l.sampled(), g.Now())
 	l.links = t.core.AppendLinks(l.links[:0])
 	l.meters.set(t.meters)
 	t.looked = g.Now()
-}
-
-// sample has a player's updates itemized, or with zero everyone's in turn.
-func (t *Tap) sample(player wire.PlayerID) {
-	t.core.Pipeline().Serializer.Sampler = &serialize.Sampler{Player: player, Keep: t.meters.addSample}
 }
 
 // sampled is the chosen player, unless it has left.

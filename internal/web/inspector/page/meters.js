@@ -44,7 +44,9 @@ function showTraffic({ player, updates, components, overheads }, players) {
   const all = [...components, ...overheads].map((cost) => cost.bytes_per_second);
   const total = all.reduce((sum, bytes) => sum + bytes, 0), most = Math.max(...all, 1);
   const chosen = players.find(({ id }) => id === player), whom = chosen ? nameOf(chosen) : 'the average player';
-  setText(byId('traffic-note'), updates ? `${whole(total)} B/s to ${whom}` : 'no packet has been sampled yet');
+  const sending = (chosen ? [chosen] : players).some(({ link }) => link?.connected);
+  const silence = sending ? 'no packet has been sampled yet' : `nothing is sent to ${chosen ? whom : 'any player'}`;
+  setText(byId('traffic-note'), updates ? `${whole(total)} B/s to ${whom}` : silence);
   setText(byId('updates'), String(updates));
   const describe = ({ bytes_per_second: bytes }) => [bytes / most, whole(bytes), `${whole(100 * bytes / (total || 1))}%`];
   showMeter('components', components, describe);
