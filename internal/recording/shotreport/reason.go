@@ -67,7 +67,7 @@ func (s *scene) it() string {
 	return "It"
 }
 
-func (s *scene) contact() string { return partOf(s.Hit.Part, s.Hit.Entity) + s.distance() }
+func (s *scene) contact() string { return s.partOf(s.Hit.Part, s.Hit.Entity) + s.distance() }
 
 // distance is left out of a landing, whose path is only the last tick of the flight.
 func (s *scene) distance() string {
@@ -77,11 +77,11 @@ func (s *scene) distance() string {
 	return " at " + length(s.Hit.Distance)
 }
 
-func partOf(part string, e ecs.Entity) string {
+func (s *scene) partOf(part string, e ecs.Entity) string {
 	if part == rewind.SolidPart {
-		return "solid entity " + e.String()
+		return s.names.of("solid entity", e)
 	}
-	return "the " + named(part) + " of entity " + e.String()
+	return "the " + named(part) + " of " + s.names.of("entity", e)
 }
 
 // rewound reports whether the poses in the record are those of the time used.
@@ -99,7 +99,7 @@ func (s *scene) shortfall() string {
 	if f == nil {
 		return ""
 	}
-	return ", " + length(f.past.entry-s.Hit.Distance) + " short of " + partOf(f.past.nearest.Name, f.Past.Entity) + ", which was in line"
+	return ", " + length(f.past.entry-s.Hit.Distance) + " short of " + s.partOf(f.past.nearest.Name, f.Past.Entity) + ", which was in line"
 }
 
 func (s *scene) hitPose() string {
@@ -147,7 +147,7 @@ func (s *scene) nearMiss() string {
 }
 
 func (s *scene) margin(f *figure) string {
-	return partOf(f.past.nearest.Name, f.Past.Entity) + " by " + length(f.past.gap) + s.poseAge() + s.missPose(f)
+	return s.partOf(f.past.nearest.Name, f.Past.Entity) + " by " + length(f.past.gap) + s.poseAge() + s.missPose(f)
 }
 
 // emptiness is not claimed for a projectile, whose record has the bodies near only its last stretch.

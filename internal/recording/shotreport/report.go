@@ -97,8 +97,11 @@ type PartReport struct {
 }
 
 // New explains a record.
-func New(s shots.Scenery, r *shots.Record) Report {
-	sc := newScene(s, r)
+func New(s shots.Scenery, r *shots.Record) Report { return Names{}.Report(s, r) }
+
+// Report is New with players' names in the reason.
+func (n Names) Report(s shots.Scenery, r *shots.Record) Report {
+	sc := newScene(s, r, n)
 	return Report{
 		ID: r.ID, Tick: int64(r.Tick), Player: r.Player, Account: r.Account, Weapon: r.Weapon, Input: r.Input,
 		Projectile: r.Projectile, Launch: r.Launch,

@@ -17,6 +17,7 @@ const maxParts = 256
 type scene struct {
 	shots.Record
 	mender
+	names   Names
 	figures []figure
 }
 
@@ -38,8 +39,8 @@ type placement struct {
 	entry  float32
 }
 
-func newScene(s shots.Scenery, r *shots.Record) *scene {
-	sc := &scene{Record: *r}
+func newScene(s shots.Scenery, r *shots.Record, names Names) *scene {
+	sc := &scene{Record: *r, names: names}
 	sc.record(&sc.Record)
 	shapes := s.Shapes
 	if shapes == nil {

@@ -1,6 +1,7 @@
 package shotreport
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -22,8 +23,11 @@ const (
 
 // SVG draws a record as one picture that needs nothing else: its reason, the whole path from above and
 // from the side, close-ups of the target that the result turns on, and a timeline.
-func SVG(w io.Writer, s shots.Scenery, r *shots.Record) error {
-	p := page{scene: newScene(s, r), cover: s.Cover, y: pageMargin}
+func SVG(w io.Writer, s shots.Scenery, r *shots.Record) error { return Names{}.SVG(w, s, r) }
+
+// SVG draws a record with players' names.
+func (n Names) SVG(w io.Writer, s shots.Scenery, r *shots.Record) error {
+	p := page{scene: newScene(s, r, n), cover: s.Cover, y: pageMargin}
 	p.drawHeading()
 	p.drawOverviews()
 	p.drawCloseUps()
@@ -65,8 +69,8 @@ func (s *scene) title() string { return fmt.Sprintf("Shot %d: %s", s.ID, named(s
 
 func (s *scene) particulars() string {
 	words := fmt.Sprintf("Player %d", s.Player)
-	if s.Account != "" {
-		words += ", " + named(s.Account)
+	if who := cmp.Or(s.names.Shooter, s.Account); who != "" {
+		words += ", " + named(who)
 	}
 	words += fmt.Sprintf(" · tick %d", s.Tick)
 	if s.Launch != 0 {
