@@ -5,6 +5,8 @@
 //	tap.go        all that runs on a session's ticking goroutine
 //	live.go       a running session as a source, meters.go its timings, and traffic.go its bytes
 //	recording.go  a recording as a source, and folder.go the files on offer
+//	roster.go     who played when
+//	shots.go      the search for shots, recorded_shots.go a recording's part in it, and owners.go who is in each
 //	world.go      the entities, rebuilt from frames
 //	picture.go    one moment as the page gets it
 //

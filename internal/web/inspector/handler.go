@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"bytes"
 	"context"
 	"embed"
 	"encoding/json"
@@ -9,8 +8,6 @@ import (
 	"net/http"
 	"path"
 	"time"
-
-	"github.com/retick/retick/internal/recording/shotreport"
 )
 
 // Path is where the handler expects to be mounted, both as it is and with a slash after it.
@@ -21,7 +18,6 @@ const (
 	patience = 5 * time.Second
 	// maxRequests bounds those that are being answered at once, and so the memory in answers.
 	maxRequests = 32
-	maxShots    = 40
 
 	pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
@@ -71,6 +67,7 @@ func New(config Config) http.Handler {
 	h.routes.HandleFunc("GET "+Path+"/api/sources", h.serve(h.sources))
 	h.routes.HandleFunc(api, h.serve(h.withSource(true, answerOverview)))
 	h.routes.HandleFunc(api+"/picture", h.serve(h.withSource(false, answerPicture)))
+	h.routes.HandleFunc(api+"/players", h.serve(h.withSource(false, answerPlayers)))
 	h.routes.HandleFunc(api+"/shots", h.serve(h.withSource(false, answerShots)))
 	h.routes.HandleFunc(api+"/shot.svg", h.serve(h.withSource(false, answerShot)))
 	return h.routes
@@ -181,30 +178,6 @@ func answerPicture(ctx context.Context, s source, q query) (answer, error) {
 	return answer{"application/octet-stream", body}, err
 }
 
-// answerShots lists the newest first.
-func answerShots(ctx context.Context, s source, q query) (answer, error) {
-	records, scenery, err := s.shots(ctx, q)
-	if err != nil {
-		return answer{}, err
-	}
-	reports := make([]shotreport.Report, min(len(records), maxShots))
-	for i := range reports {
-		r := shotreport.New(scenery, &records[len(records)-1-i])
-		r.Account, r.Weapon, r.Targets = clip(r.Account, maxName), clip(r.Weapon, maxName), nil
-		reports[i] = r
-	}
-	return asJSON(reports)
-}
-
-func answerShot(ctx context.Context, s source, q query) (answer, error) {
-	records, scenery, err := s.shots(ctx, q)
-	if err != nil {
-		return answer{}, err
-	}
-	if q.shot == 0 || len(records) == 0 {
-		return answer{}, refusef(http.StatusNotFound, "there is no such shot, or it is no longer kept")
-	}
-	var svg bytes.Buffer
-	err = shotreport.SVG(&svg, scenery, &records[0])
-	return answer{svgType, svg.Bytes()}, err
+func answerPlayers(_ context.Context, s source, q query) (answer, error) {
+	return asJSON(s.players().search(q.name))
 }

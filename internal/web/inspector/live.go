@@ -3,7 +3,6 @@ package inspector
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/shots"
@@ -40,7 +39,7 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 		seen = &l.sight
 		p.Relevance = newRelevanceArea(seen, g.Rules().Distances)
 	}
-	p.addPlayers(&l.world, l.frame.Viewpoints, l.links, func(i int) person { return l.people[i] })
+	p.addPlayers(&l.world, l.frame.Viewpoints, l.links, t.roster)
 	p.addEntities(&l.world, seen, q.entity)
 	return p, nil
 }
@@ -59,7 +58,13 @@ func (t *Tap) ask(ctx context.Context, l *look, player wire.PlayerID) error {
 	}
 }
 
-func (t *Tap) shots(_ context.Context, q query) ([]shots.Record, shots.Scenery, error) {
+func (t *Tap) players() *roster { return t.roster }
+
+func (t *Tap) shots(_ context.Context, q query) (foundShots, error) {
 	records, scenery := t.core.Shots()
-	return slices.DeleteFunc(records, func(r shots.Record) bool { return !q.takes(&r) }), scenery, nil
+	return findKept(records, scenery, q), nil
+}
+
+func (t *Tap) owners(_ context.Context, r *shots.Record) (shotOwners, error) {
+	return t.owned.of(r.ID), nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/retick/retick/examples/arena"
 	"github.com/retick/retick/internal/benchmark"
-	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -104,11 +103,11 @@ func TestShotsAreListedNewestFirstAndDrawn(t *testing.T) {
 	inFlatland(t, func(t *testing.T, r *rig) {
 		press(r.join("Ada"), stick{Fire: true})
 		r.Run(3 * time.Second)
-		reports := decode[[]shotreport.Report](t, r.get("/shots"))
+		reports := decode[shotList](t, r.get("/shots")).Shots
 		require.Len(t, reports, maxShots)
 		assert.Greater(t, reports[0].ID, reports[1].ID)
 		assert.NotEmpty(t, reports[0].Reason)
-		assert.Empty(t, decode[[]shotreport.Report](t, r.get("/shots?player=2")))
+		assert.Empty(t, decode[shotList](t, r.get("/shots?player=2")).Shots)
 
 		w := r.get(fmt.Sprint("/shot.svg?shot=", reports[0].ID))
 		assert.Equal(t, shotPolicy, w.Header().Get("Content-Security-Policy"))

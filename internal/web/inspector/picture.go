@@ -1,7 +1,6 @@
 package inspector
 
 import (
-	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"math"
@@ -76,8 +75,6 @@ type solid struct {
 	HalfZ float32 `json:"half_z"`
 }
 
-type person struct{ account, data string }
-
 type player struct {
 	ID      wire.PlayerID `json:"id"`
 	Name    string        `json:"name"`
@@ -145,18 +142,15 @@ func clip(text string, most int) string {
 	return text
 }
 
-func (p *picture) addPlayers(w *world, viewpoints []stream.Viewpoint, links []stream.Link, who func(i int) person) {
+func (p *picture) addPlayers(w *world, viewpoints []stream.Viewpoint, links []stream.Link, who *roster) {
 	byPlayer := map[wire.PlayerID]*link{}
 	for _, l := range links {
 		byPlayer[l.Player] = &link{l.Connected, millis(l.RTT), finite(l.Loss), l.BytesPerSecond}
 	}
 	p.PlayerCount, p.Players = len(viewpoints), []player{}
-	for i, viewpoint := range viewpoints[:min(len(viewpoints), maxPlayers)] {
-		person := who(i)
-		row := player{
-			ID: viewpoint.Player, Name: clip(cmp.Or(person.data, person.account), maxName), Account: clip(person.account, maxName),
-			Link: byPlayer[viewpoint.Player],
-		}
+	for _, viewpoint := range viewpoints[:min(len(viewpoints), maxPlayers)] {
+		stay := who.find(viewpoint.Player)
+		row := player{ID: stay.ID, Name: stay.Name, Account: stay.Account, Link: byPlayer[stay.ID]}
 		if e := w.find(viewpoint.Entity); e != nil {
 			row.Body = newBody(viewpoint.Entity.Index(), relevance.EyeOf(e.layout, e.layout.Pose(e.words)))
 		}

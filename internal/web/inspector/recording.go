@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/state/history"
@@ -14,13 +13,10 @@ import (
 	"github.com/retick/retick/internal/tick/stream"
 )
 
+// How long one request goes on with the scan. The lists of players and shots need the whole file.
 const (
-	// shotsBack is how far before the chosen tick shots are listed.
-	shotsBack = 10 * time.Second
-	// scanFor is how long one request goes on with the scan.
-	scanFor = 40 * time.Millisecond
-	// maxNames bounds the memory that a file can ask for.
-	maxNames = 100_000
+	scanForPicture = 40 * time.Millisecond
+	scanForLists   = time.Second
 )
 
 // A recordingSource is a recording as a source. Each request seeks anew, from the key frame before its tick.
@@ -29,8 +25,11 @@ type recordingSource struct {
 	stage  shots.Scenery
 	// A name is told only when its player joins, and a checksum fails only when it is read. So requests
 	// scan the file between them, a little each, and scanned is the last tick that they have covered.
-	names   map[wire.PlayerID]person
+	roster  roster
+	fired   shotIndex
 	scanned history.Tick
+	// owned is a cache, by the id of the shot.
+	owned map[uint64]shotOwners
 }
 
 // A condition is what is known so far of a recording's health.
@@ -44,7 +43,7 @@ type condition struct {
 }
 
 func newRecordingSource(r *recording.Reader) *recordingSource {
-	return &recordingSource{reader: r, stage: r.Scenery(), names: map[wire.PlayerID]person{}, scanned: r.Start}
+	return &recordingSource{reader: r, stage: r.Scenery(), fired: shotIndex{}, owned: map[uint64]shotOwners{}, scanned: r.Start}
 }
 
 func (t *recordingSource) overview() *overview {
@@ -54,17 +53,30 @@ func (t *recordingSource) overview() *overview {
 	return o
 }
 
-func (t *recordingSource) scan() {
-	from, deadline := t.scanned+1, time.Now().Add(scanFor)
+func (t *recordingSource) players() *roster {
+	t.scan(scanForLists)
+	return &t.roster
+}
+
+func (t *recordingSource) scan(d time.Duration) {
+	if t.scanned == t.reader.Last() {
+		return
+	}
+	from, deadline := t.scanned+1, time.Now().Add(d)
+	var key history.Tick
 	for frame := range t.reader.Frames(from, recording.WithoutEntities) {
 		if frame.Key && frame.Tick > from && time.Now().After(deadline) {
 			t.scanned = frame.Tick - 1
 			return
 		}
-		for _, change := range frame.Turn.Changes {
-			if change.Kind == game.Join && len(t.names) < maxNames {
-				t.names[change.Player] = person{clip(change.Account, maxName), clip(change.Data, maxName)}
-			}
+		if frame.Key {
+			key = frame.Tick
+			t.roster.meet(key, frame.Viewpoints)
+		}
+		t.roster.note(frame.Tick, frame.Turn.Changes)
+		for i := range frame.Shots {
+			t.fired.add(0, key)
+			t.fired.add(wire.PlayerID(frame.Shots[i].Player), key)
 		}
 	}
 	t.scanned = t.reader.Last()
@@ -72,14 +84,14 @@ func (t *recordingSource) scan() {
 
 func (t *recordingSource) picture(ctx context.Context, q query) (*picture, error) {
 	r := t.reader
-	t.scan()
+	t.scan(scanForPicture)
 	p := &picture{Tick: max(min(q.tick, r.Last()), r.Start+1)}
 	w := &world{schema: r.Schema}
 	viewpoints, found, err := t.seek(ctx, w, p.Tick)
 	if err != nil {
 		return nil, err
 	}
-	p.addPlayers(w, viewpoints, t.linksAt(p.Tick), func(i int) person { return t.names[viewpoints[i].Player] })
+	p.addPlayers(w, viewpoints, t.linksAt(p.Tick), &t.roster)
 	p.addEntities(w, nil, q.entity)
 	p.Condition = &condition{Truncated: r.Truncated, Scanned: t.scanned, Missing: !found}
 	if damage := r.Damage(); damage != nil {
@@ -116,25 +128,6 @@ func (t *recordingSource) linksAt(tick history.Tick) (links []stream.Link) {
 		}
 	}
 	return links
-}
-
-func (t *recordingSource) shots(ctx context.Context, q query) ([]shots.Record, shots.Scenery, error) {
-	var records []shots.Record
-	for frame := range t.reader.Frames(q.tick-t.reader.Rate().Ticks(shotsBack), recording.WithoutEntities) {
-		if ctx.Err() != nil {
-			return nil, t.stage, tooSlow()
-		}
-		if frame.Tick > q.tick {
-			break
-		}
-		for i := range frame.Shots {
-			if q.takes(&frame.Shots[i]) {
-				records = append(records, frame.Shots[i])
-			}
-		}
-		records = records[max(len(records)-maxShots, 0):]
-	}
-	return records, t.stage, nil
 }
 
 func tooSlow() error {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -41,8 +40,8 @@ func TestARecordingIsSeenAtAnyTickInAnyOrder(t *testing.T) {
 
 func TestARecordingShowsTheShotsUpToItsTick(t *testing.T) {
 	h := offering(t, record(t))
-	assert.Empty(t, decode[[]shotreport.Report](t, get(h, match+"/shots?tick=30")))
-	reports := decode[[]shotreport.Report](t, get(h, match+"/shots?tick=100"))
+	assert.Empty(t, decode[shotList](t, get(h, match+"/shots?tick=30")).Shots)
+	reports := decode[shotList](t, get(h, match+"/shots?tick=100")).Shots
 	require.Len(t, reports, maxShots)
 	assert.EqualValues(t, 100, reports[0].Tick)
 	w := get(h, fmt.Sprintf("%s/shot.svg?shot=%d&tick=%d", match, reports[5].ID, reports[5].Tick))
@@ -84,7 +83,7 @@ func TestNoCutOrFlippedByteBreaksAHandler(t *testing.T) {
 		flipped := slices.Clone(file)
 		flipped[at] ^= 0x10
 		for _, h := range []http.Handler{offering(t, flipped), offering(t, file[:at])} {
-			for _, route := range []string{"", "/picture?tick=90&entity=4&player=1", "/shots?tick=90"} {
+			for _, route := range []string{"", "/picture?tick=90&entity=4&player=1", "/shots?tick=90&newer=20", "/players"} {
 				assert.Contains(t, []int{http.StatusOK, http.StatusUnprocessableEntity}, get(h, match+route).Code)
 			}
 		}

@@ -173,16 +173,25 @@ func decodePicture(t testing.TB, w *httptest.ResponseRecorder) (p picture, dots 
 // record makes six seconds in which Ada joins and then Eve, after which Ada walks right and fires.
 func record(t testing.TB) []byte {
 	r := newRig(t, setUpFlatland)
-	var file bytes.Buffer
-	w, err := recording.NewWriter(&file, recording.HeaderOf("main", r.Session.Config().Version, r.Session.Game()))
-	require.NoError(t, err)
-	r.Session.Record(w)
+	finish := r.record()
 	ada := r.join("Ada")
 	r.join(hostileName)
 	press(ada, stick{DX: 1, Fire: true})
 	r.Run(4 * time.Second)
-	require.NoError(t, w.Close())
-	return file.Bytes()
+	return finish()
+}
+
+// record starts a recording. The function ends it, and returns the file.
+func (r *rig) record() (finish func() []byte) {
+	var file bytes.Buffer
+	w, err := recording.NewWriter(&file, recording.HeaderOf("main", r.Session.Config().Version, r.Session.Game()))
+	require.NoError(r.t, err)
+	r.Session.Record(w)
+	return func() []byte {
+		r.Session.Record(nil)
+		require.NoError(r.t, w.Close())
+		return file.Bytes()
+	}
 }
 
 // shelve puts a file in a new folder, as match.retick.

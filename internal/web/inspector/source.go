@@ -18,18 +18,26 @@ import (
 type source interface {
 	overview() *overview
 	picture(context.Context, query) (*picture, error)
-	// shots returns the latest that the query takes, oldest first.
-	shots(context.Context, query) ([]shots.Record, shots.Scenery, error)
+	players() *roster
+	shots(context.Context, query) (foundShots, error)
+	owners(context.Context, *shots.Record) (shotOwners, error)
 }
 
-// A query is what the page has chosen. Zero is no player and no shot, and a session ignores the tick.
+// A query is what the page has chosen. Zero is no player and no shot.
 type query struct {
+	// tick is the end unless it is given. A running session's picture ignores it.
 	tick   history.Tick
 	player wire.PlayerID
 	shot   uint64
+	// newer is how many shots after that tick or shot are wanted.
+	newer int
+	// name is what the players are searched for.
+	name string
 	// entity is an index, or nil.
 	entity *uint32
 }
+
+const tickBits = 48
 
 func parseQuery(values url.Values) (q query, err error) {
 	number := func(name string, bits int) uint64 {
@@ -39,15 +47,15 @@ func parseQuery(values url.Values) (q query, err error) {
 		}
 		return n
 	}
-	q.tick, q.player, q.shot = history.Tick(number("tick", 48)), wire.PlayerID(number("player", 32)), number("shot", 64)
+	q.tick, q.player, q.shot = history.Tick(number("tick", tickBits)), wire.PlayerID(number("player", 32)), number("shot", 64)
+	q.newer, q.name = min(int(number("newer", 16)), maxShots), clip(values.Get("name"), maxName)
+	if !values.Has("tick") {
+		q.tick = 1 << tickBits
+	}
 	if values.Has("entity") {
 		q.entity = new(uint32(number("entity", 32)))
 	}
 	return q, err
-}
-
-func (q *query) takes(r *shots.Record) bool {
-	return (q.player == 0 || q.player == wire.PlayerID(r.Player)) && (q.shot == 0 || q.shot == r.ID)
 }
 
 // An overview is what does not change from one picture to the next.

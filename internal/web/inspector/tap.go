@@ -23,13 +23,15 @@ const (
 	batch = 4096
 )
 
-// A Tap lets handlers look into a running session. While none does, it holds no entities and costs a tick
-// one poll of a channel.
+// A Tap lets handlers look into a running session. While none does, it holds no entities and only notes
+// who joins, leaves and is shot at.
 type Tap struct {
 	core *session.Session
 	// schema is never used but to be cloned, which any goroutine may therefore do.
 	schema *schema.Schema
 	ended  <-chan struct{}
+	roster *roster
+	owned  *ownerLog
 	// turn holds the look, or nil, while no handler has it. Handlers take turns by taking it.
 	turn chan *look
 	// asks has no room, so a look that the session has not taken is still its handler's to give up.
@@ -49,7 +51,6 @@ type look struct {
 
 	frame   stream.Frame
 	changed bitset.Set
-	people  []person
 	links   []stream.Link
 	sight   sight
 	meters  meters
@@ -73,12 +74,15 @@ type sight struct {
 // NewTap must be called by the goroutine that ticks. The channel is closed when the session has ended.
 func NewTap(core *session.Session, ended <-chan struct{}) *Tap {
 	t := &Tap{core: core, schema: core.Game().Schema().Clone(), ended: ended, turn: make(chan *look, 1), asks: make(chan *look)}
+	t.roster, t.owned = &roster{}, &ownerLog{entries: make([]loggedOwners, core.Config().KeptShots)}
 	t.turn <- nil
 	return t
 }
 
-// AfterTick answers a handler if one waits. Call it once the tick's packets are sent.
+// AfterTick answers a handler if one waits. Call it after every tick, once its packets are sent.
 func (t *Tap) AfterTick() {
+	t.roster.note(t.core.Game().Now(), t.core.Turn().Changes)
+	t.owned.note(t.core.Game())
 	if t.meters != nil && !t.keepMetering() {
 		return
 	}
@@ -157,10 +161,8 @@ func (l *look) copyEntities(h *history.History) {
 }
 
 func (l *look) copyPlayers(state *game.State, r *relevance.System) {
-	l.people = l.people[:0]
 	for _, p := range state.Players {
 		l.frame.Viewpoints = append(l.frame.Viewpoints, stream.Viewpoint{Player: p.ID(), Entity: p.Viewpoint()})
-		l.people = append(l.people, person{p.Account(), p.Data()})
 	}
 	p := state.Player(l.player)
 	if l.sees = p != nil; l.sees {

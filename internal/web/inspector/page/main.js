@@ -1,20 +1,26 @@
 // Asks for one picture at a time, and hands it to the map and the panels.
 
-import { getOverview, getPicture, getShots, getSources, shotAddress } from './api.js';
+import { getOverview, getPicture, getPlayers, getShots, getSources, shotAddress } from './api.js';
 import { Camera } from './camera.js';
-import { byId, setText } from './dom.js';
+import { byId, parseTime, setText } from './dom.js';
 import { Kinds } from './kinds.js';
 import { drawMap, pick } from './map.js';
 import { showMeters } from './meters.js';
-import { clearPanels, showKindOfSource, showPanels, showShots } from './panels.js';
+import { clearPanels, showKindOfSource, showPanels, showShots, showStays } from './panels.js';
 import { Transport } from './transport.js';
 
 const pictureMS = 50;
 const shotsMS = 400;
 const sourcesMS = 3000;
 const retryMS = 1000;
+const listedShots = 40;
 
-const blank = (source) => ({ source, overview: null, picture: null, shots: [], shotsDue: 0, kinds: new Kinds(), player: null, entity: null });
+// The place says where the list of shots is: at a tick or a shot, or with neither at the picture's moment. Found is the
+// last answer to that, and listed the one on show.
+const blank = (source) => ({
+  source, overview: null, picture: null, kinds: new Kinds(), player: null, entity: null,
+  place: {}, found: null, listed: null, shotsDue: 0, scanned: false, settled: false,
+});
 
 // A new source gets a new state, so an answer that comes late changes only the old one.
 let state = blank(null);
@@ -23,7 +29,7 @@ let changed = false;
 let wake = () => {};
 
 const camera = new Camera(byId('map'), { onMove: redraw, onClick: clickMap });
-const transport = new Transport(() => choose({}));
+const transport = new Transport(() => choose({ place: {} }));
 
 function choose(choice) {
   Object.assign(state, choice);
@@ -68,25 +74,32 @@ async function refresh(s, chosen) {
     transport.load(s.overview.recording, s.overview.tick_rate);
     showKindOfSource(s.overview);
   }
-  const { player, entity } = s, tick = transport.advance();
-  const shotsDue = chosen || performance.now() >= s.shotsDue || (tick !== null && !transport.playing);
-  [s.picture, s.shots] = await Promise.all([
+  const { player, entity, place } = s, tick = transport.advance();
+  const shotsDue = chosen || !s.found || performance.now() >= s.shotsDue || (tick !== null && !transport.playing);
+  const [picture, list, stays] = await Promise.all([
     getPicture(s.source, { tick, player, entity }),
-    shotsDue ? getShots(s.source, { tick, player }) : s.shots,
+    shotsDue && getShots(s.source, { player, tick: place.tick ?? tick, shot: place.shot, newer: place.newer }),
+    shotsDue && getPlayers(s.source, { name: byId('who').value.trim() }),
   ]);
   if (s !== state) return;
-  if (shotsDue) s.shotsDue = performance.now() + shotsMS;
-  s.kinds.label(s.picture, s.overview.components);
+  s.picture = picture;
+  if (shotsDue) {
+    Object.assign(s, { found: { player, place, list }, shotsDue: performance.now() + shotsMS });
+    showStays(s, stays);
+  }
+  s.kinds.label(picture, s.overview.components);
   drawMap(camera, s);
   showPanels(s);
-  showMeters(s.picture);
-  // The list holds still under the pointer, or a shot could not be clicked.
-  if (chosen || !byId('shots').matches(':hover')) showShots(s);
+  showMeters(picture);
+  showShots(s);
+  // The players may have been listed before the last of the file was scanned.
+  s.settled = s.scanned;
+  s.scanned = Boolean(picture.tape) && picture.tape.scanned >= s.overview.recording.last;
 }
 
 // A hidden tab and a paused recording ask for nothing, once the server has scanned the file.
-function isIdle({ source, overview, picture }) {
-  return !source || document.hidden || (picture?.tape && !transport.playing && picture.tape.scanned >= overview.recording.last);
+function isIdle({ source, settled }) {
+  return !source || document.hidden || (settled && !transport.playing);
 }
 
 function rest(ms) {
@@ -155,7 +168,32 @@ function openShot(shot, row) {
   byId('shot').showModal();
 }
 
-onRow('players', ({ player }) => choose({ player: state.player === Number(player) ? null : Number(player) }));
+function goToTime() {
+  const field = byId('when'), seconds = parseTime(field.value);
+  field.setCustomValidity(seconds === null ? 'Type the time since the session began, as in 3:10.' : '');
+  if (!field.reportValidity() || !state.overview) return;
+  const tick = Math.round(seconds * state.overview.tick_rate);
+  if (state.overview.recording) transport.seek(tick);
+  choose({ place: { tick, newer: listedShots / 2, typed: true } });
+}
+
+function turnPage(toNewer) {
+  const shot = state.listed?.list.shots.at(toNewer ? 0 : -1);
+  // With no shot in the list, the newer ones are those after its place.
+  const from = shot ? { tick: shot.tick, shot: toNewer ? shot.id : shot.id - 1 } : { tick: state.place.tick ?? state.picture?.tick };
+  choose({ place: { ...from, newer: toNewer ? listedShots : 0 } });
+}
+
+for (const id of ['players', 'stays']) onRow(id, ({ player }) => choose({ player: state.player === Number(player) ? null : Number(player) }));
+byId('who').addEventListener('input', () => choose({}));
+byId('when').addEventListener('input', ({ target }) => target.setCustomValidity(''));
+byId('when').addEventListener('keydown', ({ key }) => key === 'Enter' && goToTime());
+byId('older').addEventListener('click', () => turnPage(false));
+byId('newer').addEventListener('click', () => turnPage(true));
+byId('latest').addEventListener('click', () => {
+  byId('when').value = '';
+  choose({ place: {} });
+});
 onRow('kinds', ({ entity }) => choose({ entity: Number(entity) }));
 onRow('shots', openShot);
 byId('shot-picture').addEventListener('error', () => { byId('shot-gone').hidden = false; });

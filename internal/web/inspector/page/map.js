@@ -7,7 +7,7 @@ const unsent = '#566274';
 const crowd = 3000; // above this, dots are written straight into pixels, which is many times faster
 const maxLabels = 40;
 
-export function drawMap(camera, { overview, picture, player, entity, shots }) {
+export function drawMap(camera, { overview, picture, player, entity, found }) {
   const { context, width, height } = prepare(camera.canvas);
   if (!picture) return;
   camera.follow(overview.cover, picture.dots);
@@ -21,7 +21,7 @@ export function drawMap(camera, { overview, picture, player, entity, shots }) {
   if (picture.view?.eye) drawView(pen, picture.view);
   drawSolids(pen, picture);
   drawDots(pen, picture);
-  drawShots(pen, shots.filter((shot) => Math.abs(picture.tick - shot.tick) <= overview.tick_rate));
+  drawShots(pen, found.list.shots.filter((shot) => Math.abs(picture.tick - shot.tick) <= overview.tick_rate));
   drawPlayers(pen, picture, player);
   drawChoice(pen, picture.dots, entity);
   drawScale(pen);

@@ -17,8 +17,13 @@ export function showPanels(state) {
   showEntity(state);
 }
 
-function caption({ picture: { players, view, entities }, player }) {
-  const chosen = players.find(({ id }) => id === player);
+function caption({ overview, picture: { tick, players, view, entities }, player, found }) {
+  const chosen = players.find(({ id }) => id === player), stay = found.list.player;
+  if (!chosen && stay?.id === player) {
+    const time = (at) => clockTime(at / overview.tick_rate);
+    const absence = tick < stay.joined ? `joins at ${time(stay.joined)}` : stay.left ? `left at ${time(stay.left)}` : 'is not on the map';
+    return `\u2068${stay.name}\u2069 ${absence}.`;
+  }
   if (!chosen) return 'Click a player or an entity. Drag to move, scroll to zoom.';
   // The marks isolate a name that is written from right to left.
   const name = `\u2068${nameOf(chosen)}\u2069`;
@@ -54,7 +59,7 @@ function showPlayers({ picture: { players, seated }, player: chosen }) {
     row.style.setProperty('--share', `${Math.min(100 * (link?.bytes_per_second ?? 0) / byteBudget, 100)}%`);
     if (!link?.connected) return [nameOf(player), link ? 'frozen' : '–', '–', '–'];
     return [nameOf(player), `${whole(link.rtt_ms)} ms`, `${(100 * link.loss).toFixed(1)}%`, (link.bytes_per_second / 1000).toFixed(2)];
-  });
+  }, ({ id }) => id);
 }
 
 function showKinds({ picture: { kinds } }) {
@@ -82,14 +87,50 @@ function showEntity({ picture: { entity: detail }, entity }) {
   });
 }
 
-export function showShots({ overview, picture, player, shots }) {
-  const names = new Map(picture.players.map((p) => [p.id, nameOf(p)])), name = (id) => names.get(id) ?? `player ${id}`;
-  const whose = player === null ? '' : ` by \u2068${name(player)}\u2069`, when = overview.recording ? ' in the ten seconds up to this tick' : '';
-  setText(byId('shots-note'), shots.length ? `the latest${whose}${when}; click one for its picture` : `none${whose}${when}`);
-  showRows(byId('shots'), 'button', 'shot', shots, (shot, row) => {
+export function showStays({ overview, player }, { stays, count }) {
+  const time = (tick) => clockTime(tick / overview.tick_rate).slice(0, -2);
+  setText(byId('stays-note'), count > stays.length ? `the last ${whole(stays.length)} of ${whole(count)}` : whole(count));
+  showRows(byId('stays'), 'button', 'stay', stays, (stay, row) => {
+    row.dataset.player = stay.id;
+    row.title = `player ${stay.id}, account ${stay.account}`;
+    row.setAttribute('aria-pressed', stay.id === player);
+    return [stay.name, stay.left ? `${time(stay.joined)} to ${time(stay.left)}` : `from ${time(stay.joined)}`];
+  }, ({ id }) => id);
+}
+
+// Shows the answer to a search: a list of shots, and the player and the place that were asked for.
+export function showShots(state) {
+  const { overview, found, listed } = state, list = byId('shots');
+  const isNew = found.player !== listed?.player || found.place !== listed?.place;
+  // The list holds still while the operator is in it, or a shot could not be read or clicked.
+  const held = !isNew && listed.list.shots.length > 0 && (list.matches(':hover, :focus-within') || list.scrollTop > 0);
+  if (!held) state.listed = found;
+  const { place, list: { shots, older, newer } } = state.listed;
+  setText(byId('shots-note'), shotsNote(overview, state.listed, held));
+  byId('older').disabled = !older;
+  byId('newer').disabled = !newer;
+  const away = (shot) => Math.abs(shot.tick - place.tick);
+  const nearest = place.typed && shots.toSorted((a, b) => away(a) - away(b))[0];
+  showRows(list, 'button', 'shot', shots, (shot, row) => {
     Object.assign(row.dataset, { id: shot.id, tick: shot.tick, verdict: shot.verdict });
-    return [clockTime(shot.tick / overview.tick_rate), name(shot.player), shot.weapon, shot.verdict, shot.reason];
-  });
+    row.classList.toggle('nearest', shot === nearest);
+    return [clockTime(shot.tick / overview.tick_rate), shot.shooter || 'the game', shot.weapon, shot.verdict, shot.reason];
+  }, ({ id }) => id);
+  if (held || !(isNew || listed.list.reading)) return;
+  // The list is scrolled to where the operator will read on from.
+  const row = list.querySelector('.nearest') ?? (place.newer ? list.lastChild : null);
+  list.scrollTop = row ? row.offsetTop - (list.clientHeight - row.offsetHeight) / 2 : 0;
+}
+
+function shotsNote({ recording, tick_rate: rate }, { place, list }, held) {
+  if (list.reading) return 'Still reading the file.';
+  const whose = list.player ? ` by \u2068${list.player.name}\u2069` : '', following = place.tick === undefined;
+  const when = place.typed ? ` around ${clockTime(place.tick / rate)}` : following && recording ? ' up to this tick' : '';
+  const lost = list.kept_from && !list.older && `Shots before ${clockTime(list.kept_from / rate)} are no longer kept, except in a recording.`;
+  return [
+    `${!list.shots.length ? 'No shots' : following ? 'The latest' : 'Shots'}${whose}${when}${held && following ? ', held still' : ''}.`,
+    lost || (list.shots.length && 'Click one for its picture.'),
+  ].filter(Boolean).join(' ');
 }
 
 // Shows the sections that suit a session or a recording.
@@ -107,6 +148,7 @@ export function showKindOfSource({ recording, tick_rate: rate }) {
 
 // Leaves nothing of one source to be taken for the next.
 export function clearPanels() {
-  for (const id of ['summary', 'caption', 'notices', 'players', 'players-note', 'kinds', 'shots', 'shots-note']) byId(id).replaceChildren();
+  for (const id of ['summary', 'caption', 'notices', 'players', 'players-note', 'stays', 'stays-note', 'kinds', 'shots', 'shots-note']) byId(id).replaceChildren();
+  byId('who').value = byId('when').value = '';
   for (const section of document.querySelectorAll('.live, .recorded, #entity-section')) section.hidden = true;
 }

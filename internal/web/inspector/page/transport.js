@@ -33,6 +33,12 @@ export class Transport {
     this.#setPlaying(false);
   }
 
+  // Pauses at a tick, or as near to it as the recording goes.
+  seek(tick) {
+    byId('slider').value = tick;
+    this.#setPlaying(false);
+  }
+
   #setPlaying(playing) {
     this.#anchor = playing ? { tick: byId('slider').valueAsNumber, time: performance.now() } : null;
     setText(byId('play'), playing ? 'Pause' : 'Play');
