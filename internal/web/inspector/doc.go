@@ -2,6 +2,7 @@
 // and what that costs. It knows a game only by its schema. docs/inspector.md describes the page.
 //
 //	handler.go    the routes, and page/ the files that a browser gets
+//	sessions.go   the sessions on offer, and ended.go what is left of one
 //	tap.go        all that runs on a session's ticking goroutine
 //	live.go       a running session as a source, meters.go its timings, and traffic.go its bytes
 //	recording.go  a recording as a source, and folder.go the files on offer

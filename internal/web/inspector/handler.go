@@ -35,16 +35,11 @@ type Config struct {
 	Recordings *Recordings
 }
 
-// A Session is one that is running.
-type Session struct {
-	Name string `json:"name"`
-	Tap  *Tap   `json:"-"`
-}
-
 type handler struct {
 	Config
 	routes   *http.ServeMux
 	requests chan struct{}
+	ended    endedSessions
 }
 
 // An answer is a whole body. It is made before any of it is sent, so a slow reader holds up no source.
@@ -136,9 +131,9 @@ func pageFile(r *http.Request) (answer, error) {
 
 func (h *handler) sources(*http.Request) (answer, error) {
 	return asJSON(struct {
-		Sessions   []Session `json:"sessions"`
-		Recordings []listed  `json:"recordings"`
-	}{append([]Session{}, h.Sessions()...), h.Recordings.list()})
+		Sessions   []offeredSession `json:"sessions"`
+		Recordings []listed         `json:"recordings"`
+	}{h.sessions(), h.Recordings.list()})
 }
 
 // withSource finds what a route's path names. See Recordings.use for fresh.
@@ -156,12 +151,14 @@ func (h *handler) withSource(fresh bool, route func(context.Context, source, que
 			})
 			return a, err
 		}
-		for _, s := range h.Sessions() {
-			if kind == "sessions" && s.Name == name {
-				return route(ctx, s.Tap, q)
-			}
+		if kind != "sessions" {
+			return a, refusef(http.StatusNotFound, "the inspector shows only sessions and recordings")
 		}
-		return a, refusef(http.StatusNotFound, "no session of that name is running")
+		s, err := h.session(name)
+		if err != nil {
+			return a, err
+		}
+		return route(ctx, s, q)
 	}
 }
 

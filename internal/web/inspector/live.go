@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/retick/retick/internal/protocol/wire"
@@ -27,7 +28,9 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 	}
 	defer func() { t.turn <- l }()
 	for l.complete = false; !l.complete; l.world.apply(&l.frame) {
-		if err := t.ask(ctx, l, q.player); err != nil {
+		if err := t.ask(ctx, l, q.player); errors.Is(err, errEnded) && t.remains != nil {
+			return t.remains.picture(ctx, q)
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -39,10 +42,12 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 		seen = &l.sight
 		p.Relevance = newRelevanceArea(seen, g.Rules().Distances)
 	}
-	p.addPlayers(&l.world, l.frame.Viewpoints, l.links, t.roster)
+	p.addPlayers(&l.world, l.frame.Viewpoints, l.links, &t.roster)
 	p.addEntities(&l.world, seen, q.entity)
 	return p, nil
 }
+
+var errEnded = refusef(http.StatusNotFound, "the session has ended")
 
 // ask has the session fill the look after its next tick.
 func (t *Tap) ask(ctx context.Context, l *look, player wire.PlayerID) error {
@@ -52,19 +57,25 @@ func (t *Tap) ask(ctx context.Context, l *look, player wire.PlayerID) error {
 		<-l.filled
 		return nil
 	case <-t.ended:
-		return refusef(http.StatusNotFound, "the session has ended")
+		return errEnded
 	case <-ctx.Done():
 		return refusef(http.StatusServiceUnavailable, "the session has not answered in time; it may be stalled, or its world very large")
 	}
 }
-
-func (t *Tap) players() *roster { return t.roster }
 
 func (t *Tap) shots(_ context.Context, q query) (foundShots, error) {
 	records, scenery := t.core.Shots()
 	return findKept(records, scenery, q), nil
 }
 
-func (t *Tap) owners(_ context.Context, r *shots.Record) (shotOwners, error) {
-	return t.owned.of(r.ID), nil
+// A ledger is what a Tap notes in every tick. It outlasts the session.
+type ledger struct {
+	roster roster
+	owned  ownerLog
+}
+
+func (l *ledger) players() *roster { return &l.roster }
+
+func (l *ledger) owners(_ context.Context, r *shots.Record) (shotOwners, error) {
+	return l.owned.of(r.ID), nil
 }

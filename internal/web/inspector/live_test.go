@@ -40,14 +40,31 @@ func TestAChosenEntityShowsItsFields(t *testing.T) {
 	inFlatland(t, func(t *testing.T, r *rig) {
 		r.join("Ada")
 		p, _ := decodePicture(t, r.get("/picture"))
-		p, _ = decodePicture(t, r.get(fmt.Sprint("/picture?entity=", p.Players[0].Body.Index)))
+		p, _ = decodePicture(t, r.get(choosing(p.Players[0].Body)))
 		require.NotNil(t, p.Entity)
 		assert.EqualValues(t, 1, p.Entity.Owner)
 		assert.Contains(t, p.Entity.Components, component{"Label", schema.Everyone, [][2]string{{"Text", `"Ada"`}}})
 		assert.Contains(t, p.Entity.Components, component{"Purse", schema.Owner, [][2]string{{"Coins", "7"}}})
 
-		p, _ = decodePicture(t, r.get("/picture?entity=4294967295"))
+		p, _ = decodePicture(t, r.get("/picture?entity=4294967295&generation=1"))
 		assert.Nil(t, p.Entity)
+	})
+}
+
+func choosing(b *body) string {
+	return fmt.Sprintf("/picture?entity=%d&generation=%d", b.Index, b.Generation)
+}
+
+func TestAChosenEntityIsNotTheNextAtItsIndex(t *testing.T) {
+	inFlatland(t, func(t *testing.T, r *rig) {
+		ada := r.join("Ada")
+		before, _ := decodePicture(t, r.get("/picture"))
+		require.NoError(t, ada.Close())
+		r.Run(5 * time.Second)
+		r.join("Bob")
+		after, _ := decodePicture(t, r.get(choosing(before.Players[0].Body)))
+		require.Equal(t, before.Players[0].Body.Index, after.Players[0].Body.Index)
+		assert.Nil(t, after.Entity)
 	})
 }
 

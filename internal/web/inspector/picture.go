@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 
+	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
@@ -25,7 +26,7 @@ const (
 // A picture is one moment. Entities are too many for JSON, so it is sent as
 //
 //	picture = length of the JSON (4) | JSON | dots
-//	dot     = x (float32) | z (float32) | index (4) | kind (2) | mark (2)
+//	dot     = x (float32) | z (float32) | index (4) | generation (4) | kind (2) | mark (2)
 //
 // in little-endian bytes. A kind is an index into Kinds.
 type picture struct {
@@ -43,6 +44,8 @@ type picture struct {
 	Relevance *relevanceArea `json:"view"`
 	Timing    *timing        `json:"timing"`
 	Traffic   *traffic       `json:"traffic"`
+	// Ended is why the session is over. Its picture is then empty.
+	Ended string `json:"ended"`
 	// Condition is a recording's condition.
 	Condition *condition `json:"tape"`
 
@@ -63,9 +66,10 @@ type kind struct {
 	// Components indexes the overview's.
 	Components []int `json:"components"`
 	Count      int   `json:"count"`
-	// First is the index of one of them, and the only way to reach one that is not on the map.
-	First  uint32 `json:"first"`
-	Placed bool   `json:"placed"`
+	// First and Generation name one of them, which is the only way to reach one that is not on the map.
+	First      uint32 `json:"first"`
+	Generation uint32 `json:"generation"`
+	Placed     bool   `json:"placed"`
 }
 
 type solid struct {
@@ -85,9 +89,10 @@ type player struct {
 
 // A body is where a player looks from. Forward is zero if it has no direction.
 type body struct {
-	Index   uint32     `json:"index"`
-	At      [2]float32 `json:"at"`
-	Forward [2]float32 `json:"forward"`
+	Index      uint32     `json:"index"`
+	Generation uint32     `json:"generation"`
+	At         [2]float32 `json:"at"`
+	Forward    [2]float32 `json:"forward"`
 }
 
 type link struct {
@@ -113,11 +118,11 @@ func newRelevanceArea(s *sight, rules game.Distances) *relevanceArea {
 	}
 }
 
-func newBody(index uint32, eye relevance.Eye) *body {
+func newBody(e ecs.Entity, eye relevance.Eye) *body {
 	if !eye.Placed {
 		return nil
 	}
-	return &body{index, fromAbove(eye.Position), fromAbove(eye.Forward)}
+	return &body{e.Index(), e.Generation(), fromAbove(eye.Position), fromAbove(eye.Forward)}
 }
 
 func fromAbove(v geom.Vec3) [2]float32 { return [2]float32{finite(v.X), finite(v.Z)} }
@@ -152,16 +157,16 @@ func (p *picture) addPlayers(w *world, viewpoints []stream.Viewpoint, links []st
 		stay := who.find(viewpoint.Player)
 		row := player{ID: stay.ID, Name: stay.Name, Account: stay.Account, Link: byPlayer[stay.ID]}
 		if e := w.find(viewpoint.Entity); e != nil {
-			row.Body = newBody(viewpoint.Entity.Index(), relevance.EyeOf(e.layout, e.layout.Pose(e.words)))
+			row.Body = newBody(viewpoint.Entity, relevance.EyeOf(e.layout, e.layout.Pose(e.words)))
 		}
 		p.Players = append(p.Players, row)
 	}
 }
 
-const dotBytes = 16
+const dotBytes = 20
 
 // addEntities marks them by a sight, if there is one, and spells out the chosen one.
-func (p *picture) addEntities(w *world, seen *sight, chosen *uint32) {
+func (p *picture) addEntities(w *world, seen *sight, chosen ecs.Entity) {
 	p.Kinds, p.Solids, p.dots = []kind{}, []solid{}, make([]byte, 0, dotBytes*min(len(w.entities), maxDots))
 	kinds := map[*schema.Layout]int{}
 	for i := range w.entities {
@@ -171,7 +176,7 @@ func (p *picture) addEntities(w *world, seen *sight, chosen *uint32) {
 		}
 		k, known := kinds[e.layout]
 		if !known {
-			k, kinds[e.layout], p.Kinds = len(p.Kinds), len(p.Kinds), append(p.Kinds, newKind(e.layout, index))
+			k, kinds[e.layout], p.Kinds = len(p.Kinds), len(p.Kinds), append(p.Kinds, newKind(e, index))
 		}
 		p.Entities++
 		if p.Kinds[k].Count++; !p.Kinds[k].Placed {
@@ -180,14 +185,12 @@ func (p *picture) addEntities(w *world, seen *sight, chosen *uint32) {
 			p.addDot(e, index, k, seen.mark(index))
 		}
 	}
-	if chosen != nil {
-		p.Entity = w.detail(*chosen)
-	}
+	p.Entity = w.detail(chosen)
 }
 
-func newKind(l *schema.Layout, first uint32) kind {
-	k := kind{Components: []int{}, First: first, Placed: l.Position.Len > 0}
-	for _, part := range l.Parts {
+func newKind(e *entity, index uint32) kind {
+	k := kind{Components: []int{}, First: index, Generation: e.generation, Placed: e.layout.Position.Len > 0}
+	for _, part := range e.layout.Parts {
 		k.Components = append(k.Components, part.Component)
 	}
 	return k
@@ -208,7 +211,7 @@ func (p *picture) addDot(e *entity, index uint32, kind int, m mark) {
 		p.Solids = append(p.Solids, solid{len(p.dots) / dotBytes, finite(half.X), finite(half.Z)})
 	}
 	at := fromAbove(e.layout.Position.Vector(e.words))
-	for _, word := range [...]uint32{math.Float32bits(at[0]), math.Float32bits(at[1]), index, uint32(kind) | uint32(m)<<16} {
+	for _, word := range [...]uint32{math.Float32bits(at[0]), math.Float32bits(at[1]), index, e.generation, uint32(kind) | uint32(m)<<16} {
 		p.dots = binary.LittleEndian.AppendUint32(p.dots, word)
 	}
 }

@@ -83,7 +83,7 @@ func TestNoCutOrFlippedByteBreaksAHandler(t *testing.T) {
 		flipped := slices.Clone(file)
 		flipped[at] ^= 0x10
 		for _, h := range []http.Handler{offering(t, flipped), offering(t, file[:at])} {
-			for _, route := range []string{"", "/picture?tick=90&entity=4&player=1", "/shots?tick=90&newer=20", "/players"} {
+			for _, route := range []string{"", "/picture?tick=90&entity=4&generation=1&player=1", "/shots?tick=90&newer=20", "/players"} {
 				assert.Contains(t, []int{http.StatusOK, http.StatusUnprocessableEntity}, get(h, match+route).Code)
 			}
 		}

@@ -165,7 +165,7 @@ func decodePicture(t testing.TB, w *httptest.ResponseRecorder) (p picture, dots 
 	end := 4 + word(body)
 	require.NoError(t, json.Unmarshal(body[4:end], &p))
 	for d := body[end:]; len(d) > 0; d = d[dotBytes:] {
-		dots = append(dots, dot{math.Float32frombits(word(d)), math.Float32frombits(word(d[4:])), word(d[8:]), mark(word(d[12:]) >> 16)})
+		dots = append(dots, dot{math.Float32frombits(word(d)), math.Float32frombits(word(d[4:])), word(d[8:]), mark(word(d[16:]) >> 16)})
 	}
 	return p, dots
 }

@@ -8,10 +8,12 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/state/shots"
+	"github.com/retick/retick/internal/store"
 )
 
 // A source is a running session or a recording.
@@ -23,7 +25,7 @@ type source interface {
 	owners(context.Context, *shots.Record) (shotOwners, error)
 }
 
-// A query is what the page has chosen. Zero is no player and no shot.
+// A query is what the page has chosen. Zero is no player, no shot and no entity.
 type query struct {
 	// tick is the end unless it is given. A running session's picture ignores it.
 	tick   history.Tick
@@ -32,9 +34,8 @@ type query struct {
 	// newer is how many shots after that tick or shot are wanted.
 	newer int
 	// name is what the players are searched for.
-	name string
-	// entity is an index, or nil.
-	entity *uint32
+	name   string
+	entity ecs.Entity
 }
 
 const tickBits = 48
@@ -52,9 +53,7 @@ func parseQuery(values url.Values) (q query, err error) {
 	if !values.Has("tick") {
 		q.tick = 1 << tickBits
 	}
-	if values.Has("entity") {
-		q.entity = new(uint32(number("entity", 32)))
-	}
+	q.entity = ecs.Entity(store.MakeEntity(uint32(number("entity", 32)), uint32(number("generation", 32))))
 	return q, err
 }
 

@@ -1,7 +1,9 @@
 package inspector
 
 import (
+	"crypto/rand"
 	"math/bits"
+	"sync/atomic"
 	"time"
 
 	"github.com/retick/retick/internal/base/bitset"
@@ -30,8 +32,13 @@ type Tap struct {
 	// schema is never used but to be cloned, which any goroutine may therefore do.
 	schema *schema.Schema
 	ended  <-chan struct{}
-	roster *roster
-	owned  *ownerLog
+	*ledger
+	// id and started are the session's identity.
+	id      string
+	started time.Time
+	// watcher is nil until a handler has offered the session. Remains is then set before ended is closed.
+	watcher atomic.Pointer[watcher]
+	remains *endedSession
 	// turn holds the look, or nil, while no handler has it. Handlers take turns by taking it.
 	turn chan *look
 	// asks has no room, so a look that the session has not taken is still its handler's to give up.
@@ -74,7 +81,8 @@ type sight struct {
 // NewTap must be called by the goroutine that ticks. The channel is closed when the session has ended.
 func NewTap(core *session.Session, ended <-chan struct{}) *Tap {
 	t := &Tap{core: core, schema: core.Game().Schema().Clone(), ended: ended, turn: make(chan *look, 1), asks: make(chan *look)}
-	t.roster, t.owned = &roster{}, &ownerLog{entries: make([]loggedOwners, core.Config().KeptShots)}
+	t.ledger = &ledger{owned: ownerLog{entries: make([]loggedOwners, core.Config().KeptShots)}}
+	t.id, t.started = rand.Text()[:10], time.Now()
 	t.turn <- nil
 	return t
 }

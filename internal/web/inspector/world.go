@@ -1,8 +1,6 @@
 package inspector
 
 import (
-	"fmt"
-
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/state/schema"
@@ -40,16 +38,12 @@ func (w *world) apply(f *stream.Frame) {
 	}
 }
 
-// at returns nil for an empty index.
-func (w *world) at(index uint32) *entity {
-	if int(index) >= len(w.entities) || w.entities[index].layout == nil {
+// find returns nil unless that very entity exists, and not a later one at its index.
+func (w *world) find(id ecs.Entity) *entity {
+	if int(id.Index()) >= len(w.entities) {
 		return nil
 	}
-	return &w.entities[index]
-}
-
-func (w *world) find(id ecs.Entity) *entity {
-	if e := w.at(id.Index()); e != nil && e.generation == id.Generation() {
+	if e := &w.entities[id.Index()]; e.layout != nil && e.generation == id.Generation() {
 		return e
 	}
 	return nil
@@ -70,7 +64,6 @@ func (e *entity) solidHalf() (half geom.Vec3, ok bool) {
 // detail is an entity spelled out.
 type detail struct {
 	ID         string      `json:"id"`
-	Generation uint32      `json:"generation"`
 	Owner      int32       `json:"owner"`
 	Team       int32       `json:"team"`
 	Components []component `json:"components"`
@@ -89,14 +82,13 @@ const (
 	maxValue  = 400
 )
 
-func (w *world) detail(index uint32) *detail {
-	e := w.at(index)
+func (w *world) detail(id ecs.Entity) *detail {
+	e := w.find(id)
 	if e == nil {
 		return nil
 	}
 	d := &detail{
-		ID: fmt.Sprintf("%dv%d", index, e.generation), Generation: e.generation,
-		Owner: e.words[schema.OwnerWord], Team: e.words[schema.TeamWord], Components: []component{},
+		ID: id.String(), Owner: e.words[schema.OwnerWord], Team: e.words[schema.TeamWord], Components: []component{},
 	}
 	room := maxFields
 	for _, part := range e.layout.Parts {

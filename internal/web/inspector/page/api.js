@@ -1,6 +1,6 @@
-// The server's routes. A source is a path such as "sessions/main".
+// The server's routes. A source is a path such as "sessions/main~ID".
 
-const dotBytes = 16;
+const dotBytes = 20;
 
 function address(path, query = {}) {
   const chosen = Object.entries(query).filter(([, value]) => value != null);
@@ -14,7 +14,7 @@ async function get(path, query) {
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
-  throw new Error(body.error ?? `the server answered ${response.status}`);
+  throw Object.assign(new Error(body.error ?? `the server answered ${response.status}`), { gone: response.status === 404 && 'error' in body });
 }
 
 export const getSources = async () => (await get('sources')).json();
@@ -34,8 +34,9 @@ export async function getPicture(source, query) {
     x: (i) => data.getFloat32(i * dotBytes, true),
     z: (i) => data.getFloat32(i * dotBytes + 4, true),
     index: (i) => data.getUint32(i * dotBytes + 8, true),
-    kind: (i) => data.getUint16(i * dotBytes + 12, true),
-    sent: (i) => data.getUint16(i * dotBytes + 14, true) !== 0,
+    generation: (i) => data.getUint32(i * dotBytes + 12, true),
+    kind: (i) => data.getUint16(i * dotBytes + 16, true),
+    sent: (i) => data.getUint16(i * dotBytes + 18, true) !== 0,
   };
   return picture;
 }

@@ -6,7 +6,7 @@ import { byId, parseTime, setText } from './dom.js';
 import { Kinds } from './kinds.js';
 import { drawMap, pick } from './map.js';
 import { showMeters } from './meters.js';
-import { clearPanels, showKindOfSource, showPanels, showShots, showStays } from './panels.js';
+import { clearPanels, showGone, showKindOfSource, showPanels, showShots, showStays } from './panels.js';
 import { Transport } from './transport.js';
 
 const pictureMS = 50;
@@ -19,7 +19,7 @@ const listedShots = 40;
 // last answer to that, and listed the one on show.
 const blank = (source) => ({
   source, overview: null, picture: null, kinds: new Kinds(), player: null, entity: null,
-  place: {}, found: null, listed: null, shotsDue: 0, scanned: false, settled: false,
+  place: {}, found: null, listed: null, shotsDue: 0, complete: false, settled: false, gone: false,
 });
 
 // A new source gets a new state, so an answer that comes late changes only the old one.
@@ -39,6 +39,9 @@ function choose(choice) {
 
 function open(source) {
   state = blank(source);
+  history.replaceState(null, '', `#${source}`);
+  byId('shot').close();
+  showSources();
   transport.load(null);
   camera.refit();
   clearPanels();
@@ -75,9 +78,9 @@ async function refresh(s, chosen) {
     showKindOfSource(s.overview);
   }
   const { player, entity, place } = s, tick = transport.advance();
-  const shotsDue = chosen || !s.found || performance.now() >= s.shotsDue || (tick !== null && !transport.playing);
+  const shotsDue = chosen || !s.found || performance.now() >= s.shotsDue || s.picture.ended || (tick !== null && !transport.playing);
   const [picture, list, stays] = await Promise.all([
-    getPicture(s.source, { tick, player, entity }),
+    getPicture(s.source, { tick, player, entity: entity?.index, generation: entity?.generation }),
     shotsDue && getShots(s.source, { player, tick: place.tick ?? tick, shot: place.shot, newer: place.newer }),
     shotsDue && getPlayers(s.source, { name: byId('who').value.trim() }),
   ]);
@@ -92,14 +95,15 @@ async function refresh(s, chosen) {
   showPanels(s);
   showMeters(picture);
   showShots(s);
-  // The players may have been listed before the last of the file was scanned.
-  s.settled = s.scanned;
-  s.scanned = Boolean(picture.tape) && picture.tape.scanned >= s.overview.recording.last;
+  if (picture.ended) showSources();
+  // The lists may be older than the end of the scan or of the session, so they are fetched once more.
+  s.settled = s.complete;
+  s.complete = picture.tape ? picture.tape.scanned >= s.overview.recording.last : Boolean(picture.ended);
 }
 
-// A hidden tab and a paused recording ask for nothing, once the server has scanned the file.
-function isIdle({ source, settled }) {
-  return !source || document.hidden || (settled && !transport.playing);
+// A hidden tab, an ended session and a paused recording ask for nothing, once the server has scanned the file.
+function isIdle({ source, gone, settled }) {
+  return !source || gone || document.hidden || (settled && !transport.playing);
 }
 
 function rest(ms) {
@@ -112,38 +116,71 @@ function rest(ms) {
   });
 }
 
+function lose(reason) {
+  state = { ...blank(state.source), gone: true };
+  transport.load(null);
+  showGone(sourceName(state.source), reason);
+  showSources();
+  redraw();
+}
+
 async function watch() {
   for (;;) {
     const s = state, chosen = changed, began = performance.now();
     changed = false;
     try {
-      if (s.source) await refresh(s, chosen);
+      if (s.source && !s.gone) await refresh(s, chosen);
       if (s.source) report('');
       // Resting for as long as a slow picture took leaves the page, and the server, half their time.
       const took = performance.now() - began, pause = took > 3 * pictureMS ? took : Math.max(pictureMS - took, 10);
       if (!changed) await rest(isIdle(state) ? Infinity : Math.min(pause, retryMS));
     } catch (error) {
-      if (s === state) report(`Cannot show this: ${error.message}.`);
-      // A server that comes back may run another game.
-      if (!s.overview?.recording) Object.assign(s, { overview: null, picture: null });
+      if (s === state && error.gone) lose(error.message);
+      else if (s === state) report(`Cannot show this: ${error.message}.`);
       if (!changed) await rest(document.hidden ? Infinity : retryMS);
     }
   }
 }
 
-function offer({ sessions, recordings }) {
+// The server's last list of what there is to inspect.
+let offered = { sessions: [], recordings: [] };
+
+const sessionPath = ({ name, id }) => `sessions/${encodeURIComponent(name)}~${id}`;
+const sourceName = (source) => source.replace(/^\w+\//, '').replace(/~\w*$/, '');
+
+// Opens what the address names. If the server does not have that, the page says so, and shows nothing in its place.
+function openLink() {
+  const link = location.hash.slice(1), { sessions, recordings } = offered;
+  const named = (name) => sessions.find((session) => session.name === name);
+  const session = link ? link.startsWith('sessions/') && named(link.slice('sessions/'.length)) : named('main') ?? sessions[0];
+  if (session) open(sessionPath(session));
+  else if (link) open(/^(sessions|recordings)\/[^/\\?#]+$/.test(link) ? link : `sessions/${encodeURIComponent(link)}`);
+  else if (recordings.length) open(`recordings/${encodeURIComponent(recordings[0].name)}`);
+  else report('There is no session or recording to inspect.');
+}
+
+function showSources() {
+  const label = ({ name, ended, started }) => (ended ? `ended: ${name}, begun ${new Date(started).toLocaleTimeString()}` : `live: ${name}`);
   const choices = [
-    ...sessions.map(({ name }) => [`live: ${name}`, `sessions/${encodeURIComponent(name)}`]),
-    ...recordings.map(({ name }) => [`recording: ${name}`, `recordings/${encodeURIComponent(name)}`]),
+    ...offered.sessions.map((session) => [label(session), sessionPath(session)]),
+    ...offered.recordings.map(({ name }) => [`recording: ${name}`, `recordings/${encodeURIComponent(name)}`]),
   ];
-  const select = byId('source'), has = (source) => choices.some(([, value]) => value === source);
-  if (!state.source && choices.length) open([location.hash.slice(1), 'sessions/main', choices[0][1]].find(has));
-  if (!state.source) report('There is no session or recording to inspect.');
-  else if (!has(state.source)) choices.push(['gone', state.source]);
-  if (choices.map(([, value]) => value).join() !== [...select.options].map(({ value }) => value).join()) {
+  const select = byId('source'), { source, gone, picture } = state;
+  if (source && !choices.some(([, value]) => value === source)) choices.push([`${gone ? 'gone: ' : ''}${sourceName(source)}`, source]);
+  if (choices.join() !== [...select.options].map(({ text, value }) => [text, value]).join()) {
     select.replaceChildren(...choices.map(([text, value]) => new Option(text, value)));
-    select.value = state.source;
   }
+  if (select.value !== source) select.value = source;
+  // The page never moves on to the next match by itself.
+  const next = (gone || picture?.ended) && offered.sessions.find((s) => !s.ended && s.name === sourceName(source) && sessionPath(s) !== source);
+  Object.assign(byId('successor'), { hidden: !next, value: next ? sessionPath(next) : '' });
+  setText(byId('successor'), next ? `Open the new ${next.name}` : '');
+}
+
+function offer(sources) {
+  offered = sources;
+  if (!state.source) openLink();
+  showSources();
 }
 
 async function watchSources() {
@@ -194,7 +231,7 @@ byId('latest').addEventListener('click', () => {
   byId('when').value = '';
   choose({ place: {} });
 });
-onRow('kinds', ({ entity }) => choose({ entity: Number(entity) }));
+onRow('kinds', ({ index, generation }) => choose({ entity: { index: Number(index), generation: Number(generation) } }));
 onRow('shots', openShot);
 byId('shot-picture').addEventListener('error', () => { byId('shot-gone').hidden = false; });
 byId('shot-close').addEventListener('click', () => byId('shot').close());
@@ -203,10 +240,9 @@ byId('fit').addEventListener('click', () => {
   camera.refit();
   redraw();
 });
-byId('source').addEventListener('change', ({ target }) => {
-  history.replaceState(null, '', `#${target.value}`);
-  open(target.value);
-});
+byId('source').addEventListener('change', ({ target }) => open(target.value));
+byId('successor').addEventListener('click', ({ target }) => open(target.value));
+window.addEventListener('hashchange', openLink);
 document.addEventListener('visibilitychange', () => wake());
 new ResizeObserver(redraw).observe(byId('map'));
 

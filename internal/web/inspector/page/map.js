@@ -170,7 +170,7 @@ function traceBody(context, x, y, [forwardX, forwardZ]) {
 
 function drawChoice({ context, left, top }, dots, entity) {
   for (let i = 0; entity !== null && i < dots.count; i++) {
-    if (dots.index(i) !== entity) continue;
+    if (dots.index(i) !== entity.index || dots.generation(i) !== entity.generation) continue;
     context.strokeStyle = '#ffc857';
     context.lineWidth = 1.5;
     context.beginPath();
@@ -190,16 +190,16 @@ function drawScale({ context, height, scale }) {
 
 // Finds what a click at a place means: a player before a solid, and that before any other entity.
 export function pick({ players, dots, solids }, x, z, scale) {
-  const reach = 12 / scale;
+  const reach = 12 / scale, entityOf = (dot) => ({ index: dots.index(dot), generation: dots.generation(dot) });
   let best = null, least = reach;
   const offer = (choice, atX, atZ) => {
     const distance = Math.hypot(atX - x, atZ - z);
     if (distance < least) [best, least] = [choice, distance];
   };
-  for (const { id, body } of players) if (body) offer({ player: id, entity: body.index }, ...body.at);
+  for (const { id, body } of players) if (body) offer({ player: id, entity: body }, ...body.at);
   if (best) return best;
   const solid = solids.find(({ dot, half_x: w, half_z: h }) => Math.abs(dots.x(dot) - x) <= w && Math.abs(dots.z(dot) - z) <= h);
-  if (solid) return { entity: dots.index(solid.dot) };
-  for (let i = 0; i < dots.count; i++) offer({ entity: dots.index(i) }, dots.x(i), dots.z(i));
+  if (solid) return { entity: entityOf(solid.dot) };
+  for (let i = 0; i < dots.count; i++) offer({ entity: entityOf(i) }, dots.x(i), dots.z(i));
   return best;
 }

@@ -8,7 +8,12 @@ const audiences = ['', 'sent to its team', 'sent to its owner'];
 
 export function showPanels(state) {
   const { overview, picture } = state;
-  const counts = [`tick ${whole(picture.tick)} at ${overview.tick_rate} Hz`, `${whole(picture.seated)} players`, `${whole(picture.entities)} entities`];
+  const count = (n, one, many) => `${whole(n)} ${n === 1 ? one : many}`;
+  const counts = [
+    `${clockTime(picture.tick / overview.tick_rate)}, tick ${whole(picture.tick)} at ${overview.tick_rate} Hz`,
+    ...picture.ended ? ['ended'] : [count(picture.seated, 'player', 'players'), count(picture.entities, 'entity', 'entities')],
+  ];
+  if (picture.ended) for (const section of document.querySelectorAll('.live')) section.hidden = true;
   setText(byId('summary'), [overview.game_version, ...counts].filter(Boolean).join('  ·  '));
   setText(byId('caption'), caption(state));
   showRows(byId('notices'), 'p', '', notices(state), (notice) => [notice]);
@@ -17,13 +22,14 @@ export function showPanels(state) {
   showEntity(state);
 }
 
-function caption({ overview, picture: { tick, players, view, entities }, player, found }) {
+function caption({ overview, picture: { tick, players, view, entities, ended }, player, found }) {
   const chosen = players.find(({ id }) => id === player), stay = found.list.player;
   if (!chosen && stay?.id === player) {
     const time = (at) => clockTime(at / overview.tick_rate);
     const absence = tick < stay.joined ? `joins at ${time(stay.joined)}` : stay.left ? `left at ${time(stay.left)}` : 'is not on the map';
     return `\u2068${stay.name}\u2069 ${absence}.`;
   }
+  if (ended) return 'Who played, and the shots that were kept, can still be searched.';
   if (!chosen) return 'Click a player or an entity. Drag to move, scroll to zoom.';
   // The marks isolate a name that is written from right to left.
   const name = `\u2068${nameOf(chosen)}\u2069`;
@@ -38,6 +44,7 @@ function notices({ overview, picture }) {
   const { tape, dots } = picture, placed = picture.entities - picture.placeless;
   const empty = tape && overview.recording.last < overview.recording.first;
   return [
+    picture.ended && `This session ended at ${clockTime(picture.tick / overview.tick_rate)}: \u2068${picture.ended}\u2069`,
     tape?.truncated && 'This recording is truncated: its server was killed, or is still writing it. Reload to read what has been added.',
     tape?.damage && `Damaged: ${tape.damage.replace(/^the recording is damaged: /, '')}. What is intact can still be seen.`,
     tape?.missing && (empty ? 'It holds no ticks.' : `Tick ${whole(picture.tick)} cannot be read, so the map is empty here.`),
@@ -65,7 +72,7 @@ function showPlayers({ picture: { players, seated }, player: chosen }) {
 function showKinds({ picture: { kinds } }) {
   const commonest = kinds.toSorted((a, b) => b.count - a.count).slice(0, maxKinds);
   showRows(byId('kinds'), 'button', 'kind', commonest, (kind, row) => {
-    row.dataset.entity = kind.first;
+    Object.assign(row.dataset, { index: kind.first, generation: kind.generation });
     row.title = kind.placed ? kind.name : `${kind.name} (no position, so not on the map)`;
     row.style.setProperty('--color', kind.color);
     return ['', kind.name, whole(kind.count)];
@@ -75,7 +82,7 @@ function showKinds({ picture: { kinds } }) {
 function showEntity({ picture: { entity: detail }, entity }) {
   byId('entity-section').hidden = entity === null;
   const about = detail && [detail.id, detail.owner && `owned by player ${detail.owner}`, detail.team && `team ${detail.team}`];
-  setText(byId('entity-note'), about ? about.filter(Boolean).join(', ') : 'it does not exist at this tick');
+  setText(byId('entity-note'), about ? about.filter(Boolean).join(', ') : `${entity?.index}v${entity?.generation} does not exist at this tick`);
   const lines = (detail?.components ?? []).flatMap(({ name, audience, fields }) => [
     { part: true, cells: [name, audiences[audience]] },
     ...fields.map((cells) => ({ part: false, cells })),
@@ -131,6 +138,12 @@ function shotsNote({ recording, tick_rate: rate }, { place, list }, held) {
     `${!list.shots.length ? 'No shots' : following ? 'The latest' : 'Shots'}${whose}${when}${held && following ? ', held still' : ''}.`,
     lost || (list.shots.length && 'Click one for its picture.'),
   ].filter(Boolean).join(' ');
+}
+
+// A notice in place of a session or a recording that the server does not have.
+export function showGone(name, reason) {
+  clearPanels();
+  showRows(byId('notices'), 'p', '', [`Cannot show \u2068${name}\u2069: ${reason}.`], (notice) => [notice]);
 }
 
 // Shows the sections that suit a session or a recording.
