@@ -3,10 +3,13 @@ package server
 import (
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/client"
 )
 
 func TestTheInspectorShowsTheSessionsAndTheirRecordings(t *testing.T) {
@@ -23,6 +26,16 @@ func TestTheInspectorShowsTheSessionsAndTheirRecordings(t *testing.T) {
 	sources := fetch[map[string][]struct{ Name string }](r, http.MethodGet, "/inspect/api/sources", "")
 	assert.Len(t, sources["sessions"], 1)
 	assert.Len(t, sources["recordings"], 1)
+}
+
+func TestTheInspectorSaysWhyASessionEnded(t *testing.T) {
+	r := newRig(t, Config{})
+	first := fetch[map[string][]struct{ ID string }](r, http.MethodGet, "/inspect/api/sources", "")["sessions"][0].ID
+	client.SetInput(r.join("main", "panic"), stick{DX: 1})
+	r.until("the picture has the cause", func() bool {
+		_, picture := r.request(http.MethodGet, "/inspect/api/sessions/main~"+first+"/picture", "")
+		return strings.Contains(picture, `"ended":"the game panicked: walked off the map"`)
+	})
 }
 
 func TestTheInspectorIsRefusedToOtherMachines(t *testing.T) {

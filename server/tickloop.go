@@ -25,6 +25,7 @@ type tickLoop struct {
 func (l *tickLoop) run() {
 	defer close(l.ended)
 	l.err = contain(l.play)
+	l.tap.End(l.err)
 	l.sessions.remove(l.match)
 	why := l.explainEnd()
 	l.metrics.census.retire(l.match)
