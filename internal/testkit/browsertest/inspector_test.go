@@ -40,6 +40,7 @@ func TestTheInspectorShowsASessionAndItsRecording(t *testing.T) {
 func inspectLive(b *tab) {
 	b.until(mapHas(plainPlayer))
 	b.untilText("#systems", "collision")
+	b.until("document.querySelector('#systems .meter').style.getPropertyValue('--share') === '100%'")
 	b.untilText("#components", "Transform")
 	assert.False(b.t, eval[bool](b, mapHas(chosenPlayer)))
 	b.press(`[data-player="1"]`)

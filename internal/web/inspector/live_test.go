@@ -14,6 +14,7 @@ import (
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/tick"
 )
 
 func inFlatland(t *testing.T, test func(t *testing.T, r *rig)) {
@@ -99,6 +100,13 @@ func TestTimingsAndLinksAreShown(t *testing.T) {
 		assert.Len(t, p.Timing.TicksMS, 62)
 		assert.InDelta(t, 80, p.Players[0].Link.RTTMS, 20)
 	})
+}
+
+func TestTheSlowestSystemIsListedFirst(t *testing.T) {
+	var m meters
+	m.addLaps([]tick.Lap{{Name: "input", Spent: 1}, {Name: "combat", Spent: 3}, {Name: "chat", Spent: 2}})
+	systems := m.timing().Systems
+	assert.Equal(t, []string{"combat", "chat", "input"}, []string{systems[0].Name, systems[1].Name, systems[2].Name})
 }
 
 func TestComponentsAndOverheadsAddUpToWhatIsSent(t *testing.T) {

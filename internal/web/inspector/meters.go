@@ -1,6 +1,8 @@
 package inspector
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/tick"
@@ -46,7 +48,8 @@ func (m *meters) set(other *meters) {
 type timing struct {
 	BudgetMS float64 `json:"budget_ms"`
 	// TicksMS is the whole of each recent tick, oldest first.
-	TicksMS []float64    `json:"ticks_ms"`
+	TicksMS []float64 `json:"ticks_ms"`
+	// Systems has the slowest first.
 	Systems []systemTime `json:"systems"`
 }
 
@@ -76,5 +79,6 @@ func (m *meters) timing() *timing {
 		}
 		t.TicksMS = append(t.TicksMS, millis(total))
 	}
+	slices.SortStableFunc(t.Systems, func(a, b systemTime) int { return cmp.Compare(b.MeanMS, a.MeanMS) })
 	return t
 }

@@ -25,7 +25,7 @@ function showTiming({ budget_ms: budget, ticks_ms: ticks, systems }) {
   const mean = ticks.reduce((sum, ms) => sum + ms, 0) / ticks.length, worst = Math.max(...ticks);
   setText(byId('timing-note'), `${mean.toFixed(2)} ms of ${budget}, worst ${worst.toFixed(2)}`);
   byId('timing-note').classList.toggle('over', mean > budget);
-  showMeter('systems', systems, (system) => [system.mean_ms / budget, figure(system.mean_ms, 3), figure(system.worst_ms, 2)]);
+  showMeter('systems', systems, (system) => [system.mean_ms / (systems[0].mean_ms || 1), figure(system.mean_ms, 3), figure(system.worst_ms, 2)]);
 
   const { context, width, height } = prepare(byId('ticks'));
   const perMS = height / Math.max(1.35 * budget, Math.min(worst, 4 * budget)), step = width / keptTicks;
