@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net"
-	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -38,8 +37,8 @@ type sockets struct {
 func (s *sockets) listen(c *Config, origins *browser.Origins) (err error) {
 	s.browsers, s.hellos.waiting = browser.New(origins, s.receive), make(chan waitingHello, maxWaitingHellos)
 	scratch := make([]byte, 0, link.MaxDatagram)
-	s.udp, err = udp.Listen(udp.Config{Addr: c.Listen, Logger: c.Logger, Receive: func(from netip.AddrPort, datagram []byte) {
-		s.receive(link.Addr{AddrPort: from}, datagram, scratch)
+	s.udp, err = udp.Listen(udp.Config{Addr: c.Listen, Logger: c.Logger, Receive: func(from link.Addr, datagram []byte) {
+		s.receive(from, datagram, scratch) // hellos, which may come on another goroutine, use no scratch
 	}})
 	return err
 }
@@ -128,7 +127,7 @@ func (s *sockets) sendTo(to link.Addr, datagram []byte) {
 		s.browsers.SendTo(to, datagram)
 		return
 	}
-	s.udp.SendTo(to.AddrPort, datagram)
+	s.udp.SendTo(to, datagram)
 }
 
 // dropped counts the datagrams that the whole server has discarded, by cause.

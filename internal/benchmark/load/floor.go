@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"fmt"
-	"net/netip"
 	"runtime"
 	"time"
 
@@ -37,7 +36,7 @@ type receiver struct {
 const headerSize = link.Overhead - chacha20poly1305.Overhead
 
 func newFloor(receivers int) (*floor, error) {
-	socket, err := udp.Listen(udp.Config{Addr: "127.0.0.1:0", Receive: func(netip.AddrPort, []byte) {}})
+	socket, err := udp.Listen(udp.Config{Addr: "127.0.0.1:0", Receive: func(link.Addr, []byte) {}})
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,9 @@ type Addr struct {
 	netip.AddrPort
 	// Stream is zero for UDP. Otherwise it names a peer on another transport.
 	Stream uint32
+	// Local is the server's own address that the client sends to. A NAT drops answers from any other. It is
+	// known only for a hello, and a peer keeps that of its hello. Zero leaves the choice to the system.
+	Local netip.Addr
 }
 
 // String returns the address, followed by the stream if there is one.

@@ -111,9 +111,6 @@ func (g *Gate) Receive(now time.Duration, from Addr, datagram, scratch []byte) G
 	if cause != kept {
 		g.drops.count(cause)
 	}
-	if event.Reply != nil {
-		event.ReplyTo = from
-	}
 	return event
 }
 
@@ -123,7 +120,10 @@ func (g *Gate) dispatch(now time.Duration, from Addr, datagram, scratch []byte) 
 		return GateEvent{}, DropOversized
 	case IsHello(datagram):
 		reply, cause := g.answerHello(now, from, datagram)
-		return GateEvent{Reply: reply}, cause
+		if reply == nil {
+			return GateEvent{}, cause
+		}
+		return GateEvent{Reply: reply, ReplyTo: from}, cause
 	case !isSealed(datagram):
 		return GateEvent{}, DropMalformed
 	}

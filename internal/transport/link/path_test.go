@@ -1,6 +1,7 @@
 package link
 
 import (
+	"net/netip"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -71,4 +72,24 @@ func TestWelcomeSentToTwoAddressesProvesNeither(t *testing.T) {
 	r.receive(r.home, r.respond(conn, r.receive(r.home, conn.Seal(nil, nil)).Reply))
 	assert.Equal(t, r.home, peer.path.addr)
 	assert.Equal(t, "snapshot", string(conn.Receive(0, sealed(peer, "snapshot")).Payload))
+}
+
+func TestPeerIsAnsweredFromTheAddressOfItsHelloEvenAfterMoving(t *testing.T) {
+	r := newRig(t)
+	conn, hello := r.dial(r.ticket())
+	home, away := r.home, addr(2)
+	home.Local = netip.MustParseAddr("192.0.2.7")
+	receive := func(from Addr, datagram []byte) GateEvent { return r.gate.Receive(r.now, from, datagram, nil) }
+	welcome := receive(home, hello)
+	require.Equal(t, home, welcome.ReplyTo)
+	conn.Receive(r.now, welcome.Reply)
+	pong := receive(r.home, r.poll(conn)[0])
+	assert.Equal(t, typePong, packetType(pong.Reply[0]))
+	assert.Equal(t, home, pong.ReplyTo)
+
+	challenge := receive(away, conn.Seal(nil, nil))
+	r.receive(away, r.respond(conn, challenge.Reply))
+	away.Local = home.Local
+	assert.Equal(t, away, challenge.ReplyTo)
+	assert.Equal(t, away, pong.Peer.path.addr)
 }

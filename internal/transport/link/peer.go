@@ -74,7 +74,8 @@ func (p *Peer) receive(now time.Duration, from Addr, datagram, scratch []byte) (
 	if cause != kept {
 		return GateEvent{}, cause
 	}
-	event := GateEvent{Peer: p}
+	from.Local = p.path.addr.Local
+	event := GateEvent{Peer: p, ReplyTo: from}
 	switch {
 	case pkt.typ == typeClose:
 		return p.receiveClose(pkt.body)

@@ -39,6 +39,9 @@ const (
 	typeClose
 )
 
+// HelloType is the first byte of a hello, for a filter that cannot call [IsHello].
+const HelloType = byte(typeHello)
+
 // IsHello reports whether a datagram claims to start a handshake. Those can cost a gate a hundred
 // times more than any other, so a server hands them to a goroutine of their own.
 func IsHello(datagram []byte) bool {

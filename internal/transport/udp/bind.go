@@ -47,11 +47,14 @@ func engineAddr(addr netip.AddrPort) string {
 	return "udp6://" + addr.String()
 }
 
-// addrPortOf unmaps IPv4 addresses, so that a client has one name on every kind of socket.
 func addrPortOf(addr net.Addr) netip.AddrPort {
 	udp, _ := addr.(*net.UDPAddr)
-	mapped := udp.AddrPort()
-	return netip.AddrPortFrom(mapped.Addr().Unmap(), mapped.Port())
+	return unmapped(udp.AddrPort())
+}
+
+// unmapped gives an IPv4 client the same name on every kind of socket.
+func unmapped(addr netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(addr.Addr().Unmap(), addr.Port())
 }
 
 // growBuffers asks for large buffers and warns if the system grants less. It returns the receive buffer's size.

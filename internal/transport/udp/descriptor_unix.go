@@ -3,9 +3,9 @@
 package udp
 
 import (
-	"net/netip"
-
 	"golang.org/x/sys/unix"
+
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (
@@ -18,13 +18,15 @@ const (
 // change how gnet's own copy blocks.
 type descriptor int
 
-func (d descriptor) sendTo(to netip.AddrPort, datagram []byte) error {
+func (d descriptor) sendTo(to link.Addr, datagram []byte) error {
 	ip, port := to.Addr(), int(to.Port())
+	var control sourceControl
+	source := control.set(to.Local)
 	if ip.Is4() {
-		return unix.Sendto(int(d), datagram, 0, &unix.SockaddrInet4{Addr: ip.As4(), Port: port})
+		return unix.Sendmsg(int(d), datagram, source, &unix.SockaddrInet4{Addr: ip.As4(), Port: port}, 0)
 	}
 	name := &unix.SockaddrInet6{Addr: ip.As16(), Port: port, ZoneId: zoneIndex(ip.Zone())}
-	return unix.Sendto(int(d), datagram, 0, name)
+	return unix.Sendmsg(int(d), datagram, source, name, 0)
 }
 
 func (d descriptor) option(name int) (int, error) {

@@ -1,9 +1,9 @@
 package udp
 
 import (
-	"net/netip"
-
 	"golang.org/x/sys/windows"
+
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 // change how gnet's own copy blocks.
 type descriptor windows.Handle
 
-func (d descriptor) sendTo(to netip.AddrPort, datagram []byte) error {
+func (d descriptor) sendTo(to link.Addr, datagram []byte) error {
 	ip, port := to.Addr(), int(to.Port())
 	if ip.Is4() {
 		return windows.Sendto(windows.Handle(d), datagram, 0, &windows.SockaddrInet4{Addr: ip.As4(), Port: port})

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/panjf2000/gnet/v2"
+
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // handler passes gnet's events to Config.Receive.
@@ -18,6 +20,8 @@ type handler struct {
 	socket *Socket
 	// coalescer is nil where datagrams cannot be fetched in batches.
 	coalescer *coalescer
+	// stopHellos closes the second socket that a wildcard address has on Linux.
+	stopHellos func()
 
 	engine  gnet.Engine
 	bootErr error
@@ -39,6 +43,11 @@ func (h *handler) OnBoot(engine gnet.Engine) gnet.Action {
 		h.coalescer = &coalescer{fetch: fetch, now: time.Now, sleep: time.Sleep, flood: max(buffer/floodCost, 1)}
 	}
 	h.socket.adopt(descriptor(fd))
+	if stop, err := divertHellos(descriptor(fd), h.socket.addr, h.deliverFrom); err != nil {
+		h.config.Logger.Warn("answers may leave from another address than the one that was asked; if this host has several, listen on one", "error", err)
+	} else {
+		h.stopHellos = stop
+	}
 	return gnet.None
 }
 
@@ -54,6 +63,10 @@ func (h *handler) OnTraffic(conn gnet.Conn) gnet.Action {
 }
 
 func (h *handler) deliver(from netip.AddrPort, datagram []byte) {
+	h.deliverFrom(link.Addr{AddrPort: from}, datagram)
+}
+
+func (h *handler) deliverFrom(from link.Addr, datagram []byte) {
 	defer h.survive()
 	h.config.Receive(from, datagram)
 }

@@ -1,12 +1,14 @@
 package udp
 
-// This file uses unsafe because x/sys has neither sendmmsg nor recvmmsg. x/net/ipv4 has both, but allocates twice
-// for each datagram that it reads, and makes senders take turns and wait when the buffer is full.
+// This file uses unsafe because x/sys has neither sendmmsg nor recvmmsg, and allocates each control message. x/net/ipv4
+// has both calls, but allocates twice for each datagram that it reads, and makes senders take turns and wait when the
+// buffer is full.
 //
-// It is safe: unix.Mmsghdr has the kernel's layout, and all that the kernel reads or writes is reachable from the
-// messages through typed pointers for the length of the call.
+// It is safe: unix.Mmsghdr and sourceControl have the kernel's layout, and all that the kernel reads or writes is
+// reachable from the messages through typed pointers for the length of the call.
 
 import (
+	"net/netip"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -38,4 +40,27 @@ func (m *messages) transfer(call uintptr, fd descriptor, first, end int) int {
 		return 0
 	}
 	return int(n)
+}
+
+// sourceControl is the control message that names the address which a datagram leaves from.
+type sourceControl struct {
+	header unix.Cmsghdr
+	info   [unix.SizeofInet6Pktinfo]byte
+}
+
+// set returns the message's bytes, or nil for the zero address. The interface is left to the routing table.
+func (c *sourceControl) set(local netip.Addr) []byte {
+	if !local.IsValid() {
+		return nil
+	}
+	ip, size := local.As16(), unix.CmsgLen(unix.SizeofInet6Pktinfo)
+	if local.Is4() {
+		*c, size = sourceControl{header: unix.Cmsghdr{Level: unix.IPPROTO_IP, Type: unix.IP_PKTINFO}}, unix.CmsgLen(unix.SizeofInet4Pktinfo)
+		copy(c.info[specDstOffset:], ip[12:])
+	} else {
+		*c = sourceControl{header: unix.Cmsghdr{Level: unix.IPPROTO_IPV6, Type: unix.IPV6_PKTINFO}}
+		copy(c.info[:], ip[:])
+	}
+	c.header.SetLen(size)
+	return unsafe.Slice((*byte)(unsafe.Pointer(c)), size)
 }

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (
@@ -16,15 +18,21 @@ const (
 // sendQueue gathers datagrams for one system call.
 type sendQueue struct {
 	messages
-	n int
+	sources [queueSize]sourceControl
+	n       int
 }
 
-func (q *sendQueue) add(s *Socket, to netip.AddrPort, datagram []byte) {
-	if !s.reaches(to) || to.Addr().Zone() != "" {
+func (q *sendQueue) add(s *Socket, to link.Addr, datagram []byte) {
+	if !s.reaches(to.AddrPort) || to.Addr().Zone() != "" {
 		s.sendOne(to, datagram) // which counts the first case and looks up the second's interface
 		return
 	}
-	q.set(q.n, datagram, putSockaddr(q.names[q.n][:], s.inFamily(to)))
+	to = s.inFamily(to)
+	q.set(q.n, datagram, putSockaddr(q.names[q.n][:], to.AddrPort))
+	if source := q.sources[q.n].set(to.Local); source != nil {
+		q.headers[q.n].Hdr.Control = &source[0]
+		q.headers[q.n].Hdr.SetControllen(len(source))
+	}
 	if q.n++; q.n == queueSize {
 		q.flush(s)
 	}

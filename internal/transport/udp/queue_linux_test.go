@@ -24,7 +24,7 @@ func TestDualStackSocketReachesIPv4Clients(t *testing.T) {
 	socket := &Socket{addr: netip.AddrPortFrom(mapped, 0), fd: descriptor(fd), open: true}
 
 	client := newClient(t, "127.0.0.1")
-	socket.SendTo(client.addr.AddrPort, []byte("alone"))
+	socket.SendTo(client.addr, []byte("alone"))
 	assert.Equal(t, "alone", client.read())
 	var batch link.Batch
 	batch.Add(client.addr, []byte("batched"))

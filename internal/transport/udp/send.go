@@ -9,7 +9,7 @@ import (
 )
 
 // SendTo sends one datagram. UDP promises nothing, so a failure is only counted.
-func (s *Socket) SendTo(to netip.AddrPort, datagram []byte) {
+func (s *Socket) SendTo(to link.Addr, datagram []byte) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	s.sendOne(to, datagram)
@@ -20,8 +20,8 @@ func (s *Socket) SendTo(to netip.AddrPort, datagram []byte) {
 func (s *Socket) SendErrors() uint64 { return s.sendErrors.Load() }
 
 // sendOne needs s.mu held.
-func (s *Socket) sendOne(to netip.AddrPort, datagram []byte) {
-	if !s.reaches(to) || s.fd.sendTo(s.inFamily(to), datagram) != nil {
+func (s *Socket) sendOne(to link.Addr, datagram []byte) {
+	if !s.reaches(to.AddrPort) || s.fd.sendTo(s.inFamily(to), datagram) != nil {
 		s.sendErrors.Add(1)
 	}
 }
@@ -30,13 +30,20 @@ func (s *Socket) reaches(to netip.AddrPort) bool {
 	return s.open && to.IsValid() && (s.addr.Addr().Is6() || to.Addr().Unmap().Is4())
 }
 
-// inFamily writes an address the way this socket's family does.
-func (s *Socket) inFamily(to netip.AddrPort) netip.AddrPort {
-	ip := to.Addr().Unmap()
+// inFamily writes both addresses the way this socket's family does. It leaves out a local address that the
+// client cannot be reached from, because it has moved between IPv4 and IPv6.
+func (s *Socket) inFamily(to link.Addr) link.Addr {
+	ip, local := to.Addr().Unmap(), to.Local
+	if local.Is4() != ip.Is4() {
+		local = netip.Addr{}
+	}
 	if s.addr.Addr().Is6() && ip.Is4() {
 		ip = netip.AddrFrom16(ip.As16())
+		if local.IsValid() {
+			local = netip.AddrFrom16(local.As16())
+		}
 	}
-	return netip.AddrPortFrom(ip, to.Port())
+	return link.Addr{AddrPort: netip.AddrPortFrom(ip, to.Port()), Local: local}
 }
 
 // zoneIndex returns the interface of a link-local address, or 0.
@@ -67,7 +74,7 @@ func (s *Sender) Send(batch *link.Batch) {
 	defer s.socket.mu.RUnlock()
 	for i := range batch.Len() {
 		if to, datagram := batch.At(i); to.Stream == 0 {
-			s.queue.add(s.socket, to.AddrPort, datagram)
+			s.queue.add(s.socket, to, datagram)
 		}
 	}
 	s.queue.flush(s.socket)

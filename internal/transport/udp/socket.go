@@ -9,12 +9,18 @@ import (
 	"net/netip"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/panjf2000/gnet/v2"
+
+	"github.com/retick/retick/internal/transport/link"
 )
 
 // MaxReceived is where a datagram is cut off. It is over the link's limit, so an oversized one stays that.
 const MaxReceived = 2048
+
+// errorPause keeps a read error that repeats from spinning.
+const errorPause = time.Millisecond
 
 // Config configures a [Socket].
 type Config struct {
@@ -23,9 +29,10 @@ type Config struct {
 	// Logger gets warnings and errors. Nil discards them.
 	Logger *slog.Logger
 	// Receive gets every datagram, empty ones too. The bytes are valid only during the call. An
-	// IPv4 sender always has a 4-byte address. It runs on the event loop, may be called before Listen
-	// returns, and must not call Close. A panic in it is logged and survived.
-	Receive func(from netip.AddrPort, datagram []byte)
+	// IPv4 sender always has a 4-byte address. It runs on the event loop, except that hellos may come on a
+	// second goroutine. It may be called before Listen returns, and must not call Close. A panic in it is
+	// logged and survived.
+	Receive func(from link.Addr, datagram []byte)
 }
 
 // Socket is a listening UDP socket. It is safe for concurrent use.
@@ -54,7 +61,7 @@ func Listen(config Config) (*Socket, error) {
 		return nil, err
 	}
 	s := &Socket{addr: addr, done: make(chan struct{})}
-	s.handler = &handler{config: config, socket: s, running: make(chan struct{})}
+	s.handler = &handler{config: config, socket: s, running: make(chan struct{}), stopHellos: func() {}}
 	go s.run()
 	select {
 	case <-s.handler.running:
@@ -72,6 +79,7 @@ func (s *Socket) run() {
 		// When its loop fails, gnet logs the cause and returns nil.
 		s.err = fmt.Errorf("UDP socket %s stopped: %w", s.addr, cmp.Or(err, s.handler.bootErr, logger.lastError()))
 	}
+	s.handler.stopHellos()
 	s.release()
 }
 

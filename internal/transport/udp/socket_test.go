@@ -37,11 +37,11 @@ func listen(t *testing.T, config Config) (*Socket, <-chan arrival) {
 	if config.Addr == "" {
 		config.Addr = "127.0.0.1:0"
 	}
-	config.Receive = func(from netip.AddrPort, datagram []byte) {
+	config.Receive = func(from link.Addr, datagram []byte) {
 		if string(datagram) == "panic" {
 			panic("bad datagram")
 		}
-		arrivals <- arrival{from, string(datagram)}
+		arrivals <- arrival{from.AddrPort, string(datagram)}
 	}
 	socket, err := Listen(config)
 	require.NoError(t, err)
@@ -101,7 +101,7 @@ func TestDatagramsGoBothWaysInEveryFamily(t *testing.T) {
 				client.send(socket, datagram)
 				assert.Equal(t, arrival{client.addr.AddrPort, datagram}, await(t, arrivals))
 			}
-			socket.SendTo(client.addr.AddrPort, []byte("alone"))
+			socket.SendTo(client.addr, []byte("alone"))
 			assert.Equal(t, "alone", client.read())
 
 			var batch link.Batch
@@ -160,7 +160,7 @@ func TestSendingABatchDoesNotAllocate(t *testing.T) {
 
 func TestPortInUseIsRefusedUntilClose(t *testing.T) {
 	first, _ := listen(t, Config{})
-	_, err := Listen(Config{Addr: first.Addr().String(), Receive: func(netip.AddrPort, []byte) {}})
+	_, err := Listen(Config{Addr: first.Addr().String(), Receive: func(link.Addr, []byte) {}})
 	require.ErrorContains(t, err, "is in use")
 
 	require.NoError(t, first.Close())
@@ -170,7 +170,7 @@ func TestPortInUseIsRefusedUntilClose(t *testing.T) {
 }
 
 func TestBadConfigIsNamed(t *testing.T) {
-	_, err := Listen(Config{Addr: "127.0.0.1", Receive: func(netip.AddrPort, []byte) {}})
+	_, err := Listen(Config{Addr: "127.0.0.1", Receive: func(link.Addr, []byte) {}})
 	assert.ErrorContains(t, err, "missing port")
 	_, err = Listen(Config{Addr: "127.0.0.1:0"})
 	assert.ErrorContains(t, err, "Receive")
@@ -221,7 +221,7 @@ func TestSendersSurviveAConcurrentClose(t *testing.T) {
 			batch.Add(client.addr, []byte("x"))
 			for sender := socket.NewSender(); socket.SendErrors() < 100; {
 				sender.Send(&batch)
-				socket.SendTo(client.addr.AddrPort, []byte("x"))
+				socket.SendTo(client.addr, []byte("x"))
 			}
 		})
 	}
