@@ -34,5 +34,5 @@ func (w *World) Save(into *Snapshot) { w.untyped().Save((*store.Snapshot)(into))
 // valid. Later spawns get the ids that they got after the Save, so forget the
 // entities spawned since then. Restore panics inside a loop, or if this world
 // did not save the snapshot. A running game's owners and teams are no part of its
-// world, and are not restored with it.
+// world, and are not restored with it; an entity that Restore undoes loses both.
 func (w *World) Restore(from *Snapshot) { w.untyped().Restore((*store.Snapshot)(from)) }

@@ -11,7 +11,8 @@ import (
 
 // An Event is a kind of reliable message from the server, such as a kill. A client gets each once and in
 // order, in the frame that first shows the state of its tick. An entity that an event names may be absent
-// there, if it is not relevant or has been despawned.
+// there, if it is not relevant or has been despawned. When packets are full it may also lag behind, unless it
+// has no position or the event was sent with [Event.SendAbout].
 type Event[T any] struct {
 	game  *game.Game
 	index int

@@ -71,7 +71,8 @@ func (g *Game) SetVisibility(visible func(p *Player, e ecs.Entity) bool) {
 func (g *Game) Reconsider(e ecs.Entity) { g.core().State().Reconsider(e) }
 
 // Priority is an entity's claim on a packet that cannot hold all that is due. Each step up gets four
-// times the updates. Shootable and controlled entities go ahead of all, and nothing waits for ever.
+// times the updates. Shootable and controlled entities go ahead of all, then those with no position
+// unless they are low, and nothing waits for ever.
 type Priority int8
 
 // The priorities.

@@ -38,6 +38,9 @@ func TestMistakeInSetupSaysHowToFixIt(t *testing.T) {
 		huge   struct{ Values [200]uint32 }
 		atlas  struct{ Tiles [30_000]uint32 }
 		keys   struct{ Down [65]bool }
+		saga   struct {
+			Chapters [3]string `net:"max=30000"`
+		}
 		partly struct {
 			Cache int32 `net:"-"`
 			Gear  uint8
@@ -56,6 +59,7 @@ func TestMistakeInSetupSaysHowToFixIt(t *testing.T) {
 			g.AddSystem(netsys.Gameplay, "roll", idle)
 		}, []string{`"roll"`, "a name of its own"}},
 		{func(g *netsys.Game) { g.AddSystem(netsys.Gameplay, "relevance", idle) }, []string{`"relevance"`, "a name of its own"}},
+		{func(g *netsys.Game) { netsys.NewEvent[saga](g) }, []string{"the event saga can take", "limit is 65536", "in parts"}},
 		{func(g *netsys.Game) { g.AddSystem(9, "roll", idle) }, []string{"no stage 9", "use netsys.Movement"}},
 		{func(g *netsys.Game) {
 			netsys.Replicate[fuel](g)

@@ -125,6 +125,9 @@ func (g *Game) EmitAbout(event int, value schema.Value, e ecs.Entity) {
 	}
 }
 
+// eventHeadBytes is the most that an event's type and tick take.
+const eventHeadBytes = 12
+
 // code writes an event's type, its tick and its words.
 func (g *Game) code(event int, value schema.Value) span {
 	if !g.rules.sealed {

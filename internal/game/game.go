@@ -68,6 +68,9 @@ func New(config Config, setup func(*Game)) (g *Game, err error) {
 	g.state = State{World: world, Tick: config.Start, byID: map[wire.PlayerID]*Player{}, client: config.Client}
 	g.space = Space{rules: &g.rules, world: world, client: config.Client}
 	g.level.space = &g.space
+	if !config.Client {
+		world.OnUndo(g.state.forget)
+	}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -121,7 +124,7 @@ func (g *Game) Now() history.Tick { return g.state.Tick }
 
 // Sampler reads tracks by this game's rules.
 func (g *Game) Sampler() history.Sampler {
-	return history.Sampler{Schema: g.Schema(), Rate: g.config.Rate, Snap: g.rules.SnapDistance}
+	return history.Sampler{Schema: g.Schema(), Rate: g.config.Rate, Snap: g.rules.SnapDistance, Shootable: g.rules.shootable}
 }
 
 // BeginTick moves on to the next tick, which a turn enters.

@@ -93,6 +93,24 @@ func (s *State) touch(e ecs.Entity) bool {
 	return true
 }
 
+// forget drops all that is known of an entity that a restore of the world undoes, since a new one may get its id.
+func (s *State) forget(undone store.Entity) {
+	e := ecs.Entity(undone)
+	if mark := s.Marks.Get(e); mark != (Mark{}) {
+		if owner := s.byID[wire.PlayerID(mark.Words[schema.OwnerWord])]; owner != nil {
+			owner.disown(e)
+		}
+		*s.Marks.at(e) = Mark{}
+	}
+	for _, p := range s.Players {
+		if p.viewpoint == e {
+			p.SetViewpoint(0)
+		}
+	}
+	// A successor with the same id and the same values would otherwise pass for the old entity.
+	s.Marks.Touched, s.Marks.Urgent = append(s.Marks.Touched, e), append(s.Marks.Urgent, e)
+}
+
 // Teleport breaks an entity's path at this tick.
 func (s *State) Teleport(e ecs.Entity) {
 	if s.touch(e) {

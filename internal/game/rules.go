@@ -9,6 +9,7 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/protocol/reliable"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
@@ -42,10 +43,11 @@ type Rules struct {
 	SnapDistance float32
 	fixedLevel   geom.Level
 
-	world   *store.World
-	sealed  bool
-	solidID store.ComponentID
-	views   []reflect.Type // of steps and spawners, whose components must be replicated
+	world     *store.World
+	sealed    bool
+	solidID   store.ComponentID
+	shootable schema.Mask
+	views     []reflect.Type // of steps and spawners, whose components must be replicated
 }
 
 // A Stage is a place in the tick where a game's systems run.
@@ -123,7 +125,13 @@ func (r *Rules) Replicate(t reflect.Type, audience schema.Audience) {
 // AddEvent declares an event, and returns its index in the schema.
 func (r *Rules) AddEvent(t reflect.Type) int {
 	r.declaring("NewEvent")
-	return declare(&r.Schema.Events, t)
+	i := declare(&r.Schema.Events, t)
+	// Nobody could take a larger one, and events are never dropped, so it would disconnect all who were to get it.
+	if size := eventHeadBytes + (schema.MaxFullBits(r.Schema.Events[i].Words)+7)/8; size > reliable.DefaultMaxMessage {
+		Fail("the event %s can take %d bytes, and the limit is %d; shorten its strings and arrays, or send it in parts",
+			t.Name(), size, reliable.DefaultMaxMessage)
+	}
+	return i
 }
 
 // AddCommand declares a command, and returns its index in the schema.
@@ -229,6 +237,11 @@ func (r *Rules) seal(config Config) {
 	r.Hitboxes = Find(r.Schema.Components, reflect.TypeFor[components.Hitboxes]())
 	r.Solid = Find(r.Schema.Components, reflect.TypeFor[components.Solid]())
 	r.solidID = r.world.Register(reflect.TypeFor[components.Solid]())
+	for _, component := range [...]int{r.Hitboxes, r.Solid} {
+		if component >= 0 {
+			r.shootable |= 1 << component
+		}
+	}
 
 	d := &r.Distances
 	d.Radius = cmp.Or(d.Radius, 50)
@@ -250,9 +263,7 @@ func (r *Rules) checkViews() {
 func (r *Rules) replicates(t reflect.Type) bool { return Find(r.Schema.Components, t) >= 0 }
 
 // Shootable reports whether entities of a layout have hitboxes or are solid.
-func (r *Rules) Shootable(l *schema.Layout) bool {
-	return r.Hitboxes >= 0 && l.Mask.Has(r.Hitboxes) || r.Solid >= 0 && l.Mask.Has(r.Solid)
-}
+func (r *Rules) Shootable(l *schema.Layout) bool { return l.Mask&r.shootable != 0 }
 
 // Scenery is what explains this game's shots.
 func (g *Game) Scenery() shots.Scenery {

@@ -93,6 +93,19 @@ func (d *directory) release(e Entity) {
 	}
 }
 
+// eachSince visits the ids that d has handed out and an earlier copy of it had not.
+func (d *directory) eachSince(earlier *directory, visit func(Entity)) {
+	for index, s := range d.slots {
+		var was uint32
+		if index < len(earlier.slots) {
+			was = earlier.slots[index].generation
+		}
+		for generation := s.generation; generation > was; generation-- {
+			visit(MakeEntity(uint32(index), generation))
+		}
+	}
+}
+
 // copyFrom makes d equal to src, reusing d's buffers.
 func (d *directory) copyFrom(src *directory) {
 	d.slots, d.free = append(d.slots[:0], src.slots...), append(d.free[:0], src.free...)

@@ -32,6 +32,9 @@ func (w *World) Restore(from *Snapshot) {
 	if from.world != w {
 		panic("ecs: Restore of a snapshot that this world did not save; call Save on this world first")
 	}
+	if w.undone != nil {
+		w.entities.eachSince(&from.entities, w.undone)
+	}
 	w.entities.copyFrom(&from.entities)
 	for i, saved := range from.tables {
 		w.tables[i].copyFrom(saved)
@@ -40,6 +43,10 @@ func (w *World) Restore(from *Snapshot) {
 		t.empty()
 	}
 }
+
+// OnUndo sets a function that Restore calls first, for each id that it takes back and that may so be given out again.
+// Whoever keeps something by id must forget it.
+func (w *World) OnUndo(undone func(Entity)) { w.undone = undone }
 
 // copyFrom replaces t's rows with those of a table with the same components.
 func (t *Table) copyFrom(src *Table) {

@@ -14,7 +14,8 @@ type World struct {
 	types    []reflect.Type // indexed by ComponentID
 	ids      map[reflect.Type]ComponentID
 	queries  map[queryKey]*Query
-	handled  mask // see Handle
+	handled  mask         // see Handle
+	undone   func(Entity) // see OnUndo
 
 	locks     int
 	changes   []change

@@ -15,7 +15,9 @@ import (
 // Priorities sorts entities into classes. One that is in none of the sets is normal.
 type Priorities struct {
 	// First is served before all else, but cannot starve it.
-	First     bitset.Set
+	First bitset.Set
+	// Ahead is served next, in the same way.
+	Ahead     bitset.Set
 	High, Low bitset.Set
 }
 
@@ -24,10 +26,11 @@ type Priorities struct {
 const (
 	removalBucket = 0
 	firstBuckets  = 1
-	highBuckets   = 3
-	normalBuckets = 5
-	lowBuckets    = 7
-	bucketCount   = 9
+	aheadBuckets  = 3
+	highBuckets   = 5
+	normalBuckets = 7
+	lowBuckets    = 9
+	bucketCount   = 11
 )
 
 // bucketState is what an ack state remembers of a bucket.
@@ -46,10 +49,13 @@ type bucket struct {
 	after [2]uint32
 }
 
-// weight halves from each bucket to the next, with a gulf after the first class.
+// weight halves from each bucket to the next, with a gulf after each of the first two classes.
 func weight(number int) int {
-	if number < highBuckets {
-		return 1 << 24 >> uint(number)
+	switch {
+	case number < aheadBuckets:
+		return 1 << 28 >> uint(number)
+	case number < highBuckets:
+		return 1 << 19 >> uint(number)
 	}
 	return 1 << uint(bucketCount-number)
 }
@@ -108,7 +114,7 @@ func word(s bitset.Set, w int) uint64 {
 
 // classes is the Priorities as sets that do not overlap, in the order of their buckets.
 type classes struct {
-	sets  [4]bitset.Set
+	sets  [5]bitset.Set
 	valid bool
 }
 
@@ -121,9 +127,10 @@ func (c *classes) sort(p *Priorities, words int) {
 	}
 	for w := range words {
 		first := word(p.First, w)
-		high := word(p.High, w) &^ first
-		low := word(p.Low, w) &^ first &^ high
-		c.sets[0][w], c.sets[1][w], c.sets[2][w], c.sets[3][w] = first, high, ^(first | high | low), low
+		ahead := word(p.Ahead, w) &^ first
+		high := word(p.High, w) &^ (first | ahead)
+		low := word(p.Low, w) &^ (first | ahead | high)
+		c.sets[0][w], c.sets[1][w], c.sets[2][w], c.sets[3][w], c.sets[4][w] = first, ahead, high, ^(first | ahead | high | low), low
 	}
 }
 
@@ -143,14 +150,14 @@ func (e *Encoder) countBuckets() {
 		if due&^normal[w] == 0 {
 			continue
 		}
-		for _, class := range [...]int{0, 1, 3} {
+		for _, class := range [...]int{0, 1, 2, 4} {
 			members := due & e.classes.sets[class][w]
 			p.buckets[firstBuckets+2*class].count += bits.OnesCount64(members & nearby)
 			p.buckets[firstBuckets+2*class+1].count += bits.OnesCount64(members &^ nearby)
 		}
 	}
 	// Most entities are normal, so those are counted as what is left.
-	for _, number := range [...]int{firstBuckets, highBuckets, lowBuckets} {
+	for _, number := range [...]int{firstBuckets, aheadBuckets, highBuckets, lowBuckets} {
 		p.buckets[normalBuckets].count -= p.buckets[number].count
 		p.buckets[normalBuckets+1].count -= p.buckets[number+1].count
 	}

@@ -50,11 +50,12 @@ func (v *View) Now() history.Tick { return v.history.Now() }
 
 // Show moves on to a frame.
 func (v *View) Show(f *stream.Frame) {
-	h, first := v.history, &v.Encoder.Priorities.First
+	h, priorities := v.history, &v.Encoder.Priorities
 	f.Apply(h)
 	for _, e := range f.Entities {
 		if layout, ok := h.Schema.LayoutOf(e.Mask); ok {
-			first.Put(e.Index, v.rules.Shootable(layout))
+			priorities.First.Put(e.Index, v.rules.Shootable(layout))
+			priorities.Ahead.Put(e.Index, layout.Position.Len == 0)
 		}
 	}
 	f.MarkPublic(h, &v.public)

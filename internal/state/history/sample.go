@@ -31,6 +31,8 @@ type Sampler struct {
 	Rate   Rate
 	// Snap is the distance beyond which a recovery jumps and does not blend.
 	Snap float32
+	// Shootable is the components that let a shot meet an entity.
+	Shootable schema.Mask
 }
 
 // A Sample is one entity at a render time.
@@ -52,11 +54,12 @@ func (s *Sampler) Sample(track *Track, v *RenderTime, out *Sample) bool {
 	if v.To > v.From {
 		to = track.At(v.To)
 	}
-	if to.Withheld() {
-		// Where it went next is unknown, and a guess could not be tested fairly.
+	out.Layout = s.Schema.Layout(from.LayoutID())
+	if to.Withheld() && out.Layout.Mask&s.Shootable != 0 {
+		// Where it went next is unknown, and a shot at a guess could not be tested fairly. Any other entity
+		// stays until its tick is drawn, and so leaves in the frame that shows the rest of that tick.
 		return false
 	}
-	out.Layout = s.Schema.Layout(from.LayoutID())
 	out.From, out.To, out.Fraction = from, from, 0
 	if v.To > v.From && s.joins(from, to) {
 		out.Fraction = float32(v.At-v.From.Instant()) / float32((v.To - v.From).Instant())

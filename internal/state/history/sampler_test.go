@@ -113,13 +113,15 @@ func TestEntityThatLosesItsPositionDoesNotSlideToTheOrigin(t *testing.T) {
 	assert.Equal(t, east(2), s.draw(recovering).Position)
 }
 
-func TestEntityIsSeenOnlyWhileItsPathIsKnown(t *testing.T) {
+func TestShootableEntityIsSeenOnlyWhileItsPathIsKnown(t *testing.T) {
 	for _, withheld := range []bool{false, true} {
 		s := newScene(t)
 		s.put(10, Body{})
 		s.track.Remove(12, withheld)
 		assert.False(t, s.visible(view(9.5, 9, 10)))
 		assert.True(t, s.visible(view(10.5, 10, 11)))
+		assert.True(t, s.visible(view(11.5, 11, 12)), "what cannot be shot stays until its tick")
+		s.Shootable = s.layout.Mask
 		assert.Equal(t, !withheld, s.visible(view(11.5, 11, 12)))
 		assert.False(t, s.visible(view(12, 12, 13)))
 	}

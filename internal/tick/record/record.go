@@ -4,6 +4,7 @@ package record
 
 import (
 	"slices"
+	"time"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/bitset"
@@ -26,9 +27,16 @@ type System struct {
 	history *history.History
 	// pinned keeps each entity's strings alive while change detection's copies hold their addresses. Otherwise a
 	// new string could take a freed one's place, and look unchanged.
-	pinned map[uint32][]string
-	words  []int32
-	gone   bitset.Set
+	pinned   map[uint32][]string
+	words    []int32
+	gone     bitset.Set
+	subjects []subject
+}
+
+// A subject is an entity that an event was about.
+type subject struct {
+	entity ecs.Entity
+	until  history.Tick
 }
 
 // New gives a game an empty history.
@@ -62,11 +70,33 @@ func (s *System) Record() {
 			}
 		}
 	}
+	s.prioritize()
+}
+
+// subjectTime is how long an entity stays ahead of the crowd after an event about it. It covers a few lost packets.
+const subjectTime = 250 * time.Millisecond
+
+// prioritize puts first what can be shot or is controlled. Next comes what events are likely to describe, which should
+// arrive with them: the entities with no position, such as a scoreboard, and those that an event has lately been about.
+func (s *System) prioritize() {
+	state, priorities := s.game.State(), &s.Priorities
 	priorities.First = append(priorities.First[:0], s.scene.Shootable...)
-	for _, p := range s.game.State().Players {
+	for _, p := range state.Players {
 		if e := p.Controlled(); e != 0 {
 			priorities.First.Add(e.Index())
 		}
+	}
+	priorities.Ahead = append(priorities.Ahead[:0], s.scene.Everywhere...)
+	priorities.Ahead.Union(s.scene.Private)
+	priorities.Ahead.Subtract(priorities.Low)
+	for _, event := range state.Events.All {
+		if event.About != 0 {
+			s.subjects = append(s.subjects, subject{event.About, state.Tick + s.history.Rate.Ticks(max(subjectTime, 2*s.history.Rate.Interval()))})
+		}
+	}
+	s.subjects = slices.DeleteFunc(s.subjects, func(about subject) bool { return about.until <= state.Tick || !state.Alive(about.entity) })
+	for _, about := range s.subjects {
+		priorities.Ahead.Add(about.entity.Index())
 	}
 }
 

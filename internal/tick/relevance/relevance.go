@@ -122,10 +122,27 @@ func (s *System) put(t *game.Table, row int) {
 	if t.Position != nil {
 		at = t.Position.Position(t.Pointer(t.Position.ID, row))
 	}
-	s.scene.Put(index, t.Layout, at, s.generations[index] != e.Generation() || !s.game.History().Alive().Has(index))
+	fresh := s.generations[index] != e.Generation() || t.Position != nil && s.arrives(index, at)
+	s.scene.Put(index, t.Layout, at, fresh)
 	if s.generations[index] = e.Generation(); t.Shootable {
 		s.scene.Shootable.Add(index)
 	}
+}
+
+// arrives reports whether an entity comes to its place from no place nearby: it had none that counted, or it has
+// jumped with no Teleport called. Who was sent it before then says nothing of who may see it now.
+func (s *System) arrives(index uint32, at geom.Vec3) bool {
+	h, snap := s.game.History(), s.game.Rules().SnapDistance
+	if s.scene.holdsNear(index, at, snap) {
+		return false
+	}
+	if !h.Alive().Has(index) {
+		return true
+	}
+	last := h.Track(index).Newest()
+	layout := h.Schema.Layout(last.LayoutID())
+	reach := snap + geom.Mul(layout.Velocity.Vector(last.Words()).Length(), h.Rate.Dt())
+	return scopeOf(layout) != byPlace || !(layout.Position.Vector(last.Words()).Distance(at) <= reach)
 }
 
 func (s *System) noteTeamSecrets(t *game.Table) {

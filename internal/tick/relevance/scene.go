@@ -108,6 +108,12 @@ func (s *Scene) Put(index uint32, layout *schema.Layout, at geom.Vec3, fresh boo
 	}
 }
 
+// holdsNear reports whether an index is placed within a distance of a point.
+func (s *Scene) holdsNear(index uint32, at geom.Vec3, distance float32) bool {
+	b, i := &s.blocks[index>>6], index&63
+	return at.Sub(geom.Vec3{X: b.x[i], Y: b.y[i], Z: b.z[i]}).LengthSquared() <= geom.Mul(distance, distance)
+}
+
 // Reaches reports whether distance alone would make a new entity at a position relevant to an eye.
 func (s *Scene) Reaches(eye Eye, at geom.Vec3) bool {
 	g := s.gazeOf(eye)
