@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ const (
 	// startTimeout is how long a server that starts keeps trying, for a Redis that starts with it.
 	startTimeout = 3 * time.Second
 	poolSize     = 8
+	// connectionLife retires a connection before a NAT or a load balancer forgets it without a word.
+	connectionLife = 30 * time.Second
 )
 
 // CheckURL quotes no part of the URL, since a misplaced character can move the password into any of them.
@@ -68,6 +71,7 @@ func connect(ctx context.Context, text string) (*connection, error) {
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout, o.PoolTimeout = commandTimeout, commandTimeout, commandTimeout, commandTimeout
 	o.MaxRetries, o.DialerRetries, o.PoolSize, o.ContextTimeoutEnabled = -1, 1, poolSize, true
 	o.Protocol, o.DisableIdentity = 2, true
+	o.ConnMaxLifetime, o.PipelinePoolSize = cmp.Or(o.ConnMaxLifetime, connectionLife), -1
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	c, dial := &connection{}, redis.NewDialer(o)
 	o.Dialer = func(ctx context.Context, network, addr string) (net.Conn, error) {
@@ -79,6 +83,7 @@ func connect(ctx context.Context, text string) (*connection, error) {
 		return conn, err
 	}
 	c.Client = redis.NewClient(o)
+	c.AddHook(staleRetry{c.Client})
 	if err := c.awaitAnswer(ctx); err != nil {
 		_ = c.Close()
 		return nil, fmt.Errorf("cannot use the Redis at %s: %s", o.Addr, c.describe(err))

@@ -111,13 +111,17 @@ func (f *Fleet) locate(ctx context.Context, name string, start bool) (state, own
 	return answer[0], answer[1], nil
 }
 
-// outage does not blame Redis for a caller that has given up.
+// outage leaves it to the heartbeat to declare one, since a name may then get a second session. It does not blame
+// Redis for a caller that has given up.
 func (f *Fleet) outage(ctx context.Context, err error) error {
 	if deadline, bounded := ctx.Deadline(); ctx.Err() != nil || bounded && !time.Now().Before(deadline) {
 		return errAgain
 	}
 	if err != nil {
 		f.failed(err)
+	}
+	if f.up.Load() {
+		return errAgain
 	}
 	return errOutage
 }

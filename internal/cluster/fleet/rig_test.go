@@ -70,12 +70,15 @@ type node struct {
 	log   logtest.Buffer
 }
 
-func startNode(t *testing.T, r *redistest.Redis, config server.Config) *node {
+// An address leads to a Redis.
+type address interface{ URL() string }
+
+func startNode(t *testing.T, r address, config server.Config) *node {
 	t.Helper()
 	return startGame(t, r, "drifters", config)
 }
 
-func startGame(t *testing.T, r *redistest.Redis, g string, config server.Config) *node {
+func startGame(t *testing.T, r address, g string, config server.Config) *node {
 	t.Helper()
 	n := &node{t: t}
 	config.Listen, config.HTTP, config.SpectatorDelay = cmp.Or(config.Listen, "127.0.0.1:0"), "127.0.0.1:0", cmp.Or(config.SpectatorDelay, testDelay)

@@ -1,2 +1,2 @@
-// Package redistest runs a real redis-server for a test, on a free loopback port and with nothing on disk.
+// Package redistest runs real redis-server processes for a test, on free loopback ports and with no data on disk.
 package redistest
