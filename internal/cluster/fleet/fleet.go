@@ -45,6 +45,8 @@ type Fleet struct {
 
 	// up says that the last heartbeat went through. While it is unset, no request waits for Redis.
 	up atomic.Bool
+	// unsubscribed counts the subscriptions that are lost and not yet made again.
+	unsubscribed atomic.Int64
 	// news hurries the next heartbeat.
 	news chan struct{}
 
@@ -74,7 +76,7 @@ func Connect(ctx context.Context, config Config) (*Fleet, error) {
 		outbox:    outbox{queue: make(chan streamMessage, maxQueued)},
 	}
 	f.board.init(config)
-	f.metrics.init(&f.up)
+	f.metrics.init(func() bool { return f.up.Load() && f.unsubscribed.Load() == 0 })
 	f.running, f.stop = context.WithCancel(context.Background())
 	return f, nil
 }

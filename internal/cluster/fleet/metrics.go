@@ -1,10 +1,6 @@
 package fleet
 
-import (
-	"sync/atomic"
-
-	"github.com/prometheus/client_golang/prometheus"
-)
+import "github.com/prometheus/client_golang/prometheus"
 
 type metrics struct {
 	all []prometheus.Collector
@@ -14,7 +10,7 @@ type metrics struct {
 	resultsLost                 prometheus.Counter
 }
 
-func (m *metrics) init(up *atomic.Bool) {
+func (m *metrics) init(up func() bool) {
 	counter := func(name, help string) prometheus.Counter {
 		c := prometheus.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
 		m.all = append(m.all, c)
@@ -27,8 +23,8 @@ func (m *metrics) init(up *atomic.Bool) {
 	m.sentBytes = counter("relay_published_bytes_total", "Bytes published for relays.")
 	m.unsent = counter("relay_dropped_total", "Messages for relays that were dropped, as Redis was slow or away or they were too large.")
 	m.resultsLost = counter("leaderboard_failures_total", "Results that went to the log and perhaps not to the leaderboard.")
-	m.all = append(m.all, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "redis_up", Help: "1 if the last heartbeat reached Redis."}, func() float64 {
-		if up.Load() {
+	m.all = append(m.all, prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "redis_up", Help: "1 if the last heartbeat reached Redis, and no subscription is lost."}, func() float64 {
+		if up() {
 			return 1
 		}
 		return 0

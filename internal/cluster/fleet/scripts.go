@@ -81,6 +81,7 @@ for _ = 1, place and 16 or 0 do
 		-- Until its next heartbeat says more, or else a burst of sessions would all go to one server.
 		redis.call('ZINCRBY', loads, 1, id)
 		grant(name, id)
+		redis.call('SET', prefix .. 'offer:' .. name, id, 'PX', lease)
 		return {'placed', id}
 	end
 	redis.call('ZREM', loads, id)
@@ -94,12 +95,14 @@ local name, id = ARGV[4], owner(ARGV[4])
 if id and id ~= me then return 'owned' end
 if not id and unsettled() then return 'unsettled' end
 grant(name, me)
+redis.call('DEL', prefix .. 'offer:' .. name)
 return 'placed'
 `)
 
 // withdrawScript takes a name and the server that it was placed on in vain, which gets no more until its next heartbeat.
+// The name stays if that server has taken it after all: a listener at a replica hears a question, but is not counted.
 var withdrawScript = directoryScript(`
-release(ARGV[4], ARGV[5])
+if redis.call('DEL', prefix .. 'offer:' .. ARGV[4]) == 1 then release(ARGV[4], ARGV[5]) end
 return redis.call('ZREM', loads, ARGV[5])
 `)
 
