@@ -59,6 +59,12 @@ func (c *replayInfoCommand) Run(env *environment) error {
 		if !info.Started.IsZero() {
 			rows = append([]row{{"started", info.Started.Format(time.RFC3339)}}, rows...)
 		}
+		if info.Previous != "" {
+			rows = append([]row{{"continues", strconv.Quote(info.Previous)}}, rows...)
+		}
+		if info.Failure != "" {
+			rows = append([]row{{"the game failed", strconv.Quote(info.Failure)}}, rows...)
+		}
 		for _, s := range info.Roster[:min(len(info.Roster), rosterRows)] {
 			rows = append(rows, row{fmt.Sprint("  ", s.Player), fmt.Sprintf("%q from tick %d, RTT %.0f ms, loss %.1f%%", cmp.Or(s.Data, s.Account), s.Joined, s.RTTMS, 100*s.Loss)})
 		}
@@ -77,7 +83,7 @@ func (c *replayVerifyCommand) Run(env *environment) error {
 	return c.read(env, func(r *recording.Reader) error {
 		start := time.Now()
 		result, err := replay.Verify(env.ctx, r, benchmark.WithProps(env.app.Setup, r.Props), env.app.Version)
-		if errors.Is(err, replay.ErrOtherGame) {
+		if errors.Is(err, replay.ErrOtherGame) || errors.Is(err, replay.ErrIncomplete) {
 			return usagef("%s: %w; replay info and shots can still read it", c.File, err)
 		}
 		if err != nil {

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -147,4 +150,41 @@ func TestSchemaListsTypesFieldsAndPrecisions(t *testing.T) {
 	transform := report["components"].([]any)[0].(map[string]any)
 	assert.Equal(t, "Transform", transform["name"])
 	assert.Subset(t, transform["fields"].([]any)[0], map[string]any{"name": "Position.X", "step": 0.01})
+}
+
+func TestRecordingKeepsTheTickInWhichTheGamePanicked(t *testing.T) {
+	dir, fragile := t.TempDir(), paddlesWith(func(g *netsys.Game) {
+		g.OnJoin(func(p *netsys.Player) { panic("no room for " + p.Data()) })
+	})
+	serve, _ := startServe(t, fragile, "--bots 1 --record "+dir)
+	awaitText(t, serve.stderr.String, "no room for Bot 1")
+	serve.interrupt()
+	serve.wait()
+	files, err := filepath.Glob(filepath.Join(dir, "*.retick"))
+	require.NoError(t, err)
+	file := slices.MinFunc(files, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+
+	info, _ := askJSON(t, paddles(), "replay info "+file, exitOK)
+	assert.Equal(t, fmt.Sprintf("in tick %v: panic: no room for Bot 1", info["ticks"].(float64)+1), info["failure"])
+	again := invoke(t, fragile, "replay verify "+file)
+	assert.Equal(t, exitFailed, again.wait())
+	assert.Contains(t, again.stderr.String(), fmt.Sprintf("failed after %v ticks: no room for Bot 1", info["ticks"]))
+	mended, _ := askJSON(t, paddles(), "replay verify "+file, exitFailed)
+	assert.Subset(t, mended["first_divergence"], map[string]any{"component": "(failure)", "simulated": "none"})
+}
+
+func TestNoShotIsBeforeTheStart(t *testing.T) {
+	none, _ := askJSON(t, paddles(), "shots "+recordMatch(t)+" --to 0s", exitOK)
+	assert.Empty(t, none["shots"])
+}
+
+func TestRecordLimitIsASizeWithItsUnit(t *testing.T) {
+	for text, want := range map[string]size{"500MB": 500e6, "1.5 gb": 1.5e9, "2GiB": 2 << 30, "0": 0} {
+		var got size
+		require.NoError(t, got.UnmarshalText([]byte(text)), text)
+		assert.Equal(t, want, got)
+	}
+	for _, text := range []string{"20", "1,5GB", "-1GB", "lots", "99EB", ""} {
+		assert.ErrorContains(t, new(size).UnmarshalText([]byte(text)), "is not a size", text)
+	}
 }

@@ -16,17 +16,17 @@ import (
 
 type shotsCommand struct {
 	recordingFlags
-	ID     *uint64       `name:"id" placeholder:"N" help:"Explain this shot alone."`
-	SVG    string        `name:"svg" placeholder:"OUT" help:"Draw the shot that --id names into this file."`
-	Player string        `placeholder:"WHO" help:"Only the shots of this player: an id, an account or a name."`
-	From   time.Duration `placeholder:"DURATION" help:"Only shots from this time in the session on, as in 1m30s."`
-	To     time.Duration `placeholder:"DURATION" help:"Only shots up to this time."`
+	ID     *uint64        `name:"id" placeholder:"N" help:"Explain this shot alone."`
+	SVG    string         `name:"svg" placeholder:"OUT" help:"Draw the shot that --id names into this file."`
+	Player string         `placeholder:"WHO" help:"Only the shots of this player: an id, an account or a name."`
+	From   time.Duration  `placeholder:"DURATION" help:"Only shots from this time in the session on, as in 1m30s."`
+	To     *time.Duration `placeholder:"DURATION" help:"Only shots up to this time."`
 }
 
 func (c *shotsCommand) Run(env *environment) error {
 	filter := replay.Filter{Player: c.Player, From: c.From, To: c.To}
 	switch {
-	case c.From < 0 || c.To < 0 || c.To > 0 && c.To < c.From:
+	case c.From < 0 || c.To != nil && *c.To < c.From:
 		return usagef("--from and --to count from the session's start, and --to cannot come first")
 	case c.ID == nil && c.SVG != "":
 		return usagef("--svg draws one shot; name it with --id")

@@ -19,6 +19,7 @@ import (
 	"github.com/retick/retick/internal/cluster/leaderboard"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
@@ -103,7 +104,8 @@ type Config struct {
 
 	// closePatience is the constant of that name, unless a test shortens it.
 	closePatience time.Duration
-	extensions    //nolint:unused // extension.Of reaches it
+	recordings    *recording.Folder // shared by all sessions
+	extensions                      //nolint:unused // extension.Of reaches it
 }
 
 // extensions is embedded under this name so that it stays out of the API.
@@ -122,6 +124,7 @@ func (c Config) withDefaults() Config {
 	c.TickRate, c.MaxSessions = cmp.Or(c.TickRate, session.DefaultHz), cmp.Or(c.MaxSessions, 64)
 	c.Params, c.Logger = maps.Clone(c.Params), cmp.Or(c.Logger, slog.Default())
 	c.SessionIdle, c.closePatience = cmp.Or(c.SessionIdle, time.Minute), cmp.Or(c.closePatience, closePatience)
+	c.recordings = &recording.Folder{Dir: c.RecordDir, Limit: c.RecordLimit}
 	if c.points().Board == nil {
 		c.points().Board = &leaderboard.Memory{}
 	}

@@ -76,7 +76,7 @@ func (l *tickLoop) setUp() (err error) {
 		// An outlet costs nothing until another server asks for the stream.
 		l.outlet = relay.NewOutlet(l.core, l.config.points().Fleet.Publish)
 	}
-	return l.recorder.start(l.config.RecordDir, l.match)
+	return l.recorder.start(l.config.recordings, l.match)
 }
 
 func (l *tickLoop) period() time.Duration { return time.Second / time.Duration(l.config.TickRate) }

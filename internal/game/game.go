@@ -138,6 +138,9 @@ func (g *Game) BeginTick(turn *Turn) {
 // EndTick closes the tick. What is sent or ended from now on belongs to the next.
 func (g *Game) EndTick() { g.state.running = false }
 
+// Running reports whether a tick has begun and not ended, as after a panic in it.
+func (g *Game) Running() bool { return g.state.running }
+
 // openTick is the tick that an event or an ending belongs to. A test can cause one between two ticks.
 func (g *Game) openTick() history.Tick {
 	if g.state.running {

@@ -15,3 +15,6 @@ func Disassemble(file []byte) (header, segment []byte) {
 	c, _ = parseChunk(file[c.body+c.length:], c.body+c.length)
 	return header, file[c.body : c.body+c.length]
 }
+
+// Backlog is how many frames wait to be written.
+func (r *Recorder) Backlog() int { return len(r.full) }

@@ -42,6 +42,7 @@ const (
 	headerChunk chunkKind = iota + 1
 	segmentChunk
 	endChunk
+	failureChunk
 )
 
 type chunk struct {

@@ -3,6 +3,7 @@ package recording
 import (
 	"errors"
 	"math"
+	"path/filepath"
 	"time"
 
 	"github.com/retick/retick/geom"
@@ -28,6 +29,9 @@ type Header struct {
 	Start  history.Tick `json:"start_tick"`
 	Seed   uint64       `json:"seed,string"`
 	Secret uint64       `json:"secret,string"`
+	// Previous names the file, in the same folder, that the session was recorded to before this one. Any ticks
+	// between the two had no player and no input.
+	Previous string `json:"previous,omitempty"`
 	// Props is how many a benchmark added to the game.
 	Props int `json:"props,omitempty"`
 
@@ -118,6 +122,8 @@ func (h *Header) check() error {
 		return errors.New("it has no schema")
 	case !h.Rate().Valid() || h.MaxPlayers < 1 || h.MaxPlayers > wire.MaxPlayers || h.Start < 0 || h.Start > maxTick:
 		return errors.New("its rate, its number of players or its first tick is out of range")
+	case h.Previous != "" && (!filepath.IsLocal(h.Previous) || filepath.Base(h.Previous) != h.Previous):
+		return errors.New("the file before it is in another folder")
 	case h.Props < 0 || h.Props > schema.MaxEntities || len(h.Hitboxes) > math.MaxUint8:
 		return errors.New("it has too many props or hitboxes")
 	}

@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/retick/retick/internal/state/history"
 )
@@ -22,7 +23,9 @@ type Reader struct {
 
 	file     io.ReaderAt
 	size     int64
+	dir      string // of the file, if it was opened by its path
 	segments []chunk
+	failure  *chunk
 	damage   error
 }
 
@@ -44,6 +47,7 @@ func Open(path string) (*Reader, io.Closer, error) {
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
 	}
+	r.dir = filepath.Dir(path)
 	return r, file, nil
 }
 
@@ -112,6 +116,8 @@ func (r *Reader) findSegments(offset int64) {
 		switch offset, next = c.body+c.length, c.last()+1; c.kind {
 		case segmentChunk:
 			r.segments = append(r.segments, c)
+		case failureChunk:
+			r.failure = &c
 		case endChunk:
 			if r.Truncated = false; offset < r.size {
 				r.note("something follows its end, at byte %d", offset)

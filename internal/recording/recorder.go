@@ -1,39 +1,13 @@
 package recording
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"github.com/retick/retick/internal/tick/stream"
 )
-
-// Create makes a new file for a session in a folder, which it makes if it must. It never opens one that exists.
-func Create(dir, session string, started time.Time) (*os.File, error) {
-	if !filepath.IsLocal(session) || filepath.Base(session) != session {
-		return nil, fmt.Errorf("the session's name %q cannot be part of a file's", session)
-	}
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return nil, fmt.Errorf("making the folder for recordings: %w", err)
-	}
-	stem := filepath.Join(dir, session+started.UTC().Format("-20060102-150405"))
-	for name, n := stem, 2; ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
-		// The file holds what players may not know: accounts, hidden state and the server's random seed.
-		file, err := os.OpenFile(name+Extension, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o640)
-		if err == nil {
-			return file, nil
-		}
-		if !errors.Is(err, fs.ErrExist) || n > 1000 {
-			return nil, fmt.Errorf("making a recording: %w", err)
-		}
-	}
-}
 
 // ErrSlow stops a recording whose disk cannot keep up.
 var ErrSlow = errors.New("the disk is too slow")
@@ -49,37 +23,47 @@ type Recorder struct {
 	made       int
 	failure    atomic.Pointer[error]
 	done       chan struct{}
+	files      series
+	// gameFailure is set before full is closed.
+	gameFailure *Failure
 }
 
-// NewRecorder starts to record into a file, which it closes in the end.
-func NewRecorder(file io.WriteCloser, header Header) *Recorder {
+// NewRecorder makes a session's first file, and starts to record.
+func NewRecorder(create CreateFunc, header Header) (*Recorder, error) {
+	file, err := create(header.Session, header.Started)
+	if err != nil {
+		return nil, err
+	}
 	room := int(header.Rate().Ticks(backlog))
 	r := &Recorder{free: make(chan *stream.RecordedFrame, room), full: make(chan *stream.RecordedFrame, room), done: make(chan struct{})}
+	r.files.create, r.files.header = create, header
+	r.files.use(file)
 	go func() {
 		defer close(r.done)
-		r.fail(cmp.Or(r.write(file, header), file.Close()))
+		r.fail(r.write())
+		r.fail(r.files.finish(r.Err() == nil))
 	}()
-	return r
+	return r, nil
 }
 
-func (r *Recorder) write(file io.Writer, header Header) error {
-	w, err := NewWriter(file, header)
-	if err != nil {
+func (r *Recorder) write() (err error) {
+	if r.files.writer, err = NewWriter(r.files.file, r.files.header); err != nil {
 		return err
 	}
 	for frame := range r.full {
-		if w.Keep(frame); w.Err() != nil {
-			return w.Err()
+		if err := r.files.keep(frame); err != nil {
+			return err
 		}
 		r.free <- frame
 	}
-	if r.Err() != nil {
-		// With no end the file says that it is truncated, which it is.
-		w.flush()
-		return w.Err()
+	if r.gameFailure != nil && r.Err() == nil {
+		return r.files.fail(r.gameFailure)
 	}
-	return w.Close()
+	return nil
 }
+
+// Path is that of the latest file.
+func (r *Recorder) Path() string { return *r.files.path.Load() }
 
 func (r *Recorder) fail(err error) {
 	if err != nil {
@@ -116,8 +100,10 @@ func (r *Recorder) Blank() *stream.RecordedFrame {
 // Keep queues a frame that Blank gave.
 func (r *Recorder) Keep(frame *stream.RecordedFrame) { r.full <- frame }
 
-// Close finishes the file, but waits only so long for a disk that hangs. It returns Err.
-func (r *Recorder) Close(patience time.Duration) error {
+// Close finishes the file, but waits only so long for a disk that hangs. The failure is nil unless the game failed
+// in a tick. It returns Err.
+func (r *Recorder) Close(failure *Failure, patience time.Duration) error {
+	r.gameFailure = failure
 	close(r.full)
 	select {
 	case <-r.done:

@@ -42,13 +42,19 @@ func (d *disk) Close() error {
 	return nil
 }
 
+func (d *disk) Name() string { return "cup.retick" }
+
+func (d *disk) Full() bool { return false }
+
 const patience = time.Minute
 
 func record(t *testing.T, d *disk) (*sim.Sim, *recording.Recorder) {
 	t.Helper()
 	s, err := sim.New(sim.Config{Session: session.Config{Setup: benchmark.WithProps(arena.Setup, 20)}})
 	require.NoError(t, err)
-	recorder := recording.NewRecorder(d, recording.HeaderOf("cup", s.Session.Config().Version, s.Session.Game()))
+	create := func(string, time.Time) (recording.File, error) { return d, nil }
+	recorder, err := recording.NewRecorder(create, recording.HeaderOf("cup", s.Session.Config().Version, s.Session.Game()))
+	require.NoError(t, err)
 	s.Session.Record(recorder)
 	return s, recorder
 }
@@ -57,7 +63,7 @@ func TestRecorderCompletesItsFile(t *testing.T) {
 	d := &disk{writes: 100}
 	s, recorder := record(t, d)
 	s.RunTicks(50)
-	require.NoError(t, recorder.Close(patience))
+	require.NoError(t, recorder.Close(nil, patience))
 
 	r := open(t, d.Bytes())
 	assert.True(t, d.closed)
@@ -75,7 +81,7 @@ func TestFullDiskStopsTheRecordingAndNotTheMatch(t *testing.T) {
 
 	assert.Equal(t, int64(100), s.Session.Status().Tick)
 	assert.Equal(t, uint64(1), s.Session.Status().RecordingsStopped)
-	require.ErrorIs(t, recorder.Close(patience), syscall.ENOSPC)
+	require.ErrorIs(t, recorder.Close(nil, patience), syscall.ENOSPC)
 	r := open(t, d.Bytes())
 	assert.True(t, r.Truncated)
 	assert.Equal(t, history.Tick(40), r.Last())
@@ -92,7 +98,7 @@ func TestDiskThatHangsNeverHoldsUpATick(t *testing.T) {
 
 	// What was queued still reaches the disk, if that wakes up.
 	hanging.Done()
-	require.ErrorIs(t, recorder.Close(patience), recording.ErrSlow)
+	require.ErrorIs(t, recorder.Close(nil, patience), recording.ErrSlow)
 	r := open(t, d.Bytes())
 	assert.True(t, r.Truncated)
 	assert.Len(t, contents(r, 0), 100)

@@ -36,19 +36,28 @@ type Writer struct {
 
 // NewWriter begins a file. The header's schema becomes the writer's.
 func NewWriter(out io.Writer, header Header) (*Writer, error) {
+	h := history.New(header.Schema, header.Rate(), header.Start)
+	w := &Writer{history: h, encoder: snapshot.NewEncoder(h), segment: v1.NewSegment(header.Schema, header.Rate())}
+	return w, w.begin(out, header)
+}
+
+// begin starts a file. After Close, that is the next of the same session.
+func (w *Writer) begin(out io.Writer, header Header) error {
 	text, err := json.Marshal(header)
 	if err != nil {
-		return nil, fmt.Errorf("describing the session: %w", err)
+		w.err = fmt.Errorf("describing the session: %w", err)
 	}
 	if len(text) > maxHeaderBytes {
 		header.Cover = nil // shots are then drawn without it
 		text, _ = json.Marshal(header)
 	}
-	h := history.New(header.Schema, header.Rate(), header.Start)
-	w := &Writer{out: out, history: h, encoder: snapshot.NewEncoder(h), segment: v1.NewSegment(header.Schema, header.Rate())}
+	w.out = out
 	w.emit(appendChunk(binary.LittleEndian.AppendUint32([]byte(magic), Version), headerChunk, 0, 0, text))
-	return w, w.err
+	return w.err
 }
+
+// skip follows a frame that lies between two files, so that the next file can begin with the whole world.
+func (w *Writer) skip(f *stream.RecordedFrame) { f.Apply(w.history) }
 
 func (w *Writer) emit(bytes []byte) {
 	if w.err == nil {

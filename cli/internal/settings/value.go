@@ -60,7 +60,7 @@ func (one *setting) misfit(text string, cause error) error {
 		return errors.New("cannot be read")
 	case one.isDuration():
 		return fmt.Errorf(`must be a time with its unit, such as "30s" or "200ms", not %q`, clip(text))
-	case one.flag.Target.CanInt():
+	case one.flag.Target.Type() == reflect.TypeFor[int]():
 		return fmt.Errorf("must be a whole number, not %q", clip(text))
 	case one.flag.IsBool():
 		return fmt.Errorf("must be true or false, not %q", clip(text))

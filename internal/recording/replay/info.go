@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/retick/retick/internal/game"
@@ -26,6 +27,10 @@ type Info struct {
 	Truncated bool    `json:"truncated"`
 	Damaged   bool    `json:"damaged"`
 	Roster    []Stay  `json:"roster"`
+	// Previous is the file that the session was recorded to before this one.
+	Previous string `json:"previous,omitempty"`
+	// Failure is why the game failed in the tick after the last, if it did.
+	Failure string `json:"failure,omitempty"`
 }
 
 // A Stay is one player's time in a session.
@@ -51,7 +56,7 @@ const maxRoster = 100_000
 func Describe(r *recording.Reader) Info {
 	info := Info{
 		FormatVersion: r.FormatVersion, Session: r.Session, GameVersion: r.GameVersion, Started: r.Started,
-		TickRate: r.TickRate, Params: r.Params, Truncated: r.Truncated, Roster: []Stay{},
+		TickRate: r.TickRate, Params: r.Params, Truncated: r.Truncated, Roster: []Stay{}, Previous: r.Previous,
 	}
 	places := map[wire.PlayerID]int{}
 	for frame := range r.Frames(0, recording.WithEntities) {
@@ -67,6 +72,9 @@ func Describe(r *recording.Reader) Info {
 				s.Loss += (float64(link.Loss) - s.Loss) / float64(s.samples)
 			}
 		}
+	}
+	if failure := r.Failure(); failure != nil {
+		info.Failure = fmt.Sprintf("in tick %d: %s", failure.Tick, failure.Reason)
 	}
 	info.Seconds, info.Damaged = float64(info.Ticks)/float64(r.TickRate), r.Damage() != nil
 	return info

@@ -16,8 +16,9 @@ type Filter struct {
 	ID uint64
 	// Player is an id, an account, or the name given at an open join.
 	Player string
-	// From and To bound when a shot was applied, counted from tick zero. A zero To is no bound.
-	From, To time.Duration
+	// From and To bound when a shot was applied, counted from tick zero. A nil To is no bound.
+	From time.Duration
+	To   *time.Duration
 }
 
 // Shots yields the records that pass a filter, in order. A record lasts until the next.
@@ -30,7 +31,7 @@ func Shots(r *recording.Reader, f Filter) iter.Seq[*shots.Record] {
 		}
 		named := map[wire.PlayerID]bool{}
 		for frame := range r.Frames(from, recording.WithoutEntities) {
-			if f.To > 0 && r.Rate().Time(frame.Tick) > f.To {
+			if f.To != nil && r.Rate().Time(frame.Tick) > *f.To {
 				return
 			}
 			for _, change := range frame.Turn.Changes {

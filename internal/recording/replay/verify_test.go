@@ -153,7 +153,7 @@ func TestShotsAreFilteredByPlayerAndTime(t *testing.T) {
 	for _, who := range []string{"3", stay.Account, stay.Data} {
 		assert.Equal(t, his, ids(replay.Filter{Player: who}), who)
 	}
-	assert.Equal(t, then, ids(replay.Filter{From: 9500 * time.Millisecond, To: 12500 * time.Millisecond}))
+	assert.Equal(t, then, ids(replay.Filter{From: 9500 * time.Millisecond, To: new(12500 * time.Millisecond)}))
 	assert.Equal(t, his[:1], ids(replay.Filter{ID: his[0]}))
 	assert.Empty(t, ids(replay.Filter{Player: "nobody"}))
 }
