@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/retick/retick/internal/game"
@@ -51,7 +52,7 @@ type Conn struct {
 
 	core     *replica.Client
 	clock    clock
-	server   netip.AddrPort
+	servers  []netip.AddrPort
 	socket   socket
 	impaired *impairment // nil on a plain link
 	observe  func(Datagram)
@@ -80,12 +81,12 @@ func WithTicket(ctx context.Context, token, secret []byte, config Config) (*Conn
 }
 
 func accept(ctx context.Context, invited invitation, config Config) (*Conn, error) {
-	addr, err := resolve(ctx, cmp.Or(config.Addr, invited.addr))
+	servers, err := resolve(ctx, cmp.Or(config.Addr, invited.addr))
 	if err != nil {
 		return nil, err
 	}
-	c, playing := &Conn{clock: clock{time.Now()}, server: addr, observe: config.Observe}, false
-	if c.socket, err = openSocket(addr, c.clock, config.Polled); err != nil {
+	c, playing := &Conn{clock: clock{time.Now()}, servers: servers, observe: config.Observe}, false
+	if c.socket, err = openRace(servers, c.clock, config.Polled); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -149,8 +150,12 @@ func (c *Conn) explain(err error) error {
 	if c.core.Stats().BytesDown > 0 || errors.Is(err, context.Canceled) {
 		return err
 	}
+	tried := make([]string, len(c.servers))
+	for i, server := range c.servers {
+		tried[i] = server.String()
+	}
 	return fmt.Errorf("%w: nothing came back from UDP %s; check the firewall, that this is the server's public address, "+
-		"and that the server has the key of a backend's ticket", err, c.server)
+		"and that the server has the key of a backend's ticket", err, strings.Join(tried, " or "))
 }
 
 // ScheduleOutages has the link's outages count from origin, which is not before the dial.

@@ -1,13 +1,10 @@
 package dial
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
-	"slices"
-	"strconv"
 	"time"
 )
 
@@ -40,21 +37,6 @@ type watchedSocket struct {
 	udp    *net.UDPConn
 	server netip.AddrPort
 	done   chan struct{}
-}
-
-func resolve(ctx context.Context, addr string) (netip.AddrPort, error) {
-	host, digits, splitErr := net.SplitHostPort(addr)
-	port, portErr := strconv.ParseUint(digits, 10, 16)
-	if splitErr != nil || portErr != nil || port == 0 {
-		return netip.AddrPort{}, fmt.Errorf("the server gave %q as its UDP address, which is not HOST:PORT", addr)
-	}
-	ips, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	if err != nil {
-		return netip.AddrPort{}, fmt.Errorf("cannot find the server's UDP address %s: %w", addr, err)
-	}
-	// A server that listens on a wildcard always takes IPv4, and perhaps nothing else.
-	first := max(slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() }), 0)
-	return netip.AddrPortFrom(ips[first].Unmap(), uint16(port)), nil
 }
 
 func openSocket(server netip.AddrPort, c clock, poll bool) (socket, error) {
