@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
@@ -166,4 +167,25 @@ func TestOutagesCountFromTheirOrigin(t *testing.T) {
 	var due []time.Duration
 	driver.Drain(im.link.Down, time.Minute, func(at time.Duration, _ []byte) { due = append(due, at) })
 	assert.Equal(t, []time.Duration{2 * second, 11 * second, 13 * second}, due)
+}
+
+func TestRoundTripOverTheCeilingIsNamed(t *testing.T) {
+	dialOver := func(rtt time.Duration) error {
+		gate, ticket := fullGate(t)
+		path, now := netsim.NewLink(netsim.Config{RTT: rtt}, 1), time.Duration(0)
+		core, err := replica.New(replica.Config{Ticket: ticket, Rand: rand.Reader, Send: func(hello []byte) { path.Up.Send(now, hello) }}, now)
+		require.NoError(t, err)
+		for ; core.Status() != replica.Closed && now < time.Minute; now += connectingFrame {
+			driver.Drain(path.Up, now, func(at time.Duration, hello []byte) {
+				path.Down.Send(at, gate.Receive(at, link.Addr{}, hello, nil).Reply)
+			})
+			driver.Drain(path.Down, now, core.Receive)
+			core.Frame(now)
+		}
+		return (&Conn{core: core}).explain(core.Err())
+	}
+	assert.ErrorIs(t, dialOver(maxRoundTrip*19/20), full)
+	err := dialOver(maxRoundTrip * 21 / 20)
+	assert.ErrorIs(t, err, replica.ErrNoAnswer)
+	assert.ErrorContains(t, err, "the round trip must be under 2s")
 }
