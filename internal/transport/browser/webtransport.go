@@ -50,6 +50,8 @@ func (t *Transport) ListenWebTransport(addr string, certificate Certificate) (*L
 	l.server = &webtransport.Server{
 		H3:          &http3.Server{Handler: http.HandlerFunc(l.serveSession), MaxHeaderBytes: maxHeaderBytes, ConnContext: l.limitWait},
 		CheckOrigin: t.origins.allows,
+		// Safari is reported to refuse a server that does not announce all three limits.
+		Config: &webtransport.Config{MaxIncomingStreams: maxStreams, MaxIncomingUniStreams: maxStreams, MaxIncomingData: streamWindow},
 	}
 	listener, err := l.quic.Listen(http3.ConfigureTLSConfig(TLSConfig(certificate)), &quic.Config{
 		EnableDatagrams: true, EnableStreamResetPartialDelivery: true, RequireStreamCreditRelease: true,
