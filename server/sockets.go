@@ -35,7 +35,7 @@ type sockets struct {
 
 // listen opens the UDP port. A browser's WebSocket comes in through HTTP.
 func (s *sockets) listen(c *Config, origins *browser.Origins) (err error) {
-	s.browsers, s.hellos.waiting = browser.New(origins, s.receive), make(chan waitingHello, maxWaitingHellos)
+	s.browsers, s.hellos.waiting = browser.New(origins, c.TrustedProxies, s.receive), make(chan waitingHello, maxWaitingHellos)
 	scratch := make([]byte, 0, link.MaxDatagram)
 	s.udp, err = udp.Listen(udp.Config{Addr: c.Listen, Logger: c.Logger, Receive: func(from link.Addr, datagram []byte) {
 		s.receive(from, datagram, scratch) // hellos, which may come on another goroutine, use no scratch

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/transport/browser"
@@ -42,6 +44,8 @@ func (c Config) validateWeb() error {
 		return errors.New("a certificate and its key go together; give both files")
 	case c.HTTPS != "" && c.CertFile == "":
 		return errors.New("HTTPS needs a certificate and its key; give both files")
+	case slices.ContainsFunc(c.TrustedProxies, func(network netip.Prefix) bool { return !network.IsValid() }):
+		return errors.New(`a trusted proxy is not a network; make each as in netip.MustParsePrefix("10.0.0.0/8")`)
 	}
 	_, err := browser.NewOrigins(c.Origins)
 	if err == nil && c.HTTPS != "" {

@@ -30,6 +30,7 @@ type Receiver func(from link.Addr, datagram, scratch []byte)
 type Transport struct {
 	receive Receiver
 	origins *Origins
+	proxies Proxies
 	limit   int
 	idle    time.Duration
 	dropped atomic.Uint64
@@ -55,9 +56,9 @@ type carrier interface {
 }
 
 // New returns a transport with no connections.
-func New(origins *Origins, receive Receiver) *Transport {
+func New(origins *Origins, proxies Proxies, receive Receiver) *Transport {
 	t := &Transport{
-		receive: receive, origins: origins, limit: maxConnections, idle: unanswered,
+		receive: receive, origins: origins, proxies: proxies, limit: maxConnections, idle: unanswered,
 		outboxes: map[uint32]*outbox{}, byAddress: map[netip.Addr]int{},
 	}
 	t.closing, t.begin = context.WithCancel(context.Background())
@@ -97,12 +98,11 @@ func (t *Transport) Close() {
 	t.end()
 }
 
-// enter takes a place, if there is one. The caller must leave it.
-func (t *Transport) enter(remote string) (link.Addr, *outbox, bool) {
-	from, _ := netip.ParseAddrPort(remote) // the zero address serves as well, since the stream tells peers apart
+// enter takes a place, if there is one. The caller must leave it. It needs no port, since the stream tells peers apart.
+func (t *Transport) enter(from netip.Addr) (link.Addr, *outbox, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	crowded := t.byAddress[from.Addr()] >= maxPerAddress && !from.Addr().IsLoopback()
+	crowded := t.byAddress[from] >= maxPerAddress && !from.IsLoopback()
 	if crowded || len(t.outboxes) >= t.limit || t.closing.Err() != nil {
 		return link.Addr{}, nil, false
 	}
@@ -111,9 +111,9 @@ func (t *Transport) enter(remote string) (link.Addr, *outbox, bool) {
 	}
 	box := newOutbox(&t.dropped)
 	t.outboxes[t.last] = box
-	t.byAddress[from.Addr()]++
+	t.byAddress[from]++
 	t.running.Add(1)
-	return link.Addr{AddrPort: from, Stream: t.last}, box, true
+	return link.Addr{AddrPort: netip.AddrPortFrom(from, 0), Stream: t.last}, box, true
 }
 
 func (t *Transport) leave(addr link.Addr) {

@@ -36,7 +36,7 @@ func newRig(t *testing.T, adjust func(*Transport)) *rig {
 	origins, err := NewOrigins([]string{"https://friend.example"})
 	require.NoError(t, err)
 	r := &rig{heard: make(chan link.Addr, 1)}
-	r.Transport = New(origins, func(from link.Addr, datagram, _ []byte) {
+	r.Transport = New(origins, nil, func(from link.Addr, datagram, _ []byte) {
 		r.SendTo(from, datagram)
 		select {
 		case r.heard <- from:
@@ -132,12 +132,12 @@ func TestConnectionsAreBounded(t *testing.T) {
 }
 
 func TestOneAddressCannotTakeEveryPlace(t *testing.T) {
-	h := New(nil, nil)
+	h := New(nil, nil, nil)
 	for i := range maxPerAddress + 1 {
-		_, _, ok := h.enter("192.0.2.1:1000")
+		_, _, ok := h.enter(parseHop("192.0.2.1:1000"))
 		assert.Equal(t, i < maxPerAddress, ok)
 	}
-	_, _, ok := h.enter("192.0.2.2:1000")
+	_, _, ok := h.enter(parseHop("192.0.2.2:1000"))
 	assert.True(t, ok)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -21,7 +22,7 @@ const (
 
 // ServeWebSocket carries one datagram in each binary message, until the connection ends.
 func (t *Transport) ServeWebSocket(w http.ResponseWriter, r *http.Request) {
-	addr, box, ok := t.admit(w, r)
+	addr, box, ok := t.admit(w, r, t.proxies.client(r))
 	if !ok {
 		return
 	}
@@ -37,12 +38,12 @@ func (t *Transport) ServeWebSocket(w http.ResponseWriter, r *http.Request) {
 }
 
 // admit answers the request itself if it says no.
-func (t *Transport) admit(w http.ResponseWriter, r *http.Request) (link.Addr, *outbox, bool) {
+func (t *Transport) admit(w http.ResponseWriter, r *http.Request, from netip.Addr) (link.Addr, *outbox, bool) {
 	if !t.origins.allows(r) {
 		refuseOrigin(w)
 		return link.Addr{}, nil, false
 	}
-	addr, box, ok := t.enter(r.RemoteAddr)
+	addr, box, ok := t.enter(from)
 	if !ok {
 		http.Error(w, "the server has no room for another connection", http.StatusServiceUnavailable)
 	}

@@ -125,7 +125,8 @@ func (l *Listener) limitWait(ctx context.Context, conn *quic.Conn) context.Conte
 }
 
 func (l *Listener) serveSession(w http.ResponseWriter, r *http.Request) {
-	addr, box, ok := l.transport.admit(w, r)
+	// A proxy passes QUIC on unopened, so a header here is always the client's own claim.
+	addr, box, ok := l.transport.admit(w, r, parseHop(r.RemoteAddr))
 	if !ok {
 		return
 	}
