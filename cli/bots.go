@@ -15,7 +15,7 @@ import (
 
 type botsCommand struct {
 	Server     string        `default:"http://127.0.0.1:8080" help:"The server's HTTP address."`
-	Players    int           `default:"16" help:"Bots to join."`
+	Players    int           `default:"16" help:"Bots to join; 0 for spectators alone."`
 	Spectators int           `placeholder:"N" help:"Spectators to join beside them."`
 	Duration   time.Duration `default:"30s" help:"How long to play, from when all have joined."`
 	Session    string        `placeholder:"NAME" help:"Session to join in place of main. Naming a new one starts it, unless the server has a token key."`
@@ -46,8 +46,11 @@ func (c *botsCommand) Run(env *environment) error {
 }
 
 func (c *botsCommand) swarm(app App) (*swarm, error) {
+	if c.Players == 0 && c.Spectators == 0 {
+		return nil, usagef("--players 0 leaves nobody to join; add --spectators")
+	}
+	players, spectators := inRange("--players", c.Players, 0, wire.MaxPlayers), inRange("--spectators", c.Spectators, 0, wire.MaxPlayers)
 	link, err := c.config()
-	players, spectators := inRange("--players", c.Players, 1, wire.MaxPlayers), inRange("--spectators", c.Spectators, 0, wire.MaxPlayers)
 	if err = cmp.Or(players, spectators, aboveZero("--duration", c.Duration), err); err != nil {
 		return nil, err
 	}
@@ -90,7 +93,7 @@ func (c *botsCommand) play(env *environment, bots *swarm, t *trial) (time.Durati
 			return 0, context.Cause(ctx)
 		}
 	}
-	env.log.Info("all the bots have joined", "players", c.Players, "duration", c.Duration)
+	env.log.Info("all the bots have joined", "players", c.Players, "spectators", c.Spectators, "duration", c.Duration)
 	select {
 	case <-time.After(c.Duration - time.Since(t.start)):
 	case <-ctx.Done():

@@ -27,10 +27,11 @@ type botsReport struct {
 	// ChecksumMismatches includes those during the join, since none is ever expected.
 	ChecksumMismatches uint64 `json:"checksum_mismatches"`
 
-	Spectators         int             `json:"spectators"`
-	SpectatorsAtEnd    int             `json:"spectators_connected_at_end"`
-	SpectatorSnapshots uint64          `json:"spectator_snapshots"`
-	SpectatorDelayMS   measure.Summary `json:"spectator_delay_ms"`
+	Spectators         int    `json:"spectators"`
+	SpectatorsAtEnd    int    `json:"spectators_connected_at_end"`
+	SpectatorSnapshots uint64 `json:"spectator_snapshots"`
+	// SpectatorDelayMS is nil without players, since only they know the live clock.
+	SpectatorDelayMS *measure.Summary `json:"spectator_delay_ms,omitempty"`
 }
 
 func (t *trial) report(played time.Duration) botsReport {
@@ -57,7 +58,10 @@ func (t *trial) report(played time.Duration) botsReport {
 		viewDelay.Merge(&m.delayMS)
 		datagrams.Merge(&m.datagramBytes)
 	}
-	r.ViewDelayMS, r.SpectatorDelayMS, r.DatagramBytes = viewDelay.Summary(), spectatorDelay.Summary(), datagrams.Summary()
+	r.ViewDelayMS, r.DatagramBytes = viewDelay.Summary(), datagrams.Summary()
+	if r.Players > 0 {
+		r.SpectatorDelayMS = new(spectatorDelay.Summary())
+	}
 	if playerSeconds := float64(r.Players) * r.Seconds; playerSeconds > 0 {
 		r.UpdatesPerS, r.UpdatesSentPerS = float64(r.Snapshots)/playerSeconds, float64(updatesSent)/playerSeconds
 		r.DownBytesPerS = (datagrams.Sum() + float64(datagrams.Count())*serialize.HeaderBytes) / playerSeconds
@@ -66,6 +70,11 @@ func (t *trial) report(played time.Duration) botsReport {
 }
 
 func (r *botsReport) rows() []row {
+	mismatches := row{"checksum mismatches", fmt.Sprint(r.ChecksumMismatches)}
+	spectators := row{"spectators", fmt.Sprintf("%d of %d connected, with %d snapshots", r.SpectatorsAtEnd, r.Spectators, r.SpectatorSnapshots)}
+	if r.Players == 0 {
+		return []row{spectators, mismatches}
+	}
 	rows := []row{
 		{"connected at the end", fmt.Sprintf("%d of %d, after %.1f s", r.ConnectedAtEnd, r.Players, r.Seconds)},
 		{"reconnects", fmt.Sprint(r.Reconnects)},
@@ -75,13 +84,10 @@ func (r *botsReport) rows() []row {
 		{"datagram bytes", r.DatagramBytes.String()},
 		{"view delay, ms", r.ViewDelayMS.String()},
 		{"corrections", fmt.Sprint(r.Corrections)},
-		{"checksum mismatches", fmt.Sprint(r.ChecksumMismatches)},
+		mismatches,
 	}
 	if r.Spectators == 0 {
 		return rows
 	}
-	return append(rows,
-		row{"spectators", fmt.Sprintf("%d of %d connected, with %d snapshots", r.SpectatorsAtEnd, r.Spectators, r.SpectatorSnapshots)},
-		row{"their delay, ms", r.SpectatorDelayMS.String()},
-	)
+	return append(rows, spectators, row{"their delay, ms", r.SpectatorDelayMS.String()})
 }
