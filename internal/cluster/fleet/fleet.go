@@ -65,7 +65,7 @@ type Fleet struct {
 // Connect fails unless Redis answers, so that a wrong address or password shows at once.
 func Connect(ctx context.Context, config Config) (*Fleet, error) {
 	config.lease = cmp.Or(config.lease, lease)
-	conn, err := connect(ctx, config.URL)
+	conn, err := connect(ctx, config)
 	if err != nil {
 		return nil, err
 	}

@@ -4,9 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"sync"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
+
+const echoInterval = time.Second
 
 // A subscription is a connection of its own to one channel.
 type subscription struct {
@@ -21,7 +24,7 @@ func (f *Fleet) subscribe(ctx context.Context, channel string) (*subscription, e
 	s := &subscription{f.redis.Subscribe(ctx), channel, f.prefix + "echo:" + rand.Text()}
 	err := s.Subscribe(ctx, channel, s.echo)
 	if err == nil {
-		_, err = s.ReceiveTimeout(ctx, commandTimeout)
+		_, err = s.ReceiveTimeout(ctx, f.redis.Options().ReadTimeout)
 	}
 	if err != nil {
 		_ = s.Close()
@@ -63,14 +66,14 @@ func (f *Fleet) drain(ctx context.Context, s *subscription, handle func(message 
 	defer hangUp()
 	probing.Go(func() {
 		defer func() { _ = s.Close() }() // which ends the wait below
-		for pause(ctx, commandTimeout) {
+		for pause(ctx, echoInterval) {
 			if listeners, err := f.redis.Publish(ctx, s.echo, "").Result(); err == nil && listeners == 0 {
 				return
 			}
 		}
 	})
 	for {
-		received, err := s.ReceiveTimeout(ctx, 3*commandTimeout)
+		received, err := s.ReceiveTimeout(ctx, echoInterval+2*f.redis.Options().ReadTimeout)
 		if err != nil {
 			return
 		}
