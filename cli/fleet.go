@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"os"
+	"strings"
 
 	"github.com/retick/retick/internal/cluster/agones"
 	"github.com/retick/retick/internal/cluster/extension"
@@ -41,13 +42,17 @@ type surroundings struct {
 func (c *serveCommand) surround(env *environment, config *server.Config) (s surroundings, err error) {
 	points := extension.Of(config)
 	if port := os.Getenv(agones.PortVariable); port != "" {
-		s.agones, err = agones.Connect(env.ctx, agones.Config{Port: port, Idle: c.SessionIdle, Logger: env.log})
+		s.agones, err = agones.Connect(env.ctx, agones.Config{Port: port, Secure: config.HTTPS != "", Idle: c.SessionIdle, Logger: env.log})
 		if errors.Is(err, agones.ErrPort) {
 			return s, usageError{err}
 		} else if err != nil {
 			return s, err
 		}
 		s.agones.Plug(points)
+		// It is no error, since the SDK's local mode leaves the port free.
+		if strings.HasSuffix(config.HTTP, ":8080") || strings.HasSuffix(config.HTTPS, ":8080") {
+			env.log.Warn("in a pod, the Agones sidecar holds port 8080; choose another, as in --http :8090")
+		}
 	}
 	points.Addresses = func() (public extension.Public) {
 		if s.agones != nil {

@@ -18,6 +18,7 @@ FROM gcr.io/distroless/static-debian12:nonroot
 COPY --from=build /out/retick /retick
 # A number, since Kubernetes cannot tell from a name that it is not root.
 USER 65532
+# Agones' sidecar holds port 8080, so agones/fleet.yaml sets another.
 ENV RETICK_LISTEN=:7777 RETICK_HTTP=:8080 RETICK_LOG_FORMAT=json
 EXPOSE 7777/udp 8080/tcp 8080/udp
 ENTRYPOINT ["/retick"]

@@ -8,11 +8,11 @@ spec:
   scheduling: Packed
   template:
     spec:
-      # The server finds its public ports by these names.
+      # The server finds its public ports by these names. Plain HTTP is not among them, since it would carry the operator key.
       ports:
         - {name: default, portPolicy: Dynamic, protocol: UDP, containerPort: 7777}
-        - {name: http, portPolicy: Dynamic, protocol: TCP, containerPort: 8080}
-        - {name: webtransport, portPolicy: Dynamic, protocol: UDP, containerPort: 8080}
+        - {name: https, portPolicy: Dynamic, protocol: TCP, containerPort: 8443}
+        - {name: webtransport, portPolicy: Dynamic, protocol: UDP, containerPort: 8443}
       health: {initialDelaySeconds: 10, periodSeconds: 5, failureThreshold: 3}
       counters:
         players: {count: 0, capacity: 256}
@@ -22,10 +22,20 @@ spec:
           terminationGracePeriodSeconds: 60
           # Or else a service called retick would set variables that look like settings.
           enableServiceLinks: false
+          volumes:
+            # Its certificate must be valid for every node's address, as kubectl get gameservers shows it.
+            - {name: tls, secret: {secretName: retick-tls}}
           containers:
             - name: retick
               image: registry.example/retick:latest # yours, from deploy/Dockerfile
+              volumeMounts:
+                - {name: tls, mountPath: /tls, readOnly: true}
               env:
+                # The image has port 8080, which Agones' sidecar holds in this pod. Only the cluster reaches this one.
+                - {name: RETICK_HTTP, value: ":8090"}
+                - {name: RETICK_HTTPS, value: ":8443"}
+                - {name: RETICK_CERT_FILE, value: /tls/tls.crt}
+                - {name: RETICK_KEY_FILE, value: /tls/tls.key}
                 # Without a number of rounds the arena never ends.
                 - {name: RETICK_PARAM, value: "rounds=3"}
                 # Three sessions of 64 beside main, which is the counter's capacity.

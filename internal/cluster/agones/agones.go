@@ -24,6 +24,8 @@ var ErrPort = errors.New(PortVariable + " must be a port from 1 to 65535")
 // Config describes an agent.
 type Config struct {
 	Port string
+	// Secure says that the server has HTTPS.
+	Secure bool
 	// Idle is how long a server that has been allocated waits with nobody on it.
 	Idle   time.Duration
 	Logger *slog.Logger
@@ -120,7 +122,7 @@ func (a *Agent) Plug(points *extension.Points) {
 }
 
 // Public is where the GameServer says that clients find the server. It may be empty until that is ready.
-func (a *Agent) Public() extension.Public { return a.status.Load().public() }
+func (a *Agent) Public() extension.Public { return a.status.Load().public(a.config.Secure) }
 
 // Finished is closed when the server has done what it was allocated for, and is to be stopped.
 func (a *Agent) Finished() <-chan struct{} { return a.finished }

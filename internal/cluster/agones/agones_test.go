@@ -196,5 +196,11 @@ func TestHealthNeedsATickThatAdvances(t *testing.T) {
 func TestAnyPortServesTheGameUnlessOneIsNamedDefault(t *testing.T) {
 	var s status
 	require.NoError(t, json.Unmarshal([]byte(`{"address": "::1", "ports": [{"name": "game", "port": 7}, {"name": "other", "port": 8}]}`), &s))
-	assert.Equal(t, extension.Public{UDP: "[::1]:7"}, s.public())
+	assert.Equal(t, extension.Public{UDP: "[::1]:7"}, s.public(false))
+}
+
+func TestThePortNamedHTTPSIsPreferredAndNeverTakenForTheGame(t *testing.T) {
+	var s status
+	require.NoError(t, json.Unmarshal([]byte(`{"address": "node", "ports": [{"name": "https", "port": 7}, {"name": "http", "port": 8}, {"name": "game", "port": 9}]}`), &s))
+	assert.Equal(t, extension.Public{UDP: "node:9", URL: "https://node:7"}, s.public(false))
 }

@@ -1,6 +1,7 @@
 package agones
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -88,19 +89,28 @@ func (s *sidecar) setPlayers(ctx context.Context, count int64) error {
 	return err
 }
 
-// public takes the ports named http and webtransport for those, and for the game the one named default, or else
-// the first other.
-func (s *status) public() (public extension.Public) {
+// public takes the ports named https, http and webtransport for those, and for the game the one named default, or
+// else the first other. If a secure server has no port named https, the one named http must lead to its HTTPS.
+func (s *status) public(secure bool) (public extension.Public) {
+	var httpsAddr, httpAddr string
 	for _, port := range s.Ports {
 		switch addr := net.JoinHostPort(s.Address, strconv.Itoa(int(port.Port))); {
 		case s.Address == "" || port.Port == 0:
+		case port.Name == "https":
+			httpsAddr = addr
 		case port.Name == "http":
-			public.URL = "http://" + addr
+			httpAddr = addr
 		case port.Name == "webtransport":
 			public.WebTransport = addr
 		case port.Name == "default" || public.UDP == "":
 			public.UDP = addr
 		}
+	}
+	switch {
+	case httpsAddr != "" || httpAddr != "" && secure:
+		public.URL = "https://" + cmp.Or(httpsAddr, httpAddr)
+	case httpAddr != "":
+		public.URL = "http://" + httpAddr
 	}
 	return public
 }

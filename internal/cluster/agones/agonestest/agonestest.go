@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -24,6 +25,8 @@ type GameServer struct {
 	State string
 	// Players and Capacity are the counter's. With no capacity there is no counter.
 	Players, Capacity int64
+	// Ports are the names of the node's ports, which are numbered from 7001.
+	Ports []string
 	// Calls counts them by their path, those that failed too.
 	Calls map[string]int
 	// Absent drops each connection. Deaf takes calls that then have no effect.
@@ -34,14 +37,16 @@ type GameServer struct {
 type Sidecar struct {
 	// Port is for AGONES_SDK_HTTP_PORT.
 	Port string
-	t    *testing.T
-	mu   sync.Mutex
-	game GameServer
+	// probes stands for the pod's port 8080.
+	probes string
+	t      *testing.T
+	mu     sync.Mutex
+	game   GameServer
 }
 
 // Start returns the sidecar of a GameServer that is scheduled, and has a counter for 1,000 players.
 func Start(t *testing.T) *Sidecar {
-	s := &Sidecar{t: t, game: GameServer{State: "Scheduled", Capacity: 1000, Calls: map[string]int{}}}
+	s := &Sidecar{t: t, game: GameServer{State: "Scheduled", Capacity: 1000, Ports: []string{"http", "webtransport", "default"}, Calls: map[string]int{}}}
 	mux := http.NewServeMux()
 	for path, state := range map[string]string{"/ready": "Ready", "/allocate": "Allocated", "/shutdown": "Shutdown", "/health": ""} {
 		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) { s.signal(w, r, state) })
@@ -60,7 +65,23 @@ func Start(t *testing.T) *Sidecar {
 	t.Cleanup(listening.Close)
 	root, _ := url.Parse(listening.URL)
 	s.Port = root.Port()
+	probes := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(probes.Close)
+	s.probes = probes.Listener.Addr().String()
 	return s
+}
+
+// Loopback returns the address that stands for one of the pod's TCP ports, so that a test needs no fixed port of
+// its machine. It is in use if the real sidecar holds that port: 8080 for its probes, and 9357 and 9358 for the SDK.
+func (s *Sidecar) Loopback(podPort string) string {
+	s.t.Helper()
+	if podPort == "8080" || podPort == "9357" || podPort == "9358" {
+		return s.probes
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(s.t, err)
+	require.NoError(s.t, free.Close())
+	return free.Addr().String()
 }
 
 // Change lets a test be the cluster, or read it.
@@ -113,7 +134,11 @@ func (s *Sidecar) describe(w http.ResponseWriter, _ *http.Request) {
 	status := object{"state": s.game.State}
 	if s.game.State != "Scheduled" {
 		status["address"], status["addresses"] = Address, []object{{"type": "ExternalDNS", "address": Address}}
-		status["ports"] = []object{{"name": "http", "port": 7001}, {"name": "webtransport", "port": 7002}, {"name": "default", "port": 7003}}
+		var ports []object
+		for i, name := range s.game.Ports {
+			ports = append(ports, object{"name": name, "port": 7001 + i})
+		}
+		status["ports"] = ports
 	}
 	if s.game.Capacity > 0 {
 		status["counters"] = object{"players": s.game.counter()}
