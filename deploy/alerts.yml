@@ -19,7 +19,7 @@ groups:
         expr: retick_stalled_sessions > 0
         labels: {severity: page}
         annotations:
-          summary: "A session on {{ $labels.instance }} is stuck. /debug/pprof/goroutine?debug=2 shows where."
+          summary: "A session on {{ $labels.instance }} is stuck. The log has its stack."
 
       - alert: RetickTicksMissed
         expr: rate(retick_missed_ticks_total[5m]) / rate(retick_tick_seconds_count[5m]) > 0.01

@@ -76,6 +76,10 @@ func draining() link.Refusal {
 	return link.Refusal{Reason: link.Draining, Detail: "the server is shutting down"}
 }
 
+func unresponsive() link.Refusal {
+	return link.Refusal{Reason: link.Failed, Detail: "the session has stopped responding"}
+}
+
 func noSession(name string) link.Refusal {
 	return link.Refusal{Reason: link.NoSession, Detail: fmt.Sprintf("the session %.64q has ended, or was never started", name)}
 }

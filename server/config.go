@@ -102,10 +102,11 @@ type Config struct {
 	// Logger is slog.Default() if nil.
 	Logger *slog.Logger
 
-	// closePatience is the constant of that name, unless a test shortens it.
-	closePatience time.Duration
-	recordings    *recording.Folder // shared by all sessions
-	extensions                      //nolint:unused // extension.Of reaches it
+	// These are the constants of the same names, unless a test shortens them.
+	closePatience, controlPatience time.Duration
+
+	recordings *recording.Folder // shared by all sessions
+	extensions                   //nolint:unused // extension.Of reaches it
 }
 
 // extensions is embedded under this name so that it stays out of the API.
@@ -123,7 +124,8 @@ func (c Config) withDefaults() Config {
 	c.Listen, c.HTTP = cmp.Or(c.Listen, "127.0.0.1:7777"), cmp.Or(c.HTTP, "127.0.0.1:8080")
 	c.TickRate, c.MaxSessions = cmp.Or(c.TickRate, session.DefaultHz), cmp.Or(c.MaxSessions, 64)
 	c.Params, c.Logger = maps.Clone(c.Params), cmp.Or(c.Logger, slog.Default())
-	c.SessionIdle, c.closePatience = cmp.Or(c.SessionIdle, time.Minute), cmp.Or(c.closePatience, closePatience)
+	c.SessionIdle = cmp.Or(c.SessionIdle, time.Minute)
+	c.closePatience, c.controlPatience = cmp.Or(c.closePatience, closePatience), cmp.Or(c.controlPatience, controlPatience)
 	c.recordings = &recording.Folder{Dir: c.RecordDir, Limit: c.RecordLimit}
 	if c.points().Board == nil {
 		c.points().Board = &leaderboard.Memory{}

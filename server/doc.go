@@ -19,8 +19,8 @@
 //	GET  /sessions                     [{"name", "tick", "players", "spectators"}]
 //	GET  /leaderboard                  [{"account", "name", "score"}], the best 100 over all finished sessions
 //	GET  /address                      {"addr"}, the UDP address for clients
-//	GET  /healthz                      200 while the server runs
-//	GET  /readyz                       200 until it begins to shut down
+//	GET  /healthz                      200, unless a session is stuck and no other has players
+//	GET  /readyz                       200, unless it is starting or shutting down, or main is stuck
 //	GET  /metrics                      for Prometheus; it needs the operator key if there is one
 //
 // With Config.TokenKeys there are no guests: /join is off, only the operator lists sessions and scores and

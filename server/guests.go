@@ -47,7 +47,9 @@ func (g *guests) serveJoin(w http.ResponseWriter, r *http.Request) {
 		refuseBody(w, err)
 		return
 	}
-	invitation, err := g.join(r, request)
+	ctx, cancel := context.WithTimeout(r.Context(), g.config.controlPatience)
+	defer cancel()
+	invitation, err := g.join(r.WithContext(ctx), request)
 	why, _ := errors.AsType[link.Refusal](err)
 	_, serverFull := errors.AsType[noRoom](err)
 	switch owner, moved := errors.AsType[extension.Elsewhere](err); {
@@ -101,6 +103,9 @@ func (g *guests) joinFleet(ctx context.Context, guest extension.Guest) (*extensi
 
 // invite issues a ticket for a match that runs here. From afar, the guest first asked another server.
 func (g *guests) invite(m *match, guest extension.Guest, fromAfar bool) (*extension.Invitation, error) {
+	if m.stalled() {
+		return nil, unresponsive()
+	}
 	// This spares most clients a handshake. Only the handshake takes a player slot, and it asks again.
 	if why := m.core.Full(min(guest.Role, link.Spectator)); why != nil {
 		return nil, *why

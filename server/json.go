@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -86,7 +87,11 @@ func refuseBody(w http.ResponseWriter, err error) {
 func refuseOpen(w http.ResponseWriter, err error) {
 	status := http.StatusServiceUnavailable
 	why, orderly := errors.AsType[link.Refusal](err)
-	if !orderly {
+	switch {
+	case orderly:
+	case errors.Is(err, context.DeadlineExceeded):
+		status, why = http.StatusGatewayTimeout, link.Refusal{Reason: link.TimedOut, Detail: "the session has not answered in " + controlPatience.String()}
+	default:
 		status, why = http.StatusInternalServerError, gameFailed()
 	}
 	refuse(w, status, why.Reason.String(), "%s", why.Detail)

@@ -30,7 +30,8 @@ type match struct {
 	delay time.Duration
 	// asked is when someone last asked to join. The table's lock guards it.
 	asked time.Duration
-	// dismissed is set to end the session from outside, and ticked is when its last tick ended.
+	// dismissed is set to end the session from outside, and ticked is when its last tick ended, or else when it was
+	// due to start.
 	dismissed atomic.Pointer[link.Refusal]
 	ticked    atomic.Int64
 
@@ -43,9 +44,11 @@ type match struct {
 	started, ended chan struct{}
 }
 
-func (m *match) hasStarted() bool {
+func (m *match) hasStarted() bool { return isClosed(m.started) }
+
+func isClosed(signal <-chan struct{}) bool {
 	select {
-	case <-m.started:
+	case <-signal:
 		return true
 	default:
 		return false
@@ -66,7 +69,8 @@ func (m *match) awaitStart(ctx context.Context) error {
 // silence is the time since the last tick.
 func (m *match) silence() time.Duration { return m.clock.now() - time.Duration(m.ticked.Load()) }
 
-func (m *match) stalled() bool { return m.hasStarted() && m.silence() > stalledAfter }
+// stalled covers a start that never ends, too.
+func (m *match) stalled() bool { return m.silence() > stalledAfter }
 
 // explainEnd logs why the session is over, and returns what its clients may know of that.
 func (m *match) explainEnd() link.Refusal {

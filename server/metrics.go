@@ -82,7 +82,7 @@ func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions in
 		gauge("sessions", "Sessions that are running.", h.sessions)
 		gauge("relays", "Sessions of other servers that are shown here.", h.relays)
 		gauge("max_sessions", "The most sessions that may run.", maxSessions)
-		gauge("stalled_sessions", "Sessions with no tick for "+stalledAfter.String()+".", h.stalled)
+		gauge("stalled_sessions", "Sessions, started or not, with no tick for "+stalledAfter.String()+".", len(sessions.stalled()))
 		gauge("players", "Players with a slot, frozen ones included.", h.players)
 		gauge("spectators", "Spectators with a slot.", h.spectators)
 		gauge("connections", "Connections, unfinished handshakes included.", sockets.gate.Len())
@@ -187,8 +187,8 @@ func (c *census) retire(m *match) {
 }
 
 type headcount struct {
-	sessions, relays, stalled, players, spectators int
-	stats                                          map[string]uint64
+	sessions, relays, players, spectators int
+	stats                                 map[string]uint64
 }
 
 func (c *census) count() headcount {
@@ -199,7 +199,6 @@ func (c *census) count() headcount {
 		status := m.core.Status()
 		h.players, h.spectators = h.players+status.Players, h.spectators+status.Spectators
 		h.sessions, h.relays = h.sessions+oneIf(!m.relayed), h.relays+oneIf(m.relayed)
-		h.stalled += oneIf(m.stalled())
 		addStats(h.stats, status.Stats)
 	}
 	return h

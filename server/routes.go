@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 
 	"github.com/retick/retick/internal/web/inspector"
@@ -37,8 +36,8 @@ func (s *Server) routes() http.Handler {
 			mux.HandleFunc("POST /retick/shots", serveOwnShots(s.sockets.gate, s.sessions))
 		}
 	}
-	mux.HandleFunc("GET /healthz", serveHealth)
-	mux.HandleFunc("GET /readyz", sessions.serveReady)
+	mux.HandleFunc("GET /healthz", probes{s.sessions}.serveHealth)
+	mux.HandleFunc("GET /readyz", probes{s.sessions}.serveReady)
 	mux.HandleFunc("GET /address", addresses.serveUDP)
 	mux.HandleFunc("POST /join", s.guests.serveJoin)
 
@@ -89,11 +88,6 @@ To play, pass http://%[1]s to client.Dial. To watch bots play, run the game's pr
 POST /join         gives a ticket; the body may name the session and the player: {"session": "main", "name": "Ada"}
 GET  /sessions     lists the sessions
 GET  /leaderboard  lists the best scores of finished sessions
-GET  /healthz      says whether the server runs
+GET  /healthz      says whether the server needs a restart
 `, r.Host)
-}
-
-func serveHealth(w http.ResponseWriter, _ *http.Request) {
-	setContentType(w, "text/plain; charset=utf-8")
-	_, _ = io.WriteString(w, "ok\n")
 }

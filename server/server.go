@@ -31,7 +31,7 @@ type Server struct {
 	// stopping ends when the server begins to stop. Its cause is errClosed, or else what broke.
 	stopping context.Context
 	stop     context.CancelCauseFunc
-	// services are the goroutines that answer handshakes and HTTP.
+	// services are the goroutines that answer handshakes and HTTP, and the watchdog.
 	services sync.WaitGroup
 	done     chan struct{}
 	// stuck, which may be read once done is closed, names the sessions that would not stop.
@@ -61,7 +61,7 @@ var (
 type badRequest struct{ error }
 
 // Start opens the ports and returns once the session "main" has run its first tick. It fails if a port
-// is taken or the game's set-up has a mistake.
+// is taken or the game's set-up has a mistake. It waits however long the set-up takes, and logs where that is after 10 s.
 func Start(config Config) (*Server, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
@@ -143,12 +143,15 @@ func (s *Server) logStart() {
 // supervise waits for the end and takes the server down. The sockets outlast the sessions, to carry the goodbyes.
 func (s *Server) supervise() {
 	defer close(s.done)
+	sessionsOver := make(chan struct{})
+	s.services.Go(func() { (&watchdog{sessions: s.sessions}).run(sessionsOver) })
 	select {
 	case <-s.stopping.Done():
 	case <-s.sockets.udp.Done():
 		s.stop(s.sockets.udp.Close())
 	}
 	s.stuck = s.sessions.awaitEnd(s.config.closePatience)
+	close(sessionsOver)
 	s.site.client.Close() // or else HTTP's end would wait for requests that wait for the build
 	s.sockets.closeBrowsers()
 	s.http.close()

@@ -46,17 +46,6 @@ type sessionDetail struct {
 	ServerDrops map[string]uint64 `json:"server_drops"`
 }
 
-func (s sessionRoutes) serveReady(w http.ResponseWriter, r *http.Request) {
-	switch {
-	case s.table.isDraining():
-		refuseOpen(w, draining())
-	case !s.table.isReady():
-		refuse(w, http.StatusServiceUnavailable, "starting", "the first session has not run yet")
-	default:
-		serveHealth(w, r)
-	}
-}
-
 func (s sessionRoutes) serveList(w http.ResponseWriter, r *http.Request) {
 	loads := []extension.Load{s.table.load()}
 	if fleet := s.config.points().Fleet; fleet != nil {
@@ -116,7 +105,7 @@ func (s sessionRoutes) serveStart(w http.ResponseWriter, r *http.Request) {
 	if !readJSON(w, r, &request, `{"name": "cup", "params": {"rounds": "3"}}`) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), controlPatience)
+	ctx, cancel := context.WithTimeout(r.Context(), s.config.controlPatience)
 	defer cancel()
 	name := cmp.Or(request.Name, rand.Text())
 	if err := s.start(ctx, name, request.Params); err != nil {
@@ -133,7 +122,7 @@ func (s sessionRoutes) serveEnd(w http.ResponseWriter, r *http.Request) {
 	if !readJSON(w, r, &request, `{"reason": "the match was called off"}`) {
 		return
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), controlPatience)
+	ctx, cancel := context.WithTimeout(r.Context(), s.config.controlPatience)
 	defer cancel()
 	if err := s.end(ctx, r.PathValue("name"), request.Reason); err != nil {
 		refuseControl(w, err)
@@ -151,8 +140,6 @@ func refuseControl(w http.ResponseWriter, err error) {
 		refuse(w, http.StatusNotFound, link.NoSession.String(), "%v", err)
 	case errors.Is(err, ErrSessionExists):
 		refuse(w, http.StatusConflict, "exists", "%v", err)
-	case errors.Is(err, context.DeadlineExceeded):
-		refuse(w, http.StatusGatewayTimeout, link.TimedOut.String(), "the session has not answered in %v", controlPatience)
 	default:
 		refuseOpen(w, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime/pprof"
 	"slices"
 	"sync"
 	"time"
@@ -52,8 +53,11 @@ func newSessionTable(config *Config, clock clock, run func(*match)) *sessionTabl
 // open returns the session of that name once it is running, and starts it if there is none.
 func (t *sessionTable) open(ctx context.Context, name string) (*match, error) {
 	m, err := t.reserve(name)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case m.stalled():
+		return nil, unresponsive()
 	}
 	return m, m.awaitStart(ctx)
 }
@@ -138,7 +142,10 @@ func (t *sessionTable) launch(m *match) *match {
 	m.route, m.clock, m.log = t.lastRoute, t.clock, t.config.Logger.With("session", m.name)
 	m.started, m.ended = make(chan struct{}), make(chan struct{})
 	t.namesOf(m)[m.name], t.byRoute[m.route] = m, m
-	t.running.Go(func() { t.run(m) })
+	m.ticked.Store(int64(t.clock.now() + m.delay))
+	t.running.Go(func() {
+		pprof.Do(context.Background(), pprof.Labels(sessionLabel, m.name), func(context.Context) { t.run(m) })
+	})
 	return m
 }
 
@@ -226,6 +233,18 @@ func (t *sessionTable) all() []*match {
 	return slices.SortedFunc(maps.Values(t.hosted), func(a, b *match) int { return cmp.Compare(a.name, b.name) })
 }
 
+// stalled returns the sessions and relays that are stuck.
+func (t *sessionTable) stalled() (stuck []*match) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	for _, m := range t.byRoute {
+		if m.stalled() && !isClosed(m.ended) { // a relay that could not start stays listed for a while
+			stuck = append(stuck, m)
+		}
+	}
+	return stuck
+}
+
 // load describes the sessions and relays. The address is the caller's to fill in.
 func (t *sessionTable) load() extension.Load {
 	hosted := t.all()
@@ -262,7 +281,7 @@ func (t *sessionTable) turnsAway(m *match) *link.Refusal {
 		return new(draining())
 	case m.stalled():
 		// Connections would pile up in an inbox that nothing empties.
-		return &link.Refusal{Reason: link.Failed, Detail: "the session has stopped responding"}
+		return new(unresponsive())
 	}
 	return nil
 }
