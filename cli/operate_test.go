@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -12,12 +13,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/retick/retick/client"
 	"github.com/retick/retick/internal/testkit/logtest"
+	"github.com/retick/retick/netsys"
 )
 
 const keyDigits = "8f3a1c5e7b9d2f4061829304a5b6c7d8e9fa0b1c2d3e4f5061728394a5b6c7d8"
@@ -113,7 +117,47 @@ func TestMainRunsUntilItIsSignalled(t *testing.T) {
 		t.Skip("other tests run this as a process to signal")
 	}
 	os.Args = strings.Fields("paddles " + line)
-	Main(paddles())
+	app := paddles()
+	app.Setup = func(g *netsys.Game) {
+		paddles().Setup(g)
+		if g.Param("hang") == "start" {
+			g.OnStart(func(netsys.Tick) { hang() })
+		}
+	}
+	if strings.Contains(line, "hang=bot") {
+		app.Bot = func(*client.Client, uint64) func() { return hang }
+	}
+	Main(app)
+}
+
+func hang() {
+	fmt.Println("hanging")
+	time.Sleep(time.Hour)
+}
+
+// serveProcess returns a process for signals, which has not started yet.
+func serveProcess(t *testing.T, flags string) (serve *exec.Cmd, output *logtest.Buffer) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send these signals")
+	}
+	serve, output = exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestMainRunsUntilItIsSignalled$", "-test.timeout=1m"), &logtest.Buffer{}
+	serve.Env = append(os.Environ(), lineVariable+"="+serveLocally+flags)
+	serve.Stdout, serve.Stderr = output, output
+	return serve, output
+}
+
+func TestSignalEndsAServerWhoseGameHangs(t *testing.T) {
+	for where, want := range map[string]string{"start": "OnStart has not returned", "bot": "a bot is stuck"} {
+		t.Run(where, func(t *testing.T) {
+			t.Parallel()
+			serve, output := serveProcess(t, "--bots 1 --drain 0s --param hang="+where)
+			require.NoError(t, serve.Start())
+			awaitText(t, output.String, "hanging")
+			require.NoError(t, serve.Process.Signal(syscall.SIGTERM))
+			awaitText(t, output.String, want)
+			assert.Equal(t, where == "bot", serve.Wait() == nil, output.String())
+		})
+	}
 }
 
 func readiness(url string) string {
@@ -127,9 +171,6 @@ func readiness(url string) string {
 }
 
 func TestSignalsEndMatchesCleanly(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows cannot send these signals")
-	}
 	for name, c := range map[string]struct {
 		drain   string
 		signals []os.Signal
@@ -139,10 +180,9 @@ func TestSignalsEndMatchesCleanly(t *testing.T) {
 		"a second signal ends that":   {"1h", []os.Signal{syscall.SIGTERM, os.Interrupt}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir, output := t.TempDir(), &logtest.Buffer{}
-			serve := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestMainRunsUntilItIsSignalled$", "-test.timeout=1m")
-			serve.Env = append(os.Environ(), lineVariable+"="+serveLocally+"--drain "+c.drain, "RETICK_RECORD="+dir)
-			serve.Stdout, serve.Stderr = output, output
+			dir := t.TempDir()
+			serve, output := serveProcess(t, "--drain "+c.drain)
+			serve.Env = append(serve.Env, "RETICK_RECORD="+dir)
 			require.NoError(t, serve.Start())
 			awaitText(t, output.String, "Ctrl-C stops")
 			url := regexp.MustCompile(`http://\S+`).FindString(output.String())

@@ -51,7 +51,7 @@ func (c *serveCommand) Run(env *environment, parsed *kong.Context) error {
 		return err
 	}
 	defer around.close(env)
-	host, err := server.Start(config)
+	host, err := startServer(env, config)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,16 @@ func (c *serveCommand) startBots(env *environment, host *server.Server) (stop fu
 	}
 	return func() {
 		cancel()
-		running.Wait()
+		left := make(chan struct{})
+		go func() {
+			running.Wait()
+			close(left)
+		}()
+		select {
+		case <-left:
+		case <-time.After(stuckPatience):
+			env.log.Warn("a bot is stuck in the game's code, and the server stops without it")
+		}
 	}
 }
 

@@ -34,6 +34,33 @@ func untilSignal(parent context.Context) (context.Context, context.CancelCauseFu
 	return ctx, cancel
 }
 
+// stuckPatience is how long serve, once told to stop, waits for a start or a bot that may be stuck in the game's code.
+const stuckPatience = 3 * time.Second
+
+// startServer is server.Start, except that a signal ends the wait.
+func startServer(env *environment, config server.Config) (*server.Server, error) {
+	type outcome struct {
+		host *server.Server
+		err  error
+	}
+	started := make(chan outcome, 1)
+	go func() {
+		host, err := server.Start(config)
+		started <- outcome{host, err}
+	}()
+	select {
+	case o := <-started:
+		return o.host, o.err
+	case <-env.ctx.Done():
+	}
+	select {
+	case o := <-started:
+		return o.host, o.err
+	case <-time.After(stuckPatience):
+		return nil, errors.New("stopped before the session main had started; the game's Setup or OnStart has not returned")
+	}
+}
+
 // stopServer gives matches the grace time, unless the cause is Ctrl-C. Another signal cuts that short, and the end
 // is still clean.
 func stopServer(env *environment, host *server.Server, grace time.Duration) error {
