@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -202,6 +203,36 @@ func TestSignalsEndMatchesCleanly(t *testing.T) {
 			assertRecordedInFull(t, dir)
 		})
 	}
+}
+
+func TestMatchesOutliveTheTerminalAndTheLog(t *testing.T) {
+	for _, loss := range []string{"terminal", "log"} {
+		t.Run(loss, func(t *testing.T) {
+			serve, output := serveProcess(t, "--drain 0s")
+			reader, writer, err := os.Pipe()
+			require.NoError(t, err)
+			if loss == "log" {
+				serve.Stderr = writer
+			}
+			require.NoError(t, serve.Start())
+			awaitText(t, output.String, "Ctrl-C stops")
+			require.NoError(t, errors.Join(reader.Close(), writer.Close()))
+			if loss == "terminal" {
+				require.NoError(t, serve.Process.Signal(syscall.SIGHUP))
+				awaitText(t, output.String, "SIGHUP is ignored")
+			}
+			// A new session writes a line.
+			bots := invoke(t, paddles(), "bots --players 1 --duration 100ms --session cup --server "+regexp.MustCompile(`http://\S+`).FindString(output.String()))
+			assert.Equal(t, exitOK, bots.wait(), bots.stderr.String())
+			require.NoError(t, serve.Process.Signal(syscall.SIGTERM))
+			assert.NoError(t, serve.Wait())
+		})
+	}
+}
+
+func TestClosingAWindowsConsoleSkipsTheDrain(t *testing.T) {
+	assert.True(t, allowsDrain(syscall.SIGTERM, "linux"))
+	assert.False(t, allowsDrain(syscall.SIGTERM, "windows"))
 }
 
 func assertRecordedInFull(t *testing.T, dir string) {

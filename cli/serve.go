@@ -45,6 +45,7 @@ func (c *serveCommand) Run(env *environment, parsed *kong.Context) error {
 	if err != nil {
 		return err
 	}
+	defer outliveTerminal(env.log)()
 	defer c.start(env)()
 	around, err := c.surround(env, &config)
 	if err != nil {

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -24,7 +26,7 @@ func untilSignal(parent context.Context) (context.Context, context.CancelCauseFu
 		defer signal.Stop(signals)
 		select {
 		case caught := <-signals:
-			if caught == syscall.SIGTERM {
+			if allowsDrain(caught, runtime.GOOS) {
 				cancel(errTerminated)
 			}
 			cancel(nil)
@@ -32,6 +34,30 @@ func untilSignal(parent context.Context) (context.Context, context.CancelCauseFu
 		}
 	}()
 	return ctx, cancel
+}
+
+// allowsDrain is false on Windows, where SIGTERM means that the console is closing or the machine is shutting down. The
+// process is killed a few seconds later, and its recordings must be closed by then.
+func allowsDrain(caught os.Signal, goos string) bool {
+	return caught == syscall.SIGTERM && goos != "windows"
+}
+
+// outliveTerminal keeps the process going when its terminal hangs up or the reader of its log goes away. It catches
+// the signals because child processes would inherit signal.Ignore.
+func outliveTerminal(log *slog.Logger) (stop func()) {
+	hangups, brokenPipes := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	signal.Notify(brokenPipes, syscall.SIGPIPE) // never read, since a line about one would cause the next
+	go func() {
+		for range hangups {
+			log.Warn("SIGHUP is ignored; settings are read only at the start, and SIGTERM stops the server")
+		}
+	}()
+	return func() {
+		signal.Stop(brokenPipes)
+		signal.Stop(hangups)
+		close(hangups)
+	}
 }
 
 // stuckPatience is how long serve, once told to stop, waits for a start or a bot that may be stuck in the game's code.
