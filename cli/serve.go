@@ -87,7 +87,7 @@ func (c *serveCommand) config(env *environment) (server.Config, error) {
 	case c.Bots > c.MaxPlayers:
 		return config, usagef("--bots must be from 0 to --max-players, which is %d, not %d", c.MaxPlayers, c.Bots)
 	}
-	return config, nil
+	return config, checkFiles(config)
 }
 
 // startBots has bots play until stop is called. The server goes on without one that fails.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,10 +12,14 @@ import (
 
 // If this fails, a config that people have kept has stopped opening, or has changed its meaning.
 func TestTheFirstReleasesConfigStillMeansTheSame(t *testing.T) {
-	const path = "testdata/first.toml"
+	path, err := filepath.Abs("testdata/first.toml")
+	require.NoError(t, err)
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	check := invoke(t, paddles(), "serve --check --config "+path)
+	t.Chdir(t.TempDir())
+	writeCertificate(t) // which the file names
+	t.Setenv("RETICK_CONFIG", path)
+	check := invoke(t, paddles(), "serve --check")
 	require.Equal(t, exitOK, check.wait(), check.stderr.String())
 
 	printedAs := map[string]string{"token-key": `"(hidden)"`, "operator-key": `"(hidden)"`, "redis": `"(hidden)"`, "param": `{"map" = "docks"}`}

@@ -142,6 +142,8 @@ func (c Config) Validate() error {
 		return fmt.Errorf("a server needs room for at least 1 session, not %d", c.MaxSessions)
 	case c.SessionIdle < 0:
 		return fmt.Errorf("an empty session cannot last for %v", c.SessionIdle)
+	case c.RecordLimit < 0:
+		return fmt.Errorf("recordings cannot be limited to %d bytes; zero means no limit", c.RecordLimit)
 	}
 	if err := cmp.Or(c.validateKeys(), c.checkParams(c.Params)); err != nil {
 		return err

@@ -73,6 +73,7 @@ func TestBadConfigIsNamed(t *testing.T) {
 		"public address": {Setup: walkers, PublicAddr: "0.0.0.0:7777"},
 		"tick rate":      {Setup: walkers, TickRate: 129},
 		"1 session":      {Setup: walkers, MaxSessions: -1},
+		"to -1 bytes":    {Setup: walkers, RecordLimit: -1},
 		"rewind cap":     {Setup: walkers, RewindCap: time.Minute},
 	} {
 		assert.ErrorContains(t, config.Validate(), want)
