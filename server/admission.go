@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -16,14 +17,16 @@ type admission struct {
 
 // newGate returns a gate that opens the backend's tickets or, without a backend, those of guests.
 func (a admission) newGate(guestKey link.Key, clock clock) (*link.Gate, error) {
-	var keys []link.Key
+	config := link.GateConfig{Rand: rand.Reader, Admit: a.admit}
 	for _, key := range a.config.TokenKeys {
-		keys = append(keys, link.Key(key))
+		config.Keys = append(config.Keys, link.Key(key))
 	}
-	if !a.config.keyed() {
-		keys = append(keys, guestKey)
+	if a.config.keyed() {
+		config.Wall = time.Now // the only clock that a backend shares, and it may be corrected at any time
+	} else {
+		config.Keys, config.Epoch = []link.Key{guestKey}, clock.epoch
 	}
-	return link.NewGate(link.GateConfig{Keys: keys, Rand: rand.Reader, Epoch: clock.epoch, Admit: a.admit})
+	return link.NewGate(config)
 }
 
 // admit is the gate's question about a hello.

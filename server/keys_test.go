@@ -113,6 +113,23 @@ func TestExpiredForgedAndMisdirectedTicketsLetNobodyIn(t *testing.T) {
 	assert.NotNil(t, r.sockets.gate.Receive(r.clock.now(), link.Addr{}, helloFor(t, r.ticket(key, eve)), nil).Reply, "a good one is answered")
 }
 
+func TestTicketsExpireByAClockThatWasCorrectedAfterTheStart(t *testing.T) {
+	key := newKey(1)
+	r := newRig(t, Config{TokenKeys: []ticket.Key{key}})
+	answer := func(wrongBy, life time.Duration) link.ConnEvent {
+		gate, err := admission{config: &r.config, sessions: r.sessions}.newGate(link.Key{}, clock{time.Now().Add(wrongBy)})
+		require.NoError(t, err)
+		issued := r.ticket(key, ticket.Claims{Account: "ada", Expires: time.Now().Add(life)})
+		conn, err := link.Dial(link.Ticket{Token: issued.Token, Secret: [32]byte(issued.Secret)}, wire.Hello{}.Bytes(), rand.Reader)
+		require.NoError(t, err)
+		var reply []byte
+		conn.Poll(0, func(hello []byte) { reply = gate.Receive(0, link.Addr{}, hello, nil).Reply })
+		return conn.Receive(0, reply)
+	}
+	assert.Equal(t, link.Welcomed, answer(time.Hour, time.Minute).Kind)
+	assert.Equal(t, link.Refused, answer(-time.Hour, -time.Minute).Kind)
+}
+
 func TestIncompleteTicketIsNamed(t *testing.T) {
 	_, err := client.DialTicket(t.Context(), ticket.Ticket{Token: []byte{1}}, client.Config{Setup: walkers})
 	assert.ErrorContains(t, err, "a ticket needs")

@@ -39,7 +39,7 @@ func (g *Gate) answerHello(now time.Duration, from Addr, datagram []byte) ([]byt
 	if cause != kept {
 		return nil, cause
 	}
-	expired := !g.config.Epoch.Add(now).Before(cred.claims.Expires)
+	expired := !g.wallTime(now).Before(cred.claims.Expires)
 	hello := Hello{Claims: cred.claims, Expired: expired, Payload: payload}
 	peer := &Peer{gate: g, hello: hello, deadline: try.deadline, path: path{addr: from, verified: true}}
 	reply, admitted, cause := g.writeWelcome(state, startAnswer(typeWelcome, datagram), peer)
@@ -48,6 +48,13 @@ func (g *Gate) answerHello(now time.Duration, from Addr, datagram []byte) ([]byt
 	}
 	g.attempts.finish(try, reply, peer)
 	return reply, cause
+}
+
+func (g *Gate) wallTime(now time.Duration) time.Time {
+	if g.config.Wall != nil {
+		return g.config.Wall()
+	}
+	return g.config.Epoch.Add(now)
 }
 
 // readHello authenticates a hello with hashes and one decryption.

@@ -18,7 +18,8 @@ type GateConfig struct {
 	Keys []Key
 	// Rand is crypto/rand.Reader outside tests. The gate never reads it from two goroutines at once.
 	Rand io.Reader
-	// Epoch is the wall time at which the monotonic clock read zero.
+	// Wall reads the clock by which tokens expire. If it is nil, that is the monotonic clock, which read zero at Epoch.
+	Wall  func() time.Time
 	Epoch time.Time
 	// MaxDatagram limits datagrams in both directions. Zero means DefaultDatagram.
 	MaxDatagram int
