@@ -103,6 +103,9 @@ func (g *Gate) decide(peer *Peer) (body []byte, admitted bool) {
 	if g.Len() >= g.config.MaxPeers {
 		return appendRefusal(nil, Refusal{Reason: Full, Detail: "the server has reached its connection limit"}), false
 	}
+	if peer.hello.Account == "" { // its holders would replace each other
+		return appendRefusal(nil, Refusal{Reason: Failed, Detail: "the ticket has no account; the backend must give each player one"}), false
+	}
 	payload, route, refusal := g.config.Admit(peer.hello)
 	if refusal != nil && refusal.Reason == Undecided {
 		return nil, false

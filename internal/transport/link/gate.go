@@ -193,7 +193,7 @@ func (r *lockedReader) Read(p []byte) (int, error) {
 // hello has the token.
 func (g *Gate) Identify(token, secret []byte) (Claims, bool) {
 	opened, ok := g.keys.open(token)
-	if !ok || subtle.ConstantTimeCompare(opened.secret[:], secret) != 1 {
+	if !ok || opened.claims.Account == "" || subtle.ConstantTimeCompare(opened.secret[:], secret) != 1 {
 		return Claims{}, false
 	}
 	return opened.claims, true

@@ -84,6 +84,18 @@ func TestGateAtItsLimitSaysFull(t *testing.T) {
 	assert.Equal(t, Full, r.answer(r.dial(r.ticket())).Refusal.Reason)
 }
 
+func TestTicketWithNoAccountIsRefused(t *testing.T) {
+	r := newRig(t)
+	ticket, err := Issue(testKey(), Claims{Expires: r.epoch.Add(time.Minute)}, r.rand)
+	require.NoError(t, err)
+	event := r.answer(r.dial(ticket))
+	require.Equal(t, Refused, event.Kind)
+	assert.Contains(t, event.Refusal.Detail, "no account")
+	assert.Zero(t, r.gate.Len())
+	_, known := r.gate.Identify(ticket.Token, ticket.Secret[:])
+	assert.False(t, known)
+}
+
 func TestExpiryIsLeftToAdmit(t *testing.T) {
 	r := newRig(t)
 	r.now = time.Minute - 1

@@ -45,7 +45,7 @@ const (
 
 // Claims is what a token says about its holder, who can neither read nor change it.
 type Claims struct {
-	Account string // at most MaxAccount bytes
+	Account string // at most MaxAccount bytes; a gate refuses an empty one
 	Session string // at most MaxSession bytes
 	Role    Role
 	Data    []byte    // the game's own claims, at most MaxClaimData bytes
