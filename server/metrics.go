@@ -68,7 +68,10 @@ func newMetrics(extra []prometheus.Collector) *metrics {
 	}
 	m.census.live, m.census.past = map[*match]bool{}, nameStats(session.Stats{})
 	m.prefixed.MustRegister(extra...)
-	m.prefixed.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	// Stock dashboards need the standard names, and the prefixed ones are promised.
+	for _, registerer := range []prometheus.Registerer{m.registry, m.prefixed} {
+		registerer.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	}
 	return m
 }
 

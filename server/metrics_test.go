@@ -45,7 +45,7 @@ func TestMetricsFollowPlayAndOutliveTheSession(t *testing.T) {
 		r.until(series+" rises", func() bool { return r.metric("retick_"+series) > 0 })
 	}
 	for line := range strings.Lines(r.scrape()) {
-		assert.Regexp(t, `^(# \w+ )?retick_`, line)
+		assert.Regexp(t, `^(# \w+ )?(retick|go|process)_`, line)
 		assert.NotContains(t, line, "private-name")
 	}
 	shots := r.metric("retick_shots_total")
@@ -53,6 +53,14 @@ func TestMetricsFollowPlayAndOutliveTheSession(t *testing.T) {
 	assert.GreaterOrEqual(t, r.metric("retick_shots_total"), shots)
 	assert.Equal(t, 1.0, r.metric("retick_sessions"))
 	assert.Equal(t, 1.0, r.metric(`retick_sessions_ended_total{reason="ended"}`))
+}
+
+func TestRuntimeMetricsHaveTheStandardNamesToo(t *testing.T) {
+	r := newRig(t, Config{})
+	for _, name := range []string{"go_goroutines", "process_start_time_seconds"} {
+		assert.Positive(t, r.metric(name))
+		assert.Positive(t, r.metric("retick_"+name))
+	}
 }
 
 func TestRulesAndDocsNameRealMetrics(t *testing.T) {
