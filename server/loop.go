@@ -76,5 +76,6 @@ func (l *loop) sayGoodbye(why link.Refusal) {
 		l.batch.Reset() // a tick that failed may have left some updates
 		l.core.Close(why, &l.batch)
 		l.send()
+		l.metrics.countSent(&l.batch)
 	}
 }

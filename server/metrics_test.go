@@ -1,6 +1,7 @@
 package server
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 )
@@ -61,6 +63,35 @@ func TestRuntimeMetricsHaveTheStandardNamesToo(t *testing.T) {
 		assert.Positive(t, r.metric(name))
 		assert.Positive(t, r.metric("retick_"+name))
 	}
+}
+
+func TestGoodbyesCountAsSentBytes(t *testing.T) {
+	p := newTrap()
+	defer p.release()
+	r := newRig(t, Config{Setup: hindered(func() {
+		if p.pass(); p.sprung.Load() {
+			panic("so that the tick sends nothing else")
+		}
+	})})
+	require.NoError(t, r.StartSession(t.Context(), "cup", map[string]string{"hindered": "yes"}))
+	cup, key := r.sessions.find("cup"), r.guests.key
+	// This client sends one packet and no pings, so the server has nothing to answer.
+	issued, err := link.Issue(key, link.Claims{Account: "ada", Session: "cup", Expires: time.Now().Add(time.Hour)}, rand.Reader)
+	require.NoError(t, err)
+	conn, err := link.Dial(issued, wire.Hello{}.Bytes(), rand.Reader)
+	require.NoError(t, err)
+	p.armed.Store(true)
+	r.until("the session is held", p.sprung.Load)
+	from := link.Addr{Stream: 1}
+	var welcome []byte
+	conn.Poll(0, func(hello []byte) { welcome = r.sockets.gate.Receive(r.clock.now(), from, hello, nil).Reply })
+	require.Equal(t, link.Welcomed, conn.Receive(0, welcome).Kind)
+	r.sockets.receive(from, conn.Seal(nil, nil), nil)
+	require.Zero(t, r.metric("retick_sent_bytes_total"))
+
+	p.release()
+	<-cup.ended
+	assert.Positive(t, r.metric("retick_sent_bytes_total"))
 }
 
 func TestRulesAndDocsNameRealMetrics(t *testing.T) {
