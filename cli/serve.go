@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/retick/retick/internal/web/inspector"
 	"github.com/retick/retick/server"
 )
 
@@ -58,6 +59,7 @@ func (c *serveCommand) Run(env *environment, parsed *kong.Context) error {
 	}
 	_, _ = fmt.Fprintf(env.stdout, "Listening on http://%s to join, and on UDP %s to play. Ctrl-C stops.\n", host.HTTPAddr(), host.UDPAddr())
 	announcePage(env, host)
+	_, _ = fmt.Fprintf(env.stdout, "Inspect sessions and shots at %s%s/\n", host.URL(), inspector.Path)
 	stopBots := c.startBots(env, host)
 	select {
 	case <-env.ctx.Done():

@@ -99,6 +99,13 @@ func TestServeRunsItsBotsAndStopsCleanly(t *testing.T) {
 	assert.NotContains(t, serve.stderr.String(), "a bot has stopped")
 }
 
+func TestServePrintsTheInspectorsAddress(t *testing.T) {
+	serve, url := startServe(t, paddles(), "")
+	awaitText(t, serve.stdout.String, " "+url+"/inspect/\n")
+	serve.interrupt()
+	assert.Equal(t, exitOK, serve.wait())
+}
+
 func TestServeOutlivesABotThatPanics(t *testing.T) {
 	app := paddles()
 	app.Bot = func(*client.Client, uint64) func() { return func() { panic("lost its way") } }
