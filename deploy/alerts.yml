@@ -28,6 +28,30 @@ groups:
         annotations:
           summary: "Over 1% of the ticks on {{ $labels.instance }} begin a whole period late."
 
+      - alert: RetickPaused
+        expr: increase(retick_skipped_ticks_total[5m]) / increase(retick_tick_seconds_count[5m]) > 0.01
+        labels: {severity: page}
+        annotations:
+          summary: "Sessions on {{ $labels.instance }} stood still for over 3 s of the last 5 minutes."
+
+      - alert: RetickConnectionsRefused
+        expr: increase(retick_limit_reached_total{limit=~"connections|http_connections"}[10m]) > 0
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.instance }} has reached its limit of {{ $labels.limit }}, which locks new players out."
+
+      - alert: RetickNoRoom
+        expr: increase(retick_limit_reached_total{limit=~"sessions|browser_connections"}[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has reached its limit of {{ $labels.limit }}."
+
+      - alert: RetickTicketsExpired
+        expr: increase(retick_limit_reached_total{limit="ticket_life"}[10m]) > 50
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} refuses many tickets as expired. Compare its clock with the backend's."
+
       - alert: RetickClientsOverBudget
         expr: rate(retick_over_budget_total[5m]) > 0.5
         for: 5m

@@ -14,6 +14,11 @@ tests:
       - {series: retick_leaderboard_failures_total, values: 1x20}
       - {series: retick_tick_seconds_count, values: 0+1200x20}
       - {series: retick_missed_ticks_total, values: 0+11x20}
+      - {series: retick_skipped_ticks_total, values: 0x12 40x8}
+      - {series: 'retick_limit_reached_total{limit="http_connections"}', values: 6x20}
+      - {series: 'retick_limit_reached_total{limit="sessions"}', values: 1x20}
+      - {series: 'retick_limit_reached_total{limit="players"}', values: 0+100x20}
+      - {series: 'retick_limit_reached_total{limit="ticket_life"}', values: 0+4x20}
       - {series: retick_over_budget_total, values: 0+20x20}
       - {series: retick_recordings_stopped_total, values: 1x20}
       - {series: retick_result_failures_total, values: 1x20}
@@ -36,6 +41,10 @@ tests:
       - {series: retick_leaderboard_failures_total, values: 0x10 1x10}
       - {series: retick_tick_seconds_count, values: 0+1200x20}
       - {series: retick_missed_ticks_total, values: 0+13x20}
+      - {series: retick_skipped_ticks_total, values: 0x12 70x8}
+      - {series: 'retick_limit_reached_total{limit="http_connections"}', values: 0x10 6x10}
+      - {series: 'retick_limit_reached_total{limit="sessions"}', values: 0x10 1x10}
+      - {series: 'retick_limit_reached_total{limit="ticket_life"}', values: 0+6x20}
       - {series: retick_over_budget_total, values: 0+60x20}
       - {series: retick_recordings_stopped_total, values: 0x10 1x10}
       - {series: retick_result_failures_total, values: 0x10 1x10}
@@ -53,6 +62,10 @@ tests:
           - {labels: '{alertname="RetickSessionFailed"}', value: 1}
           - {labels: '{alertname="RetickSessionStalled"}', value: 1}
           - {labels: '{alertname="RetickTicksMissed"}', value: 1}
+          - {labels: '{alertname="RetickPaused"}', value: 1}
+          - {labels: '{alertname="RetickConnectionsRefused"}', value: 1}
+          - {labels: '{alertname="RetickNoRoom"}', value: 1}
+          - {labels: '{alertname="RetickTicketsExpired"}', value: 1}
           - {labels: '{alertname="RetickClientsOverBudget"}', value: 1}
           - {labels: '{alertname="RetickRecordingStopped"}', value: 1}
           - {labels: '{alertname="RetickResultLost"}', value: 1}

@@ -9,6 +9,8 @@ import (
 	"github.com/retick/retick/internal/transport/link"
 )
 
+const maxConnections = 1 << 16
+
 // admission decides which session, if any, takes the holder of a sound ticket.
 type admission struct {
 	config   *Config
@@ -17,7 +19,7 @@ type admission struct {
 
 // newGate returns a gate that opens the backend's tickets or, without a backend, those of guests.
 func (a admission) newGate(guestKey link.Key, clock clock) (*link.Gate, error) {
-	config := link.GateConfig{Rand: rand.Reader, Admit: a.admit}
+	config := link.GateConfig{Rand: rand.Reader, MaxPeers: maxConnections, Admit: a.admit}
 	for _, key := range a.config.TokenKeys {
 		config.Keys = append(config.Keys, link.Key(key))
 	}
@@ -47,6 +49,7 @@ func (a admission) admit(hello link.Hello) (welcome []byte, route uint64, refusa
 		return nil, 0, why
 	}
 	welcome, refusal = m.core.Admit(hello)
+	a.sessions.limits.noteRefusal(hello.Role, refusal)
 	return welcome, m.route, refusal
 }
 

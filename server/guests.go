@@ -108,6 +108,7 @@ func (g *guests) invite(m *match, guest extension.Guest, fromAfar bool) (*extens
 	}
 	// This spares most clients a handshake. Only the handshake takes a player slot, and it asks again.
 	if why := m.core.Full(min(guest.Role, link.Spectator)); why != nil {
+		g.sessions.limits.noteRefusal(guest.Role, why)
 		return nil, *why
 	}
 	ticket, err := link.Issue(g.key, link.Claims{

@@ -6,9 +6,11 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log"
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -32,18 +34,19 @@ type httpService struct {
 	server *http.Server
 	// secure may be nil.
 	plain, secure net.Listener
+	open          atomic.Int64
 }
 
-func listenHTTP(c *Config, certificate browser.Certificate) (h *httpService, err error) {
+func listenHTTP(c *Config, certificate browser.Certificate, reached *limits) (h *httpService, err error) {
 	h = &httpService{server: &http.Server{
 		ReadHeaderTimeout: 5 * time.Second,
 		ReadTimeout:       10 * time.Second,
 		WriteTimeout:      writeTimeout,
 		IdleTimeout:       30 * time.Second,
 		MaxHeaderBytes:    maxHeaderBytes,
-		ConnState:         limitConnections(maxHTTPConnections),
-		ErrorLog:          slog.NewLogLogger(c.Logger.Handler(), slog.LevelWarn),
+		ErrorLog:          log.New(httpErrors{c.Logger, reached}, "", 0),
 	}}
+	h.server.ConnState = capConnections(maxHTTPConnections, &h.open, reached)
 	if h.plain, err = listenTCP(c.HTTP); err != nil || c.HTTPS == "" {
 		return h, err
 	}
@@ -68,13 +71,29 @@ func listenTCP(addr string) (net.Listener, error) {
 	return listener, nil
 }
 
-// limitConnections hangs up on each connection beyond the limit.
-func limitConnections(limit int64) func(net.Conn, http.ConnState) {
-	var open atomic.Int64
+// httpErrors takes the log of net/http, which has a line for every TLS handshake that a stranger leaves unfinished.
+type httpErrors struct {
+	log     *slog.Logger
+	reached *limits
+}
+
+func (e httpErrors) Write(line []byte) (int, error) {
+	if text := strings.TrimSpace(string(line)); strings.HasPrefix(text, "http: TLS handshake error") {
+		e.reached.reach(limitTLSHandshake)
+		e.log.Debug(text)
+	} else {
+		e.log.Warn(text)
+	}
+	return len(line), nil
+}
+
+// capConnections hangs up on each connection beyond the most that may be open.
+func capConnections(most int64, open *atomic.Int64, reached *limits) func(net.Conn, http.ConnState) {
 	return func(conn net.Conn, state http.ConnState) {
 		switch state {
 		case http.StateNew:
-			if open.Add(1) > limit {
+			if open.Add(1) > most {
+				reached.reach(limitHTTPConnections)
 				_ = conn.Close()
 			}
 		case http.StateClosed, http.StateHijacked:

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -100,7 +101,7 @@ func TestPlayerSlotsAndSessionsAreBounded(t *testing.T) {
 }
 
 func TestConnectionsBeyondTheLimitAreHungUpOn(t *testing.T) {
-	limit := limitConnections(1)
+	limit := capConnections(1, new(atomic.Int64), new(limits))
 	admitted := func() bool {
 		conn, other := net.Pipe()
 		defer func() { _ = other.Close() }()

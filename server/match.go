@@ -34,6 +34,8 @@ type match struct {
 	// due to start.
 	dismissed atomic.Pointer[link.Refusal]
 	ticked    atomic.Int64
+	// skipped counts the ticks that it has given up.
+	skipped atomic.Uint64
 
 	// These may be used once started is closed, and err once ended is. The outlet may be nil.
 	core           *session.Session
@@ -64,6 +66,14 @@ func (m *match) awaitStart(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// counts are those of a match that has started, by their names in metrics and in JSON.
+func (m *match) counts() map[string]uint64 {
+	counts, skipped := nameStats(m.core.Status().Stats), m.skipped.Load()
+	counts["skipped_ticks"] = skipped
+	counts["missed_ticks"] += skipped
+	return counts
 }
 
 // silence is the time since the last tick.

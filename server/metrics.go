@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -27,6 +28,7 @@ type metrics struct {
 	registry *prometheus.Registry
 	prefixed prometheus.Registerer
 	census   census
+	limits   limits
 
 	tick, rtt, loss                         prometheus.Histogram
 	sentBytes, receivedBytes                prometheus.Counter
@@ -67,6 +69,7 @@ func newMetrics(extra []prometheus.Collector) *metrics {
 		m.ended.WithLabelValues(reason.String())
 	}
 	m.census.live, m.census.past = map[*match]bool{}, nameStats(session.Stats{})
+	m.census.past["skipped_ticks"] = 0
 	m.prefixed.MustRegister(extra...)
 	// Stock dashboards need the standard names, and the prefixed ones are promised.
 	for _, registerer := range []prometheus.Registerer{m.registry, m.prefixed} {
@@ -76,7 +79,7 @@ func newMetrics(extra []prometheus.Collector) *metrics {
 }
 
 // watch adds the figures that the sessions and the sockets keep anyway. They are read when Prometheus asks.
-func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions int) {
+func (m *metrics) watch(sessions *sessionTable, sockets *sockets, web *httpService, maxSessions int) {
 	m.prefixed.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
 		gauge := func(name, help string, value int) {
 			out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.GaugeValue, float64(value))
@@ -89,6 +92,7 @@ func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions in
 		gauge("players", "Players with a slot, frozen ones included.", h.players)
 		gauge("spectators", "Spectators with a slot.", h.spectators)
 		gauge("connections", "Connections, unfinished handshakes included.", sockets.gate.Len())
+		gauge("http_connections", "Open HTTP connections, without WebSockets.", int(web.open.Load()))
 		gauge("draining", "1 while the server is shutting down.", oneIf(sessions.isDraining()))
 		for name, n := range h.stats {
 			help := cmp.Or(statHelp[name], "The sum of every session's "+name+", as in GET /sessions/NAME.")
@@ -99,11 +103,16 @@ func (m *metrics) watch(sessions *sessionTable, sockets *sockets, maxSessions in
 		for reason, n := range sockets.dropped() {
 			out <- prometheus.MustNewConstMetric(drops, prometheus.CounterValue, float64(n), reason)
 		}
+		reached := prometheus.NewDesc("limit_reached_total", "Times that something was turned away at a limit.", []string{"limit"}, nil)
+		for which, n := range m.limits.counts() {
+			out <- prometheus.MustNewConstMetric(reached, prometheus.CounterValue, float64(n), which)
+		}
 	}))
 }
 
 var statHelp = map[string]string{
-	"missed_ticks":       "Ticks that began a whole period late.",
+	"missed_ticks":       "Ticks that began a whole period late, or were given up.",
+	"skipped_ticks":      "Ticks that were given up, because a session had fallen too far behind.",
 	"over_budget":        "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players.",
 	"shots_clamped":      "Shots that were not tested at the time that the client claimed.",
 	"recordings_stopped": "Recordings that could not begin or go on.",
@@ -157,6 +166,11 @@ func (m *meter) measure(core *session.Session, sent *link.Batch, began, now time
 		m.systems[i].series.Observe(lap.Spent.Seconds())
 	}
 	m.metrics.countSent(sent)
+	for _, change := range core.Turn().Changes {
+		if change.Kind == game.Disconnect {
+			m.metrics.limits.reach(limitSilence)
+		}
+	}
 	if now-m.linksSampled >= time.Second {
 		m.linksSampled = now
 		for rtt, loss := range core.Links {
@@ -185,7 +199,7 @@ func (c *census) retire(m *match) {
 	defer c.mu.Unlock()
 	if c.live[m] {
 		delete(c.live, m)
-		addStats(c.past, m.core.Status().Stats)
+		addCounts(c.past, m)
 	}
 }
 
@@ -202,13 +216,13 @@ func (c *census) count() headcount {
 		status := m.core.Status()
 		h.players, h.spectators = h.players+status.Players, h.spectators+status.Spectators
 		h.sessions, h.relays = h.sessions+oneIf(!m.relayed), h.relays+oneIf(m.relayed)
-		addStats(h.stats, status.Stats)
+		addCounts(h.stats, m)
 	}
 	return h
 }
 
-func addStats(totals map[string]uint64, stats session.Stats) {
-	for name, n := range nameStats(stats) {
+func addCounts(totals map[string]uint64, m *match) {
+	for name, n := range m.counts() {
 		totals[name] += n
 	}
 }

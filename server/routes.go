@@ -18,6 +18,10 @@ func (s *Server) routes() http.Handler {
 		}
 		return next
 	}
+	limits := &s.metrics.limits
+	busy := func(which limit, next http.HandlerFunc) http.HandlerFunc {
+		return limits.onStatus(http.StatusServiceUnavailable, which, next)
+	}
 	sessions := sessionRoutes{config: c, table: s.sessions, sockets: s.sockets, addresses: addresses, start: s.StartSession, end: s.EndSession}
 
 	if s.site.page == nil {
@@ -30,7 +34,7 @@ func (s *Server) routes() http.Handler {
 		mux.HandleFunc("GET /retick/status", s.site.serveStatus)
 		mux.HandleFunc("GET /retick/client.wasm", s.site.client.ServeModule)
 		mux.HandleFunc("GET /retick/wasm_exec.js", s.site.client.ServeRuntime)
-		mux.HandleFunc("GET /retick/socket", s.sockets.browsers.ServeWebSocket)
+		mux.HandleFunc("GET /retick/socket", busy(limitBrowsers, s.sockets.browsers.ServeWebSocket))
 		mux.HandleFunc("POST /retick/sockets", addresses.serveSockets)
 		if c.Web.ExplainShots {
 			mux.HandleFunc("POST /retick/shots", serveOwnShots(s.sockets.gate, s.sessions))
@@ -44,7 +48,7 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /sessions", operatorIf(c.keyed(), sessions.serveList))
 	mux.HandleFunc("GET /leaderboard", operatorIf(c.keyed(), s.results.serveLeaderboard))
 	// Prometheus is seldom on the same machine, and the figures name nobody.
-	mux.HandleFunc("GET /metrics", operatorIf(c.OperatorKey != "", s.metrics.handler()))
+	mux.HandleFunc("GET /metrics", operatorIf(c.OperatorKey != "", busy(limitScrapes, s.metrics.handler())))
 
 	mux.HandleFunc("POST /sessions", operator(sessions.serveStart))
 	mux.HandleFunc("DELETE /sessions/{name}", operator(sessions.serveEnd))
@@ -54,12 +58,14 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /sessions/{name}/shots", operator(sessions.named(serveShots)))
 	mux.HandleFunc("GET /sessions/{name}/shots/{id}", operator(sessions.named(serveShot)))
 	mux.HandleFunc("GET /debug/pprof/{name...}", operator(profiler{s.stopping}.serve))
-	inspect := operator(newInspector(s.sessions, c.RecordDir).ServeHTTP)
+	inspect := operator(busy(limitInspector, newInspector(s.sessions, c.RecordDir).ServeHTTP))
 	mux.HandleFunc("GET "+inspector.Path, inspect)
 	mux.HandleFunc("GET "+inspector.Path+"/", inspect)
 
+	counted := limits.onStatus(http.StatusGatewayTimeout, limitSessionWait, mux.ServeHTTP)
+	counted = limits.onStatus(http.StatusRequestEntityTooLarge, limitHTTPBody, counted)
 	// Without this, any page that a developer visits could start sessions on their machine.
-	return s.site.origins.Protect(mux)
+	return s.site.origins.Protect(counted)
 }
 
 // newInspector returns the operator's page, which shows the whole map.

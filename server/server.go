@@ -90,7 +90,7 @@ func Start(config Config) (*Server, error) {
 func (s *Server) assemble() (err error) {
 	c := &s.config
 	s.metrics = newMetrics(c.points().Metrics)
-	s.sessions = newSessionTable(c, s.clock, s.runSession)
+	s.sessions = newSessionTable(c, s.clock, &s.metrics.limits, s.runSession)
 	s.results = &results{config: c, lost: s.metrics.resultsLost, running: &s.sessions.running}
 	if s.site, err = newSite(c); err != nil {
 		return err
@@ -105,12 +105,12 @@ func (s *Server) assemble() (err error) {
 	if err = s.sockets.listen(c, s.site.origins); err != nil {
 		return err
 	}
-	if s.http, err = listenHTTP(c, s.site.certificate); err != nil {
+	if s.http, err = listenHTTP(c, s.site.certificate, &s.metrics.limits); err != nil {
 		_ = s.sockets.udp.Close()
 		return err
 	}
 	s.sockets.listenWebTransport(c, s.http.preferred(), s.site.certificate)
-	s.metrics.watch(s.sessions, s.sockets, c.MaxSessions)
+	s.metrics.watch(s.sessions, s.sockets, s.http, c.MaxSessions)
 	s.guests = &guests{config: c, clock: s.clock, key: guestKey, sessions: s.sessions, addresses: &addresses{c, s.site, s.sockets, s.http}}
 	return nil
 }
@@ -144,7 +144,7 @@ func (s *Server) logStart() {
 func (s *Server) supervise() {
 	defer close(s.done)
 	sessionsOver := make(chan struct{})
-	s.services.Go(func() { (&watchdog{sessions: s.sessions}).run(sessionsOver) })
+	s.services.Go(func() { s.newWatchdog().run(sessionsOver) })
 	select {
 	case <-s.stopping.Done():
 	case <-s.sockets.udp.Done():
@@ -247,6 +247,7 @@ func (s *Server) Post(name string, value any) error {
 	case errors.Is(err, session.ErrEnded):
 		return ErrNoSession
 	case errors.Is(err, input.ErrBusy):
+		s.metrics.limits.reach(limitPosts)
 		return ErrBusy
 	default:
 		return err

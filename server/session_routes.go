@@ -93,7 +93,7 @@ func (s sessionRoutes) serveDetail(w http.ResponseWriter, _ *http.Request, m *ma
 	status := m.core.Status()
 	writeJSON(w, http.StatusOK, sessionDetail{
 		sessionSummary: sessionSummary{Name: m.name, Tick: status.Tick, Players: status.Players, Spectators: status.Spectators},
-		MaxPlayers:     status.MaxPlayers, Stats: nameStats(status.Stats), ServerDrops: s.sockets.dropped(),
+		MaxPlayers:     status.MaxPlayers, Stats: m.counts(), ServerDrops: s.sockets.dropped(),
 	})
 }
 

@@ -26,6 +26,7 @@ const (
 type sessionTable struct {
 	config *Config
 	clock  clock
+	limits *limits
 	// run is called on a goroutine of its own for each new match, and must remove it in the end.
 	run     func(*match)
 	running sync.WaitGroup
@@ -43,9 +44,9 @@ type sessionTable struct {
 	drained         chan struct{}
 }
 
-func newSessionTable(config *Config, clock clock, run func(*match)) *sessionTable {
+func newSessionTable(config *Config, clock clock, limits *limits, run func(*match)) *sessionTable {
 	return &sessionTable{
-		config: config, clock: clock, run: run, drained: make(chan struct{}),
+		config: config, clock: clock, limits: limits, run: run, drained: make(chan struct{}),
 		hosted: map[string]*match{}, relays: map[string]*match{}, byRoute: map[uint64]*match{},
 	}
 }
@@ -80,6 +81,7 @@ func (t *sessionTable) reserve(name string) (*match, error) {
 	case t.draining:
 		return nil, draining()
 	case m == nil && len(t.hosted) >= limit:
+		t.limits.reach(limitSessions)
 		return nil, noRoom{link.Refusal{Reason: link.Full, Detail: fmt.Sprintf("the server runs its limit of %d sessions; join one of those", limit)}}
 	case m == nil:
 		m = t.launch(&match{name: name, params: t.config.Params})
@@ -99,6 +101,7 @@ func (t *sessionTable) reserveRelay(name string) (*match, error) {
 	case t.config.MaxSpectators < 0:
 		return nil, link.Refusal{Reason: link.Full, Detail: "the server takes no spectators"}
 	case m == nil && len(t.relays) >= t.config.MaxSessions:
+		t.limits.reach(limitSessions)
 		return nil, noRoom{link.Refusal{Reason: link.Full, Detail: fmt.Sprintf("the server relays its limit of %d sessions", len(t.relays))}}
 	case m == nil:
 		m = t.launch(&match{name: name, relayed: true})
@@ -131,6 +134,7 @@ func (t *sessionTable) create(name string, params map[string]string) (*match, er
 	case t.hosted[name] != nil:
 		return nil, ErrSessionExists
 	case len(t.hosted) >= t.config.MaxSessions:
+		t.limits.reach(limitSessions)
 		return nil, link.Refusal{Reason: link.Full, Detail: fmt.Sprintf("the server runs its limit of %d sessions", len(t.hosted))}
 	}
 	return t.launch(&match{name: name, params: params}), nil

@@ -19,6 +19,8 @@ type tickLoop struct {
 	recorder recorder
 	warnings warnings
 	names    guestNames
+	// startSkew is the time that the session lost in starting.
+	startSkew time.Duration
 }
 
 // run is the match's whole life.
@@ -114,6 +116,7 @@ func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
 	ended := l.clock.now()
 	l.ticked.Store(int64(ended))
 	l.meter.measure(l.core, &l.batch, began, ended)
+	l.countSkipped()
 	l.tap.AfterTick()
 	l.announce(began)
 	l.recorder.check()
@@ -124,6 +127,16 @@ func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
 	if !l.config.keyed() {
 		l.names.note(l.core)
 	}
+}
+
+// startTicks are late by however long Setup and then OnStart took, which holds no player up.
+const startTicks = 2
+
+func (l *tickLoop) countSkipped() {
+	if l.core.Game().Now() <= startTicks {
+		l.startSkew = l.core.Skew()
+	}
+	l.skipped.Store(uint64((l.core.Skew() - l.startSkew + l.period()/2) / l.period()))
 }
 
 // streamToRelays reports whether they have yet to see the end of a game that is over.

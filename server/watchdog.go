@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"maps"
 	"runtime/pprof"
 	"strings"
 	"time"
@@ -15,11 +16,19 @@ const (
 	maxStacks = 32 << 10
 )
 
-// A watchdog logs the trouble that its victim cannot: a session that is stuck writes nothing.
+// A watchdog logs the trouble that cannot be logged where it happens. A session that is stuck writes nothing, and
+// a line for each refusal would be a flood.
 type watchdog struct {
 	sessions *sessionTable
+	sockets  *sockets
+	metrics  *metrics
+	trouble  troubleLog
 	// stalls has the matches that were stalled at the last look, and whether each is in the log.
 	stalls map[*match]bool
+}
+
+func (s *Server) newWatchdog() *watchdog {
+	return &watchdog{sessions: s.sessions, sockets: s.sockets, metrics: s.metrics, trouble: troubleLog{s.config.Logger, map[string]spell{}}}
 }
 
 func (w *watchdog) run(stop <-chan struct{}) {
@@ -28,12 +37,23 @@ func (w *watchdog) run(stop <-chan struct{}) {
 	for {
 		select {
 		case <-timer.C:
+			if w.sockets.gate.Len() >= maxConnections { // the gate does not count its refusals
+				w.metrics.limits.reach(limitConnections)
+			}
 			w.reportStalls()
+			w.trouble.report(w.sessions.clock.now(), w.counts())
 			timer.Reset(lookEvery)
 		case <-stop:
 			return
 		}
 	}
+}
+
+func (w *watchdog) counts() map[string]uint64 {
+	counts := w.metrics.census.count().stats
+	maps.Copy(counts, w.sockets.dropped())
+	maps.Copy(counts, w.metrics.limits.counts())
+	return counts
 }
 
 // reportStalls waits for a second look, because after a pause of the whole process every session seems stalled
