@@ -41,6 +41,7 @@ export class Camera {
   update(time) {
     const { controlled, followed, spectating } = this.#game;
     this.inside = controlled;
+    this.zoom = zoom * Math.min((1.4 * innerWidth) / innerHeight, 1);
     if (controlled) this.#lookFrom(controlled, time.dt);
     else if (followed) this.#trail(followed, time.dt);
     else if (spectating) this.#circle(time.now);

@@ -1,14 +1,19 @@
 // The keyboard and the mouse, as the game's Input.
 
+import { touchControls } from './retick/retick.js';
 import { Button } from './rules.js';
 
 const radiansPerPixel = 0.0022;
+const radiansPerTouchPixel = 0.005;
 const arrowSpeed = 2.2;
 const pitchLimit = (89 * Math.PI) / 180;
 
 const buttons = {
   Space: Button.jump, KeyC: Button.crouch, ShiftLeft: Button.crouch, KeyR: Button.reload,
   Mouse0: Button.fire, Mouse2: Button.altFire, KeyQ: Button.altFire, KeyF: Button.melee,
+};
+const touchButtons = {
+  Fire: Button.fire, Jump: Button.jump, Crouch: Button.crouch, Rocket: Button.altFire, Knife: Button.melee, Reload: Button.reload,
 };
 
 export class Controls {
@@ -18,6 +23,7 @@ export class Controls {
   // A tap can begin and end between two frames, and must still count in one.
   #tapped = new Set();
   #actions = new Map();
+  #touch;
 
   constructor(canvas) {
     const locked = () => document.pointerLockElement === canvas;
@@ -35,6 +41,16 @@ export class Controls {
       this.#press(`Mouse${button}`);
     });
     document.addEventListener('pointerlockchange', () => document.body.classList.toggle('aiming', locked()));
+    this.#touch = touchControls({ surface: canvas, look: true, buttons: Object.keys(touchButtons) });
+    for (const tool of document.querySelectorAll('#tools button')) {
+      const { key, latches } = tool.dataset;
+      tool.onclick = () => {
+        tool.blur();
+        if (this.#held.delete(key)) return;
+        this.#press(key);
+        if (latches === undefined) this.#held.delete(key);
+      };
+    }
   }
 
   // on calls an action whenever a key, or a mouse button such as Mouse0, goes down.
@@ -72,7 +88,11 @@ export class Controls {
   read(dt) {
     const axis = (plus, minus) => this.isDown(plus) - this.isDown(minus);
     this.#turn(axis('ArrowLeft', 'ArrowRight') * arrowSpeed * dt, axis('ArrowUp', 'ArrowDown') * arrowSpeed * dt);
-    const input = { Forward: 100 * axis('KeyW', 'KeyS'), Right: 100 * axis('KeyD', 'KeyA'), Yaw: this.yaw, Pitch: this.pitch, Buttons: 0 };
+    const { x, y, lookX, lookY, held } = this.#touch.read();
+    this.#turn(-lookX * radiansPerTouchPixel, -lookY * radiansPerTouchPixel);
+    const [Forward, Right] = [axis('KeyW', 'KeyS') || -y, axis('KeyD', 'KeyA') || x].map((tilt) => 100 * tilt);
+    const input = { Forward, Right, Yaw: this.yaw, Pitch: this.pitch, Buttons: 0 };
+    for (const label of held) input.Buttons |= touchButtons[label];
     for (const [code, button] of Object.entries(buttons)) {
       if (this.isDown(code)) input.Buttons |= button;
     }

@@ -26,7 +26,7 @@ export class Panel {
       if (given !== null) Object.assign(input, { value: Number(given) || 0, checked: given !== '0' });
       if (input.dataset.key) controls.on(input.dataset.key, () => input.click());
     }
-    this.#root.hidden = query.get('panel') === '0';
+    this.#root.hidden = query.has('panel') ? query.get('panel') === '0' : matchMedia('(pointer: coarse), (max-width: 700px)').matches;
     this.#root.addEventListener('input', () => this.#apply());
     // The keys go back to the game once the mouse is done.
     this.#root.addEventListener('pointerup', () => setTimeout(() => document.activeElement.blur()));

@@ -6,6 +6,7 @@ const edge = 10; // as in game.go
 const margin = 1;
 
 const colourOf = (player) => `hsl(${150 + player * 77} 85% 68%)`;
+const textSize = () => Math.max(600 / canvas.clientWidth, 1);
 
 export function clear() {
   const size = Math.round(canvas.clientWidth * devicePixelRatio);
@@ -30,7 +31,7 @@ export function drawDisc({ X, Y }, radius, colour, width = 1) {
 export function drawText({ X, Y }, text, colour, align = 'center') {
   pen.save();
   pen.translate(X, Y);
-  pen.scale(1 / 32, 1 / 32); // browsers round a tiny font's size
+  pen.scale(textSize() / 32, textSize() / 32); // browsers round a tiny font's size
   Object.assign(pen, { font: '600 16px system-ui, sans-serif', fillStyle: colour, textAlign: align });
   pen.fillText(text, 0, 0);
   pen.restore();
@@ -54,8 +55,8 @@ export function drawScores(runners, me) {
   const best = [...runners].sort((a, b) => b.Score.Coins - a.Score.Coins);
   best.forEach((runner, place) => {
     if (place >= 5 && runner !== me) return;
-    const Y = -edge + 0.7 * Math.min(place, 5);
+    const Y = -edge + 0.7 * textSize() * Math.min(place, 5);
     drawText({ X: -edge - 0.3, Y }, runner === me ? 'You' : `Player ${runner.owner}`, colourOf(runner.owner), 'left');
-    drawText({ X: -edge + 3.7, Y }, runner.Score.Coins, 'white', 'right');
+    drawText({ X: -edge - 0.3 + 4 * textSize(), Y }, runner.Score.Coins, 'white', 'right');
   });
 }

@@ -23,6 +23,8 @@ func TestInChromium(t *testing.T) {
 		{"EachObstacleGetsAPlainMessage", obstaclesGetMessages},
 		{"AnyGameWorksFromAListedOriginOnly", anyGameFromAListedOrigin},
 		{"BlobsIsPlayedWithThePointer", playBlobs},
+		{"CoinsIsPlayedByTouchUnderASubPath", coinsIsPlayedByTouch},
+		{"TheArenaIsPlayedByTouch", arenaIsPlayedByTouch},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(t, openTab(browser, t), web) })
 	}
