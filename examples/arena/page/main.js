@@ -78,9 +78,19 @@ async function main() {
     return;
   }
   drawBackdrop(renderer, zoom);
-  const choice = query.has('autojoin') ? {} : await askToJoin();
+  // The history keeps the choice through a reload, which then goes straight back to the same player.
+  const choice = query.has('autojoin') ? {} : history.state ?? await askToJoin();
+  history.replaceState(null, '');
   const game = await connect({ ...choice, notify }).catch((error) => notify(error.message, true));
-  if (game) play(game, renderer);
+  if (!game) return;
+  if (!game.spectating && !query.has('autojoin')) history.replaceState(choice, '');
+  $('#leave').onclick = () => {
+    game.close();
+    query.delete('autojoin');
+    history.replaceState(null, '', `?${query}`);
+    setTimeout(() => location.reload(), 250); // once the goodbye is out
+  };
+  play(game, renderer);
 }
 
 main();

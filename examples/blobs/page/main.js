@@ -48,6 +48,12 @@ function play(game) {
   const hud = new Hud(game);
   // For the curious, in the browser's console.
   globalThis.blobs = { game };
+  if (choice.spectate === false) history.replaceState(choice, '');
+  document.querySelector('#leave').onclick = () => {
+    game.close();
+    history.replaceState(null, '', location.search.replace(/\bautojoin\b[^&]*/, ''));
+    setTimeout(() => location.reload(), 250); // once the goodbye is out
+  };
   game.run((time) => {
     setInput({ Split: false });
     scene.draw(time / 1000);
@@ -56,6 +62,8 @@ function play(game) {
 }
 
 drawBackdrop(canvas);
-const choice = new URLSearchParams(location.search).has('autojoin') ? {} : await askToJoin();
+// The history keeps the choice through a reload, which then goes straight back to the same player.
+const choice = new URLSearchParams(location.search).has('autojoin') ? {} : history.state ?? await askToJoin();
+history.replaceState(null, '');
 // A failure is already on the screen, in retick's own banner.
 connect(choice).then(play, () => {});

@@ -25,6 +25,9 @@ func TestInChromium(t *testing.T) {
 		{"BlobsIsPlayedWithThePointer", playBlobs},
 		{"CoinsIsPlayedByTouchUnderASubPath", coinsIsPlayedByTouch},
 		{"TheArenaIsPlayedByTouch", arenaIsPlayedByTouch},
+		{"ReloadsOverWebTransportKeepThePlayer", func(t *testing.T, b *tab, web server.Web) { reloadsKeepThePlayer(t, b, web, "webtransport") }},
+		{"ReloadsOverWebSocketKeepThePlayer", func(t *testing.T, b *tab, web server.Web) { reloadsKeepThePlayer(t, b, web, "websocket") }},
+		{"OnlyAReloadKeepsThePlayer", onlyAReloadKeepsThePlayer},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(t, openTab(browser, t), web) })
 	}

@@ -124,6 +124,6 @@ func (b *tab) skipDrawing() {
 func (b *tab) playArena(host *server.Server, query string) {
 	b.t.Helper()
 	b.visit(host.URL() + "/?autojoin&quality=low&" + query)
-	b.until("globalThis.arena?.game.status === 'playing' && arena.game.controlled")
+	b.untilPlaying()
 	b.run("globalThis.game = arena.game; arena.controls.yaw = 0")
 }

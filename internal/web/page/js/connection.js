@@ -1,6 +1,6 @@
 // One seat in a session: the Go client, with the socket and the timers that drive it.
 
-import { GameError, ask, fromBase64 } from './errors.js';
+import { GameError, fromBase64 } from './errors.js';
 import { Socket } from './socket.js';
 
 // With no frame for this long, the connection runs its own. A hidden tab gets no animation frames and few
@@ -27,9 +27,9 @@ export class Connection {
   #pulse;
   #flush;
 
-  static async open(server, openClient, { name, session, spectate, transport, ticket }) {
+  static async open(server, openClient, transport, ticket) {
     const c = new Connection();
-    c.ticket = ticket ?? await ask(new URL('join', server), { name, session, role: spectate ? 'spectator' : 'player' });
+    c.ticket = ticket;
     c.socket = new Socket(server, transport, (datagram) => c.#receive(datagram), c.ticket.sockets);
     await c.socket.open();
     const client = openClient(fromBase64(c.ticket.token), fromBase64(c.ticket.secret), performance.now(), (datagram) => c.socket.send(datagram));

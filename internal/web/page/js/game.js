@@ -3,6 +3,7 @@
 
 import { Connection } from './connection.js';
 import { GameError, ask } from './errors.js';
+import { TicketStore, mayBeReload } from './reload.js';
 import { find } from './types.js';
 import { World } from './world.js';
 
@@ -18,6 +19,8 @@ export class Game {
   #openClient;
   #settings;
   #connection = null;
+  #store;
+  #handover = null;
   #world = new World();
   #terms;
   #closed = false;
@@ -35,16 +38,43 @@ export class Game {
     game.#openClient = openClient;
     game.#settings = settings;
     game.#notify(settings.spectate ? 'Connecting. Spectators see the session a little late…' : 'Connecting…');
-    await game.#join();
+    game.#store = new TicketStore(server, settings);
     // The goodbye frees the seat at once. If the page comes back from the browser's cache, it joins anew.
     const { signal } = game.#listeners;
-    addEventListener('pagehide', () => game.#connection.close(), { signal });
+    addEventListener('pagehide', (event) => {
+      if (game.#handover) game.#store.put(game.#handover);
+      if (!mayBeReload(event)) game.#connection?.close();
+    }, { signal });
+    await game.#join().catch((error) => {
+      game.#listeners.abort();
+      throw error;
+    });
     addEventListener('pageshow', ({ persisted }) => persisted && game.#rejoin(), { signal });
     return game;
   }
 
   async #join() {
-    const connection = await Connection.open(this.#server, this.#openClient, this.#settings);
+    const { name, session, spectate, ticket } = this.#settings;
+    if (ticket) return this.#enter(ticket);
+    const kept = (this.#handover = this.#store.take());
+    // A restarted server would leave an old ticket unanswered for seconds. Its WebSocket has a new pass, which shows that at once.
+    // In a fleet the ticket has its own sockets, and the server that is asked may be another each time.
+    const asked = ask(new URL('retick/sockets', this.#server), {}).then(({ websocket }) => websocket);
+    if (kept && (kept.issuer === await asked || kept.ticket?.sockets)) {
+      try {
+        return await this.#enter(kept.ticket);
+      } catch {
+        // The slot is gone. If anything else is wrong, the new ticket meets that too.
+      }
+    }
+    const role = spectate ? 'spectator' : 'player';
+    const [issuer, fresh] = await Promise.all([asked, ask(new URL('join', this.#server), { name, session, role })]);
+    this.#handover = { issuer, ticket: fresh };
+    return this.#enter(fresh);
+  }
+
+  async #enter(ticket) {
+    const connection = await Connection.open(this.#server, this.#openClient, this.#settings.transport, ticket);
     await new Promise((resolve, reject) => {
       connection.onEnd = reject;
       connection.onFrame = (bytes) => {
