@@ -1,7 +1,9 @@
 // Chat: the Say command going up, and Said events coming down.
 
+import { limitBytes } from './retick/retick.js';
 import { $, element, post } from './dom.js';
 import { nameplate } from './players.js';
+import { lineBytes } from './rules.js';
 
 export class Chat {
   #game;
@@ -10,6 +12,7 @@ export class Chat {
     this.#game = game;
     const form = $('#say');
     const [field] = form.elements;
+    limitBytes(field, lineBytes);
     const close = () => {
       field.value = '';
       field.blur();

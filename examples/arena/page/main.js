@@ -1,6 +1,6 @@
 // The arena's page. The Go client decides where everything is; these modules draw it and read the controls.
 
-import { connect, preload } from './retick/retick.js';
+import { connect, limitBytes, preload } from './retick/retick.js';
 import { drawBackdrop } from './backdrop.js';
 import { Camera, zoom } from './camera.js';
 import { Controls } from './controls.js';
@@ -8,6 +8,7 @@ import { Renderer } from './gl/renderer.js';
 import { Hud } from './hud.js';
 import { $ } from './dom.js';
 import { Panel } from './panel.js';
+import { nameBytes } from './rules.js';
 import { Scene } from './scene.js';
 import { NameTags } from './tags.js';
 
@@ -23,6 +24,7 @@ function askToJoin() {
   const menu = $('#menu');
   menu.hidden = false;
   menu.elements.name.value = query.get('name') ?? '';
+  limitBytes(menu.elements.name, nameBytes);
   menu.elements.name.focus();
   preload(notify).catch((error) => notify(error.message, true));
   return new Promise((resolve) => {

@@ -6,6 +6,8 @@ export const Button = { jump: 1, crouch: 2, reload: 4, fire: 16, altFire: 32, me
 // components.Flag
 const Flag = { alive: 1, crouching: 2, firing: 4 };
 
+export const nameBytes = 24;
+export const lineBytes = 120;
 export const magazine = 30;
 export const reloadTime = 1500;
 export const crateStrength = 60;

@@ -1,15 +1,17 @@
 // The page of blobs. The Go client decides where everything is; these modules draw it and read the pointer.
 
-import { connect, preload } from './retick/retick.js';
+import { connect, limitBytes, preload } from './retick/retick.js';
 import { drawBackdrop } from './backdrop.js';
 import { Hud } from './hud.js';
 import { Scene } from './scene.js';
 
 const canvas = document.querySelector('#view');
+const nameBytes = 16; // as in player.go
 
 function askToJoin() {
   const menu = document.querySelector('#menu');
   menu.hidden = false;
+  limitBytes(menu.elements.name, nameBytes);
   menu.elements.name.focus();
   preload().catch(() => {}); // connect will try again, and say what is wrong
   return new Promise((resolve) => {

@@ -1,7 +1,6 @@
 package browsertest
 
 import (
-	"net/url"
 	"os"
 	"testing"
 
@@ -32,9 +31,17 @@ func playBlobs(t *testing.T, b *tab, _ server.Web) {
 	web := build(t, "./examples/blobs/wasm")
 	web.Page = os.DirFS("../../../examples/blobs/page")
 	host := serve(t, server.Config{Setup: wellFed, Version: game.Version, Web: web})
-	b.visit(host.URL() + "/?autojoin&name=" + url.QueryEscape(name))
+	b.visit(host.URL())
+	b.until("document.activeElement.name === 'name'")
+	require.Equal(t, "Александ", b.write("Александра"))
+	b.run("document.activeElement.select()")
+	b.write(name)
+	b.submit()
+	b.until("globalThis.blobs?.game.controlled")
+	b.reload()
 	b.until("globalThis.blobs?.game.controlled")
 	b.run("globalThis.game = blobs.game; globalThis.start = game.controlled.serverPosition.X")
+	assert.Equal(t, 1, eval[int](b, "game.player"))
 	assert.True(t, eval[bool](b, "game.viewpoint === game.controlled"))
 
 	// The pointer goes to the side that has more room.

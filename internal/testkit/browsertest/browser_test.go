@@ -28,6 +28,7 @@ func TestInChromium(t *testing.T) {
 		{"ReloadsOverWebTransportKeepThePlayer", func(t *testing.T, b *tab, web server.Web) { reloadsKeepThePlayer(t, b, web, "webtransport") }},
 		{"ReloadsOverWebSocketKeepThePlayer", func(t *testing.T, b *tab, web server.Web) { reloadsKeepThePlayer(t, b, web, "websocket") }},
 		{"OnlyAReloadKeepsThePlayer", onlyAReloadKeepsThePlayer},
+		{"WhatAFieldAcceptsArrivesWhole", acceptedTextArrivesWhole},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(t, openTab(browser, t), web) })
 	}

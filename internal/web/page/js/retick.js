@@ -14,6 +14,7 @@ import { GameError } from './errors.js';
 import { loadRuntime } from './runtime.js';
 
 export { GameError };
+export { limitBytes } from './field.js';
 export { touchControls } from './touch.js';
 
 // The server is the one that this module came from.
