@@ -19,7 +19,7 @@ export class Hud {
     $('#hud').hidden = false;
   }
 
-  update() {
+  update(time) {
     const game = this.#game;
     for (const { type, value } of game.events) {
       if (type === 'Wounded') this.#wounded(value);
@@ -27,6 +27,7 @@ export class Hud {
       if (type === 'Said') this.#chat.said(value);
       if (type === 'PickedUp') toast(value.Rockets ? 'Rockets' : 'Health');
     }
+    this.#chat.update(time);
     if (game.controlled) this.#showVitals(game.controlled);
     this.#scoreboard.update(showRound(game));
   }

@@ -57,7 +57,7 @@ function play(game, renderer) {
     camera.update(time);
     panel.update(time);
     scene.notice(time);
-    hud.update();
+    hud.update(time);
     if (renderer.isDue()) {
       renderer.draw(camera, scene.build(time.now));
       tags.update();

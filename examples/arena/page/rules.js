@@ -8,6 +8,8 @@ const Flag = { alive: 1, crouching: 2, firing: 4 };
 
 export const nameBytes = 24;
 export const lineBytes = 120;
+export const lineBurst = 4;
+export const lineCost = 1050; // a little over the server's, since jitter can bring two lines closer
 export const magazine = 30;
 export const reloadTime = 1500;
 export const crateStrength = 60;

@@ -29,6 +29,7 @@ func TestInChromium(t *testing.T) {
 		{"ReloadsOverWebSocketKeepThePlayer", func(t *testing.T, b *tab, web server.Web) { reloadsKeepThePlayer(t, b, web, "websocket") }},
 		{"OnlyAReloadKeepsThePlayer", onlyAReloadKeepsThePlayer},
 		{"WhatAFieldAcceptsArrivesWhole", acceptedTextArrivesWhole},
+		{"UnsentChatStaysInItsField", unsentChatStaysInItsField},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(t, openTab(browser, t), web) })
 	}

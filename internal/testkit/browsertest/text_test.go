@@ -48,3 +48,45 @@ func acceptedTextArrivesWhole(t *testing.T, b *tab, web server.Web) {
 	assert.Equal(t, line+"яяя", b.text("#chat li > bdi"))
 	b.assertNoConsoleError()
 }
+
+func unsentChatStaysInItsField(t *testing.T, b *tab, web server.Web) {
+	b.skipDrawing()
+	b.playArena(serve(t, server.Config{Web: web}), "")
+	const draft = "document.querySelector('#say input').value"
+	say := func(line string) {
+		b.openChat()
+		b.write(line)
+		b.submit()
+	}
+
+	b.run("game.setLink({loss: 1})")
+	b.until("game.status === 'lost'")
+	say("anyone?")
+	assert.Equal(t, "anyone?", eval[string](b, draft))
+	assert.Contains(t, b.text("#say output"), "no connection")
+	b.run("game.setLink({loss: 0})")
+	b.until("game.status === 'playing'")
+	b.submit()
+	b.untilText("#chat", "anyone?")
+
+	// The burst is one script, so that a slow machine cannot spread it out.
+	b.until(`game.status === 'playing' && [1, 2, 3, 4, 5].some((n) => {
+		` + draft + ` = 'line ' + n;
+		document.querySelector('#say').requestSubmit();
+		return ` + draft + `;
+	})`)
+	assert.Contains(t, b.text("#say output"), "too many lines")
+	b.photograph("arena-chat")
+
+	// Lines that the page does not know of use the allowance up, as a busy room would.
+	b.until(`(() => {
+		for (let i = 0; i < 6; i++) game.send('Say', { Text: 'noise' });
+		` + draft + ` = 'dropped';
+		document.querySelector('#say').requestSubmit();
+		return !` + draft + `;
+	})()`)
+	b.until(draft + " === 'dropped' && !document.querySelector('#say').hidden")
+	assert.Contains(t, b.text("#say output"), "Not delivered")
+	assert.NotContains(t, b.text("#chat"), "dropped")
+	b.assertNoConsoleError()
+}
