@@ -25,7 +25,7 @@ func TestTheInspectorFindsAShotAndOutlastsItsSession(t *testing.T) {
 	b.until("document.querySelectorAll('#shots .shot').length >= 3")
 	b.untilText("#shots", " of Ada")
 	assert.Greater(t, eval[float64](b, "document.querySelector('.shot').lastChild.clientWidth"), 350.0, "a reason has room")
-	shot := eval[listedShot](b, "(row => ({id: row.dataset.id, time: row.firstChild.textContent}))(document.querySelectorAll('#shots .shot')[1])")
+	shot := eval[listedShot](b, "(row => ({id: row.dataset.id, tick: Number(row.dataset.tick), time: row.firstChild.textContent}))(document.querySelectorAll('#shots .shot')[1])")
 	listHoldsStillUnderTheKeyboard(b)
 
 	bob.with(func(c *client.Client) { require.NoError(t, c.Close()) })
@@ -39,6 +39,8 @@ func TestTheInspectorFindsAShotAndOutlastsItsSession(t *testing.T) {
 	findBobsShot(b, shot)
 	b.untilText("#clock", shot.Time+" /")
 	b.untilText("#players", "Bob")
+	b.enter("#when", "1:03:10")
+	b.untilText("#shots-note", "This file holds only")
 	b.assertNoConsoleError()
 
 	b.visit("about:blank")
@@ -54,6 +56,7 @@ func TestTheInspectorFindsAShotAndOutlastsItsSession(t *testing.T) {
 
 type listedShot struct {
 	ID   string `json:"id"`
+	Tick int    `json:"tick"`
 	Time string `json:"time"`
 }
 
@@ -86,7 +89,7 @@ func findBobsShot(b *tab, shot listedShot) {
 	b.until("/^Bob[0-9:]+ to [0-9:]+$/.test(document.querySelector('#stays').textContent)")
 	b.press("#stays button")
 	b.untilText("#caption", "Bob")
-	b.enter("#when", shot.Time)
+	b.enter("#when", fmt.Sprintf("%d:%05.2f", shot.Tick/1200, float64(shot.Tick%1200)/20)) // at 20 Hz
 	b.until(fmt.Sprintf("document.querySelector('#shots .nearest')?.dataset.id === %q", shot.ID))
 	openBobsShot(b, shot)
 }

@@ -131,6 +131,40 @@ func TestReasonsNameTheTargetAfterItHasLeft(t *testing.T) {
 	})
 }
 
+func TestNotingWhoIsShotAtAllocatesNothing(t *testing.T) {
+	r := newRig(t, duel)
+	ada := r.join("Ada")
+	r.join("Bob")
+	client.SetInput((*client.Client)(ada.Client), components.Input{Buttons: components.Fire})
+	for range 100 {
+		if r.RunTicks(1); len(r.Session.Game().State().Shots.Records) > 0 {
+			break
+		}
+	}
+	require.NotEmpty(t, r.Session.Game().State().Shots.Records)
+	assert.Zero(t, testing.AllocsPerRun(10, r.tap.AfterTick))
+}
+
+func TestATargetThatTheShotDespawnedIsStillNamed(t *testing.T) {
+	liveAndRecorded(t, func(g *game.Game) {
+		duel(g)
+		(*netsys.Game)(g).AddSystem(netsys.Gameplay, "vanish", func(netsys.Tick) {
+			if len(g.State().Shots.Records) > 0 {
+				(*netsys.Game)(g).World().Despawn(g.State().Player(2).Controlled())
+			}
+		})
+	}, func(r *rig) {
+		ada := r.join("Ada")
+		r.join("Bob")
+		client.SetInput((*client.Client)(ada.Client), components.Input{Buttons: components.Fire})
+		r.Run(time.Second)
+	}, func(t *testing.T, ask asker) {
+		list := decode[shotList](t, ask("/shots"))
+		require.NotEmpty(t, list.Shots)
+		assert.Contains(t, list.Shots[len(list.Shots)-1].Reason, " of Bob at")
+	})
+}
+
 func TestAFullRosterForgetsOnlyTheFirstWhoLeft(t *testing.T) {
 	var r roster
 	r.note(1, []game.Change{{Kind: game.Join, Player: 1, Data: "Ada"}})

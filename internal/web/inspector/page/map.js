@@ -21,7 +21,7 @@ export function drawMap(camera, { overview, picture, player, entity, found }) {
   if (picture.view?.eye) drawView(pen, picture.view);
   drawSolids(pen, picture);
   drawDots(pen, picture);
-  drawShots(pen, found.list.shots.filter((shot) => Math.abs(picture.tick - shot.tick) <= overview.tick_rate));
+  drawShots(pen, found.list.shots.filter((shot) => shot.tick <= picture.tick && picture.tick - shot.tick <= overview.tick_rate));
   drawPlayers(pen, picture, player);
   drawChoice(pen, picture.dots, entity);
   drawScale(pen);

@@ -134,9 +134,11 @@ function shotsNote({ recording, tick_rate: rate }, { place, list }, held) {
   const whose = list.player ? ` by \u2068${list.player.name}\u2069` : '', following = place.tick === undefined;
   const when = place.typed ? ` around ${clockTime(place.tick / rate)}` : following && recording ? ' up to this tick' : '';
   const lost = list.kept_from && !list.older && `Shots before ${clockTime(list.kept_from / rate)} are no longer kept, except in a recording.`;
+  const outside = place.typed && recording && (place.tick < recording.first - 1 || place.tick > recording.last)
+    && `This file holds only ${clockTime(recording.first / rate)} to ${clockTime(recording.last / rate)}.`;
   return [
     `${!list.shots.length ? 'No shots' : following ? 'The latest' : 'Shots'}${whose}${when}${held && following ? ', held still' : ''}.`,
-    lost || (list.shots.length && 'Click one for its picture.'),
+    outside || lost || (list.shots.length && 'Click one for its picture.'),
   ].filter(Boolean).join(' ');
 }
 
@@ -162,6 +164,7 @@ export function showKindOfSource({ recording, tick_rate: rate }) {
 // Leaves nothing of one source to be taken for the next.
 export function clearPanels() {
   for (const id of ['summary', 'caption', 'notices', 'players', 'players-note', 'stays', 'stays-note', 'kinds', 'shots', 'shots-note']) byId(id).replaceChildren();
+  byId('older').disabled = byId('newer').disabled = true;
   byId('who').value = byId('when').value = '';
   for (const section of document.querySelectorAll('.live, .recorded, #entity-section')) section.hidden = true;
 }
