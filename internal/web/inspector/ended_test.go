@@ -40,7 +40,7 @@ func TestAnEndedSessionKeepsItsReasonAndShotsApartFromTheNextOfItsName(t *testin
 	assert.Contains(t, get(h, first+"/shot.svg?shot=11").Body.String(), "Ada")
 	assert.Contains(t, get(h, "/inspect/api/sessions/main/shot.svg?shot=11").Body.String(), "Bob")
 	runtime.GC()
-	assert.True(t, old.Value() == nil, "the ended game is still in memory")
+	assert.Nil(t, old.Value(), "the ended game is still in memory")
 
 	for i := range keptEnded {
 		offeredBy(t, h)

@@ -76,6 +76,6 @@ type ledger struct {
 
 func (l *ledger) players() *roster { return &l.roster }
 
-func (l *ledger) owners(_ context.Context, r *shots.Record) (shotOwners, error) {
-	return l.owned.of(r.ID), nil
+func (l *ledger) owners(_ context.Context, r *shots.Record) shotOwners {
+	return l.owned.of(r.ID)
 }

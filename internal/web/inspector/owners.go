@@ -31,7 +31,10 @@ func entitiesOf(r *shots.Record) (entities [len(shotOwners{})]ecs.Entity) {
 }
 
 func namesIn(ctx context.Context, s source, r *shots.Record) (shotreport.Names, error) {
-	owners, err := s.owners(ctx, r)
+	owners := s.owners(ctx, r)
+	if ctx.Err() != nil {
+		return shotreport.Names{}, tooSlow()
+	}
 	names := shotreport.Names{Owners: map[ecs.Entity]shotreport.Owner{}}
 	if r.Player != 0 {
 		names.Shooter = s.players().find(wire.PlayerID(r.Player)).Name
@@ -41,7 +44,7 @@ func namesIn(ctx context.Context, s source, r *shots.Record) (shotreport.Names, 
 			names.Owners[e] = shotreport.Owner{Name: s.players().find(o.player).Name, Itself: o.itself}
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 // An ownerLog remembers the owners in a session's latest shots, which nothing else knows once the entities are gone.

@@ -61,9 +61,9 @@ func (t *recordingSource) segmentShots(key history.Tick, q query) (records []sho
 }
 
 // owners has to decode entities, so it caches the answer for every shot of the segment.
-func (t *recordingSource) owners(ctx context.Context, r *shots.Record) (shotOwners, error) {
+func (t *recordingSource) owners(ctx context.Context, r *shots.Record) shotOwners {
 	if owners, cached := t.owned[r.ID]; cached {
-		return owners, nil
+		return owners
 	}
 	if len(t.owned) > maxOwnedShots {
 		clear(t.owned)
@@ -72,7 +72,7 @@ func (t *recordingSource) owners(ctx context.Context, r *shots.Record) (shotOwne
 	known, from := map[ecs.Entity]owner{}, r.Tick-history.Tick(t.reader.TickRate)
 	for frame := range t.reader.Frames(from, recording.WithEntities) {
 		if ctx.Err() != nil {
-			return shotOwners{}, tooSlow()
+			return shotOwners{}
 		}
 		if frame.Key && frame.Tick > r.Tick {
 			break
@@ -97,5 +97,5 @@ func (t *recordingSource) owners(ctx context.Context, r *shots.Record) (shotOwne
 			t.owned[frame.Shots[i].ID] = owners
 		}
 	}
-	return t.owned[r.ID], nil
+	return t.owned[r.ID]
 }

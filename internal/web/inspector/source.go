@@ -22,7 +22,8 @@ type source interface {
 	picture(context.Context, query) (*picture, error)
 	players() *roster
 	shots(context.Context, query) (foundShots, error)
-	owners(context.Context, *shots.Record) (shotOwners, error)
+	// owners gives up once the context is done.
+	owners(context.Context, *shots.Record) shotOwners
 }
 
 // A query is what the page has chosen. Zero is no player, no shot and no entity.
