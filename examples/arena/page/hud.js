@@ -11,6 +11,7 @@ export class Hud {
   #game;
   #scoreboard;
   #chat;
+  #joins;
 
   constructor(game, controls) {
     this.#game = game;
@@ -21,6 +22,8 @@ export class Hud {
 
   update(time) {
     const game = this.#game;
+    if (game.joins !== this.#joins) $('#feed').replaceChildren();
+    this.#joins = game.joins;
     for (const { type, value } of game.events) {
       if (type === 'Wounded') this.#wounded(value);
       if (type === 'Killed') this.#killed(value);

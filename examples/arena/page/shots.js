@@ -20,23 +20,36 @@ export class ShotView {
   #asking = false;
   #nextAsk = 0;
   #askUntil = -1;
+  #joins = 0;
+  #joinedAt = 0;
+  #invitation = $('#verdict').textContent;
 
   constructor(game) {
     this.#game = game;
   }
 
+  // Another server numbers its shots anew, and a reloaded page's player has shots from before it.
+  #forget() {
+    [this.#joins, this.#joinedAt, this.#lastId, this.latest] = [this.#game.joins, this.#game.viewTime, 0, null];
+    $('#verdict').textContent = this.#invitation;
+    $('#shot canvas').hidden = $('#shot .legend').hidden = true;
+  }
+
   update({ now }) {
+    const { joins } = this.#game;
+    if (joins !== this.#joins) this.#forget();
     if (this.#game.shots.length > 0) this.#askUntil = now + askFor;
     if (this.#asking || now < this.#nextAsk || this.#nextAsk > this.#askUntil) return;
     this.#asking = true;
     this.#nextAsk = now + askEvery;
     this.#game.explainShots(this.#lastId)
-      .then((reports) => reports.forEach((report) => this.#show(report)), () => {}) // the next shot asks again
+      .then((reports) => joins === this.#game.joins && reports.forEach((report) => this.#show(report)), () => {}) // the next shot asks again
       .finally(() => { this.#asking = false; });
   }
 
   #show(report) {
     this.#lastId = report.id;
+    if (report.applied_ms < this.#joinedAt) return;
     const target = report.targets.find(({ past }) => past.parts.some(({ shape }) => shape !== 'box'));
     if (!target && this.latest && performance.now() / 1000 - this.latest.shownAt < 2) return;
     $('#verdict').textContent = this.#withNames(report);

@@ -30,6 +30,7 @@ func TestInChromium(t *testing.T) {
 		{"OnlyAReloadKeepsThePlayer", onlyAReloadKeepsThePlayer},
 		{"WhatAFieldAcceptsArrivesWhole", acceptedTextArrivesWhole},
 		{"UnsentChatStaysInItsField", unsentChatStaysInItsField},
+		{"RejoiningClearsThePageAndSaysSo", rejoiningClearsThePageAndSaysSo},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(t, openTab(browser, t), web) })
 	}

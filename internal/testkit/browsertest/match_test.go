@@ -123,7 +123,7 @@ func (b *tab) skipDrawing() {
 // playArena opens the page, and waits until it has a player.
 func (b *tab) playArena(host *server.Server, query string) {
 	b.t.Helper()
-	b.visit(host.URL() + "/?autojoin&quality=low&" + query)
+	b.visit(host.URL() + "/?autojoin&quality=low&panel=1&" + query)
 	b.untilPlaying()
 	b.run("globalThis.game = arena.game; arena.controls.yaw = 0")
 }

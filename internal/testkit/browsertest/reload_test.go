@@ -1,6 +1,9 @@
 package browsertest
 
 import (
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"sync/atomic"
 	"testing"
 
@@ -90,4 +93,54 @@ func onlyAReloadKeepsThePlayer(t *testing.T, b *tab, web server.Web) {
 	require.True(t, eventually(func() bool { return seen.leaves.Load() == 2 }))
 	assert.Equal(t, silences, seen.silences.Load(), "so does a player who leaves")
 	require.NoError(t, chromedp.Do(b.ctx, chromedp.WaitVisible("#menu")))
+}
+
+// A relocator is a proxy that can be pointed at another server. To a page, that is a crash and a restart.
+type relocator struct {
+	url  string
+	host atomic.Pointer[server.Server]
+}
+
+func relocate(t *testing.T, first *server.Server) *relocator {
+	r := &relocator{}
+	r.host.Store(first)
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(p *httputil.ProxyRequest) {
+		p.SetURL(&url.URL{Scheme: "http", Host: r.host.Load().HTTPAddr().String()})
+		p.Out.Host = p.In.Host
+	}})
+	t.Cleanup(proxy.Close)
+	r.url = proxy.URL
+	return r
+}
+
+// besideTheTarget is a yaw at which shots are reported with the target, and do not kill it.
+const besideTheTarget = 0.03
+
+func rejoiningClearsThePageAndSaysSo(t *testing.T, b *tab, web server.Web) {
+	b.skipDrawing()
+	first, second := serve(t, server.Config{Web: web}), serve(t, server.Config{Web: web})
+	joinOverUDP(t, first, "Bob")
+	joinOverUDP(t, second, "Eve")
+	front := relocate(t, first)
+	b.visit(front.url + "/?autojoin&quality=low&transport=websocket&panel=1")
+	b.untilPlaying()
+	b.run("globalThis.game = arena.game")
+	for range 3 { // so that the next server's first shot has a lower id
+		require.True(t, eventually(func() bool { return b.shootAt(besideTheTarget) != "" }))
+	}
+	require.Contains(t, b.text("#verdict"), "Bob")
+
+	front.host.Store(second)
+	b.run("game.setLink({loss: 1})")
+	b.until("[...game.having('Profile')].some((e) => e.Profile.Name === 'Eve')")
+	b.run("game.setLink({loss: 0})")
+	b.untilText("#notice p", "as a new player")
+	assert.NotContains(t, b.text("#verdict"), "Bob")
+	assert.True(t, eval[bool](b, "document.querySelector('#shot canvas').hidden"))
+
+	b.untilPlaying()
+	require.True(t, eventually(func() bool { return b.shootAt(besideTheTarget) != "" }))
+	assert.Contains(t, b.text("#verdict"), "Eve")
+	assert.Equal(t, 2, eval[int](b, "game.joins"))
+	b.until("document.querySelector('#notice').hidden")
 }

@@ -11,6 +11,8 @@ const lostNotice = 'Connection lost. Reconnecting…';
 // A hiccup is over before a notice could be read. The time counts from the first frame that shows it, or one
 // slow frame of the page's own would use it up.
 const lostNoticeAfter = 400;
+const newPlayerNotice = 'The connection was lost for too long, so you have joined again as a new player.';
+const newPlayerNoticeFor = 6000;
 
 export class Game {
   // error is the GameError that closed the game, if one did.
@@ -27,6 +29,8 @@ export class Game {
   #newsSeen = false;
   #notice = '';
   #lostAt = null;
+  #joins = 0;
+  #newPlayerAt = -Infinity;
   #stats;
   #link = { rtt: 0, jitter: 0, loss: 0 };
   #switches = { prediction: true, interpolation: true, lagCompensation: true };
@@ -86,6 +90,8 @@ export class Game {
   }
 
   #adopt(connection, bytes) {
+    const former = this.#connection && { player: this.player, token: this.#connection.ticket.token };
+    this.#joins++;
     this.#connection = connection;
     this.#terms = connection.client.describe();
     this.#forgetSeenNews();
@@ -96,6 +102,8 @@ export class Game {
     connection.onFrame = (next) => this.#read(next);
     connection.onEnd = (error) => (error.reason === 'timed out' && !this.#settings.ticket ? this.#rejoin() : this.#fail(error));
     this.#read(bytes);
+    const isNew = former && (former.player !== this.player || former.token !== connection.ticket.token);
+    if (isNew && !this.spectating) this.#newPlayerAt = performance.now();
   }
 
   #read(bytes) {
@@ -103,7 +111,9 @@ export class Game {
     this.#world.read(bytes);
     if (this.#world.status === 'playing') {
       this.#lostAt = null;
-      this.#notify('');
+      const hasNews = performance.now() - this.#newPlayerAt < newPlayerNoticeFor;
+      if (hasNews && document.hidden) this.#newPlayerAt = performance.now(); // it waits to be read
+      this.#notify(hasNews ? newPlayerNotice : '');
     } else if (performance.now() - (this.#lostAt ??= performance.now()) > lostNoticeAfter) {
       this.#notify(lostNotice);
     }
@@ -134,6 +144,7 @@ export class Game {
   get #client() { return this.#connection.client; }
 
   get status() { return this.#closed ? 'closed' : this.#world.status; }
+  get joins() { return this.#joins; }
   get transport() { return this.#connection.socket.transport; }
   get player() { return this.#world.player; }
   get team() { return this.#world.team; }
