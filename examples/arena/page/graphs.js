@@ -9,7 +9,11 @@ const rate = (key) => (now, before, seconds) => Math.max(now[key] - before[key],
 
 // A graph has one or two lines. Its scale reaches at least to top, so that a calm link looks calm.
 const graphs = [
-  { title: 'Round trip', top: 100, colors: ['#ffa23e'], lines: [(s) => s.rtt], label: ([rtt]) => `${Math.round(rtt)} ms` },
+  { title: 'Round trip', top: 100, colors: ['#ffa23e'], lines: [(s) => s.rtt], label: ([rtt]) => `${Math.round(rtt)} ms`, whileLost: [0] },
+  {
+    title: 'Loss down · up', top: 10, colors: ['#ff6bd6', '#c9d6ea'], lines: [(s) => 100 * s.lossDown, (s) => 100 * s.lossUp],
+    label: ([down, up]) => `${Math.round(down)} · ${Math.round(up)}%`, whileLost: [100, 100],
+  },
   {
     title: 'Down · up', top: 5, colors: ['#5cc8ff', '#c9d6ea'], lines: [rate('bytesDown'), rate('bytesUp')],
     label: ([down, up]) => `${down.toFixed(1)} · ${up.toFixed(1)} kB/s`,
@@ -40,12 +44,13 @@ export class Graphs {
   }
 
   update({ now }) {
-    if (this.#last && now - this.#last.at < sampleEvery) return;
+    if (this.#last && now - this.#last.at < sampleEvery && !this.#game.error) return;
     const stats = this.#game.stats();
     for (const row of this.#last ? this.#rows : []) {
-      const sample = row.graph.lines.map((line) => line(stats, this.#last.stats, now - this.#last.at));
+      const unmeasured = this.#game.status !== 'playing' && row.graph.whileLost;
+      const sample = unmeasured || row.graph.lines.map((line) => line(stats, this.#last.stats, now - this.#last.at));
       row.samples = [...row.samples.slice(1 - kept), sample];
-      setText(row.figure, row.graph.label(sample, stats));
+      setText(row.figure, unmeasured ? 'no answer' : row.graph.label(sample, stats));
       paint(row);
     }
     this.#last = { at: now, stats };

@@ -4,11 +4,14 @@
 import { $ } from './dom.js';
 import { ends } from './hitboxes.js';
 import { nameOf } from './players.js';
-import { Pose, length, sub } from './vector.js';
+import { blastRadius } from './rules.js';
+import { Trails } from './trails.js';
+import { Pose, add, dot, length, normalize, sub, vec } from './vector.js';
 
 const askEvery = 0.25;
 // A shot that was lost on its way is never reported, so the asking stops by itself.
 const askFor = 1.5;
+const rocketSeconds = 4;
 // The pixels at the top of the picture that are kept for text.
 const caption = 38;
 
@@ -20,8 +23,12 @@ export class ShotView {
   #asking = false;
   #nextAsk = 0;
   #askUntil = -1;
+  #trails;
+  #reports = [];
+  #rockets = [];
   #joins = 0;
   #joinedAt = 0;
+  #blastAt = 0;
   #invitation = $('#verdict').textContent;
 
   constructor(game) {
@@ -31,6 +38,8 @@ export class ShotView {
   // Another server numbers its shots anew, and a reloaded page's player has shots from before it.
   #forget() {
     [this.#joins, this.#joinedAt, this.#lastId, this.latest] = [this.#game.joins, this.#game.viewTime, 0, null];
+    [this.#trails, this.#reports, this.#rockets] = [new Trails(this.#game), [], []];
+    $('#blast').textContent = '';
     $('#verdict').textContent = this.#invitation;
     $('#shot canvas').hidden = $('#shot .legend').hidden = true;
   }
@@ -38,21 +47,60 @@ export class ShotView {
   update({ now }) {
     const { joins } = this.#game;
     if (joins !== this.#joins) this.#forget();
+    this.#trails.record();
+    this.#watchRockets(now);
+    // A report can come before the moment that it tells of has been drawn.
+    while (this.#reports[0]?.applied_ms <= this.#game.viewTime) this.#show(this.#reports.shift());
     if (this.#game.shots.length > 0) this.#askUntil = now + askFor;
     if (this.#asking || now < this.#nextAsk || this.#nextAsk > this.#askUntil) return;
     this.#asking = true;
     this.#nextAsk = now + askEvery;
     this.#game.explainShots(this.#lastId)
-      .then((reports) => joins === this.#game.joins && reports.forEach((report) => this.#show(report)), () => {}) // the next shot asks again
+      .then((reports) => joins === this.#game.joins && this.#queue(reports), () => {}) // the next shot asks again
       .finally(() => { this.#asking = false; });
   }
 
+  #queue(reports) {
+    this.#lastId = reports.at(-1)?.id ?? this.#lastId;
+    this.#reports.push(...reports.filter((report) => report.applied_ms >= this.#joinedAt));
+  }
+
+  // The server does not report a rocket's landing, which may involve bodies that are hidden from its shooter. But the
+  // wounds of a blast come just before its event, and a blast on the line of the player's rocket is that rocket's.
+  #watchRockets(now) {
+    const game = this.#game;
+    const fired = game.shots.filter(({ weapon }) => weapon === 'rocket').map(({ from, move }) => ({ from: vec(from), way: normalize(vec(move)), now }));
+    if (game.shots.length > 0 && now - this.#blastAt > 2) $('#blast').textContent = '';
+    this.#rockets = [...this.#rockets.filter((rocket) => now - rocket.now < rocketSeconds), ...fired];
+    let wounds = [];
+    for (const { type, value } of game.events) {
+      if (type === 'Wounded' && value.Attacker === game.player) wounds.push(value);
+      if (type !== 'Exploded') continue;
+      this.#explainBlast(vec(value.At), wounds, now);
+      wounds = [];
+    }
+  }
+
+  #explainBlast(at, wounds, now) {
+    const game = this.#game;
+    const index = this.#rockets.findIndex(({ from, way }) => length(sub(at, add(from, way, Math.max(dot(sub(at, from), way), 0)))) < 0.6);
+    if (index < 0) return;
+    const [{ from }] = this.#rockets.splice(index, 1);
+    const near = [...game.having('Flags')].filter(({ Transform }) => length(sub(vec(Transform.Position), at)) < 2 * blastRadius);
+    const harm = wounds.filter(({ Victim }) => near.some(({ owner }) => owner === Victim))
+      .map(({ Victim, Damage }) => `${Damage} damage to \u2068${nameOf(game, Victim)}\u2069`);
+    const outcome = harm.length > 0 ? `did ${harm.join(' and ')}` : 'hurt nobody';
+    $('#blast').textContent = `Your rocket exploded ${Math.round(length(sub(at, from)))} m away, and ${outcome}.`;
+    this.#blastAt = now;
+  }
+
   #show(report) {
-    this.#lastId = report.id;
-    if (report.applied_ms < this.#joinedAt) return;
-    const target = report.targets.find(({ past }) => past.parts.some(({ shape }) => shape !== 'box'));
+    const reported = report.targets.find(({ past }) => past.parts.some(({ shape }) => shape !== 'box'));
+    const target = reported ?? (report.verdict === 'miss' && !report.projectile ? this.#trails.nearest(report) : undefined);
     if (!target && this.latest && performance.now() / 1000 - this.latest.shownAt < 2) return;
     $('#verdict').textContent = this.#withNames(report);
+    const missed = !reported && this.#game.entities.get(target?.id)?.owner;
+    if (missed) $('#verdict').append(` The picture has \u2068${nameOf(this.#game, missed)}\u2069, the nearest fighter, from this client's snapshots.`);
     $('#shot canvas').hidden = $('#shot .legend').hidden = !target;
     this.latest = target ? { report, target, shownAt: performance.now() / 1000 } : null;
     if (target) paint($('#shot canvas').getContext('2d'), report, target);

@@ -31,6 +31,7 @@ func TestInChromium(t *testing.T) {
 		{"WhatAFieldAcceptsArrivesWhole", acceptedTextArrivesWhole},
 		{"UnsentChatStaysInItsField", unsentChatStaysInItsField},
 		{"RejoiningClearsThePageAndSaysSo", rejoiningClearsThePageAndSaysSo},
+		{"ThePanelExplainsWideMissesRocketsAndLoss", panelTellsTheTruth},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(t, openTab(browser, t), web) })
 	}

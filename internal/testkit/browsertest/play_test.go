@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -47,8 +48,11 @@ func play(t *testing.T, b *tab, web server.Web, transport string) {
 }
 
 // shoot fires once down the lane, and returns the server's verdict, or "" if the shot was lost in a stall.
-func (b *tab) shoot() string {
-	b.run("Object.assign(arena.controls, {yaw: 0, pitch: -0.03}); arena.panel.shots.latest = null; globalThis.firedAt = game.stats().snapshots")
+func (b *tab) shoot() string { return b.shootAt(0) }
+
+func (b *tab) shootAt(yaw float64) string {
+	b.run(fmt.Sprintf("Object.assign(arena.controls, {yaw: %v, pitch: -0.03})", yaw))
+	b.run("arena.panel.shots.latest = null; globalThis.firedAt = game.stats().snapshots")
 	b.click(150, 150)
 	b.until("arena.panel.shots.latest || game.stats().snapshots > firedAt + 40")
 	return eval[string](b, "arena.panel.shots.latest?.report.verdict ?? ''")
