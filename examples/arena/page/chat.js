@@ -31,7 +31,13 @@ export class Chat {
       form.hidden = false;
       field.focus();
     });
-    field.onkeydown = ({ code }) => { if (code === 'Escape') close(); };
+    field.onkeydown = (event) => {
+      if (event.code === 'Escape') close();
+      if (event.code !== 'Tab') return;
+      event.preventDefault();
+      event.stopPropagation();
+      field.blur();
+    };
     field.onblur = () => { form.hidden = !field.value; };
     form.onsubmit = (event) => {
       event.preventDefault();

@@ -30,6 +30,7 @@ export class Panel {
     this.#root.addEventListener('input', () => this.#apply());
     // The keys go back to the game once the mouse is done.
     this.#root.addEventListener('pointerup', () => setTimeout(() => document.activeElement.blur()));
+    this.#root.addEventListener('keydown', ({ code, target }) => code === 'Escape' && target.blur());
     controls.on('KeyN', () => { this.#root.hidden = !this.#root.hidden; });
     this.#apply();
   }

@@ -4,6 +4,15 @@ import { dishOf, hueOf, nameOf, profileOf } from './players.js';
 
 const $ = (selector) => document.querySelector(selector);
 
+const splitMass = 36; // as in head.go
+const maxPieces = 7;
+
+function splitHint(head) {
+  if (!head?.Head) return '';
+  if (head.Head.Pieces >= maxPieces) return 'too many pieces to split';
+  return head.Cell.Mass >= splitMass ? 'ready to split' : `${splitMass - head.Cell.Mass} more to split`;
+}
+
 function write(element, text) {
   if (element.textContent !== String(text)) element.textContent = text;
 }
@@ -32,6 +41,7 @@ export class Hud {
     const score = profileOf(game, game.player)?.Score;
     write($('#score b'), score?.Mass ?? '');
     write($('#score span'), score?.Rank ? `rank ${score.Rank} of ${players}` : '');
+    write($('#score small'), splitHint(game.controlled));
     for (const { Of, By } of game.eventsOf('Swallowed')) {
       if (Of === game.player) tell(`${nameOf(game, By)} took a bite of you`);
       if (By === game.player) tell(`You took a bite of ${nameOf(game, Of)}`);

@@ -2,6 +2,7 @@ package browsertest
 
 import (
 	"os"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -15,22 +16,27 @@ import (
 	"github.com/retick/retick/server"
 )
 
-// wellFed is blobs with every cell large enough to split.
-func wellFed(g *netsys.Game) {
-	game.Setup(g)
-	cells := ecs.NewView[struct{ Cell *game.Cell }](g.World())
-	g.AddSystem(netsys.Gameplay, "feed", func(netsys.Tick) {
-		for _, c := range cells.All() {
-			c.Cell.Mass = max(c.Cell.Mass, 40)
-		}
-	})
+// wellFed is blobs with every cell large enough to split, once fed is set.
+func wellFed(fed *atomic.Bool) func(*netsys.Game) {
+	return func(g *netsys.Game) {
+		game.Setup(g)
+		cells := ecs.NewView[struct{ Cell *game.Cell }](g.World())
+		g.AddSystem(netsys.Gameplay, "feed", func(netsys.Tick) {
+			for _, c := range cells.All() {
+				if fed.Load() {
+					c.Cell.Mass = max(c.Cell.Mass, 40)
+				}
+			}
+		})
+	}
 }
 
 func playBlobs(t *testing.T, b *tab, _ server.Web) {
 	const name = "<b id=evil>x</b>"
 	web := build(t, "./examples/blobs/wasm")
 	web.Page = os.DirFS("../../../examples/blobs/page")
-	host := serve(t, server.Config{Setup: wellFed, Version: game.Version, Web: web})
+	var fed atomic.Bool
+	host := serve(t, server.Config{Setup: wellFed(&fed), Version: game.Version, Web: web})
 	b.visit(host.URL())
 	b.until("document.activeElement.name === 'name'")
 	require.Equal(t, "Александ", b.write("Александра"))
@@ -43,6 +49,11 @@ func playBlobs(t *testing.T, b *tab, _ server.Web) {
 	b.run("globalThis.game = blobs.game; globalThis.start = game.controlled.serverPosition.X")
 	assert.Equal(t, 1, eval[int](b, "game.player"))
 	assert.True(t, eval[bool](b, "game.viewpoint === game.controlled"))
+
+	b.untilText("#score small", "more to split")
+	fed.Store(true)
+	b.untilText("#score small", "ready to split")
+	b.photograph("blobs")
 
 	// The pointer goes to the side that has more room.
 	x := eval[float64](b, "start < 0 ? innerWidth - 10 : 10")

@@ -32,6 +32,7 @@ func TestInChromium(t *testing.T) {
 		{"UnsentChatStaysInItsField", unsentChatStaysInItsField},
 		{"RejoiningClearsThePageAndSaysSo", rejoiningClearsThePageAndSaysSo},
 		{"ThePanelExplainsWideMissesRocketsAndLoss", panelTellsTheTruth},
+		{"NothingIsInTheWayOfChat", nothingIsInTheWayOfChat},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(t, openTab(browser, t), web) })
 	}

@@ -90,3 +90,22 @@ func unsentChatStaysInItsField(t *testing.T, b *tab, web server.Web) {
 	assert.NotContains(t, b.text("#chat"), "dropped")
 	b.assertNoConsoleError()
 }
+
+func nothingIsInTheWayOfChat(t *testing.T, b *tab, web server.Web) {
+	b.skipDrawing()
+	require.NoError(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(900, 600)))
+	b.playArena(serve(t, server.Config{Web: web}), "")
+	b.openChat()
+	b.write("a line that is long enough to reach the middle of the window, and go on")
+	b.submit()
+	b.until("document.querySelector('#chat li')")
+	b.openChat()
+	b.assertApart(arenaLayout + ", #panel")
+	b.photograph("arena-900")
+
+	b.write("draft")
+	require.NoError(t, chromedp.Do(b.ctx, chromedp.KeyEvent("\t")))
+	assert.Equal(t, "BODY", eval[string](b, "document.activeElement.tagName"), "the keys are the game's again")
+	b.openChat()
+	assert.Equal(t, "draft", eval[string](b, "document.activeElement.value"))
+}

@@ -71,6 +71,7 @@ func hiddenTabRecovers(t *testing.T, b *tab, web server.Web) {
 
 	require.NoError(t, host.Close())
 	b.until("game.error?.reason === 'draining'")
+	assert.Equal(t, "The server is shutting down.", eval[string](b, "game.error.message"))
 }
 
 func (b *tab) setWindow(state browser.WindowState) {
@@ -94,6 +95,15 @@ func obstaclesGetMessages(t *testing.T, b *tab, web server.Web) {
 	full := serve(t, server.Config{Web: web, MaxPlayers: 1})
 	joinOverUDP(t, full, "Bob")
 	expect(full, "The session is full")
+	assert.Equal(t, "The session is full. Try again in a moment.", b.text("#notice p"))
+
+	gone := serve(t, server.Config{Web: web})
+	b.visit(gone.URL() + "/?quality=low")
+	b.until("document.activeElement.name === 'name'")
+	require.NoError(t, gone.Close())
+	b.submit()
+	b.until("!document.querySelector('#notice button').hidden")
+	assert.Equal(t, "The server cannot be reached.\nCheck your connection, and try again.", b.text("#notice p"))
 
 	b.prepare("HTMLCanvasElement.prototype.getContext = () => null")
 	expect(full, "This browser has no WebGL")

@@ -12,13 +12,28 @@ const advice = {
   unreachable: 'The server cannot be reached.',
 };
 
+const restatesAdvice = /^the (server is shutting down|match is over|same account has connected|session has its)/;
+
+function explain(reason, detail = '') {
+  const sentence = detail.replace(/^[a-z]+\b/, (word) => word[0].toUpperCase() + word.slice(1)).replace(/^.*[\p{L}\d]$/u, '$&.');
+  if (!Object.hasOwn(advice, reason)) return sentence;
+  if (!detail || restatesAdvice.test(detail)) return advice[reason];
+  // It may be the server that has no room, and not the session.
+  return reason === 'full' ? sentence : `${advice[reason]}\n${sentence}`;
+}
+
 export class GameError extends Error {
   // reason is a word for programs, and message is for people. Show it as text: the server wrote part of it.
   constructor(reason, detail) {
-    super(Object.hasOwn(advice, reason) ? `${advice[reason]}\n(${detail})` : detail);
+    super(explain(reason, detail));
     this.name = 'GameError';
     this.reason = reason;
   }
+}
+
+// The browser's own words, such as "Failed to fetch", mean nothing to a player.
+export function unreachable(cause) {
+  throw Object.assign(new GameError('unreachable', 'check your connection, and try again'), { cause });
 }
 
 const requestTimeout = 15_000;
@@ -31,7 +46,7 @@ export async function ask(url, body) {
     response = await fetch(url, { ...post, signal: AbortSignal.timeout(requestTimeout) });
     text = await response.text();
   } catch (error) {
-    throw new GameError('unreachable', `${url.origin}: ${error.message}`);
+    unreachable(error);
   }
   const answer = parse(text);
   if (response.ok && answer) return answer;

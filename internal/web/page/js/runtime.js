@@ -1,6 +1,6 @@
 // Loads the WebAssembly client, once for the page.
 
-import { GameError, ask } from './errors.js';
+import { GameError, ask, unreachable } from './errors.js';
 
 let loading;
 let listener;
@@ -21,8 +21,7 @@ async function load(server) {
   }
   await awaitBuild(server);
   listener('Loading…');
-  const download = fetch(new URL('retick/client.wasm', server));
-  await import(new URL('retick/wasm_exec.js', server));
+  const [download] = await Promise.all([fetch(new URL('retick/client.wasm', server)), import(new URL('retick/wasm_exec.js', server))]).catch(unreachable);
   const go = new globalThis.Go();
   const { instance } = await WebAssembly.instantiateStreaming(download, go.importObject);
   const open = await new Promise((resolve, reject) => {
