@@ -122,6 +122,7 @@ func TestSlowStartGivesNoTicksUp(t *testing.T) {
 	p.armed.Store(true)
 	cup, err := r.sessions.reserve("cup")
 	require.NoError(t, err)
+	r.until("the start is held", p.sprung.Load)
 	r.ticksOfMain(30)
 	p.release()
 	r.until("cup has ticked on", func() bool { return cup.hasStarted() && cup.core.Status().Tick > startTicks })
