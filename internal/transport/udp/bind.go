@@ -14,13 +14,11 @@ const (
 	smallestBuffer = 256 << 10
 )
 
-// probe binds the address plainly, lets it go, and returns what it got. gnet forces SO_REUSEPORT,
-// under which a second server would silently take half of the first one's packets, and it does not
-// say which port it got for port 0.
-func probe(address string) (netip.AddrPort, error) {
+// bind opens an ordinary socket, which shares its port with no other.
+func bind(address string) (*net.UDPConn, error) {
 	want, err := net.ResolveUDPAddr("udp", address)
 	if err != nil {
-		return netip.AddrPort{}, fmt.Errorf("cannot listen on UDP address %q: %w", address, err)
+		return nil, fmt.Errorf("cannot listen on UDP address %q: %w", address, err)
 	}
 	network := "udp"
 	if want.IP.To4() != nil {
@@ -28,12 +26,12 @@ func probe(address string) (netip.AddrPort, error) {
 	}
 	conn, err := net.ListenUDP(network, want)
 	if errors.Is(err, errAddrInUse) {
-		return netip.AddrPort{}, fmt.Errorf("UDP port %d is in use: stop what listens there, or choose another: %w", want.Port, err)
+		return nil, fmt.Errorf("UDP port %d is in use: stop what listens there, or choose another: %w", want.Port, err)
 	}
 	if err != nil {
-		return netip.AddrPort{}, fmt.Errorf("cannot listen on UDP address %q: %w", address, err)
+		return nil, fmt.Errorf("cannot listen on UDP address %q: %w", address, err)
 	}
-	return addrPortOf(conn.LocalAddr()), conn.Close()
+	return conn, nil
 }
 
 // engineAddr spells an address for gnet, which makes a dual-stack socket only for an empty host.

@@ -1,6 +1,10 @@
 package udp
 
 import (
+	"cmp"
+	"errors"
+	"net"
+
 	"golang.org/x/sys/windows"
 
 	"github.com/retick/retick/internal/transport/link"
@@ -12,25 +16,41 @@ const (
 	sendBuffer    = windows.SO_SNDBUF
 )
 
-// descriptor is a raw socket. It is not wrapped in an os.File or a net.Conn, either of which could
-// change how gnet's own copy blocks.
-type descriptor windows.Handle
+// descriptor is the one socket, which is both read and sent on.
+type descriptor struct{ conn *net.UDPConn }
 
 func (d descriptor) sendTo(to link.Addr, datagram []byte) error {
-	ip, port := to.Addr(), int(to.Port())
-	if ip.Is4() {
-		return windows.Sendto(windows.Handle(d), datagram, 0, &windows.SockaddrInet4{Addr: ip.As4(), Port: port})
-	}
-	name := &windows.SockaddrInet6{Addr: ip.As16(), Port: port, ZoneId: zoneIndex(ip.Zone())}
-	return windows.Sendto(windows.Handle(d), datagram, 0, name)
+	_, err := d.conn.WriteToUDPAddrPort(datagram, to.AddrPort)
+	return err
 }
 
-func (d descriptor) option(name int) (int, error) {
-	return windows.GetsockoptInt(windows.Handle(d), windows.SOL_SOCKET, name)
+func (d descriptor) option(name int) (value int, err error) {
+	err = d.control(func(socket windows.Handle) (err error) {
+		value, err = windows.GetsockoptInt(socket, windows.SOL_SOCKET, name)
+		return err
+	})
+	return value, err
 }
 
 func (d descriptor) setOption(name, value int) error {
-	return windows.SetsockoptInt(windows.Handle(d), windows.SOL_SOCKET, name, value)
+	return d.control(func(socket windows.Handle) error {
+		return windows.SetsockoptInt(socket, windows.SOL_SOCKET, name, value)
+	})
 }
 
-func (d descriptor) close() error { return windows.CloseHandle(windows.Handle(d)) }
+func (d descriptor) control(call func(windows.Handle) error) error {
+	raw, err := d.conn.SyscallConn()
+	if err != nil {
+		return err
+	}
+	controlErr := raw.Control(func(fd uintptr) { err = call(windows.Handle(fd)) })
+	return cmp.Or(controlErr, err)
+}
+
+// close may be called twice, since closing is also how the reader is stopped.
+func (d descriptor) close() error {
+	if err := d.conn.Close(); !errors.Is(err, net.ErrClosed) {
+		return err
+	}
+	return nil
+}

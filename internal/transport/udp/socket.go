@@ -2,16 +2,14 @@ package udp
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/netip"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/panjf2000/gnet/v2"
 
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -37,8 +35,11 @@ type Config struct {
 
 // Socket is a listening UDP socket. It is safe for concurrent use.
 type Socket struct {
-	addr       netip.AddrPort
-	handler    *handler
+	config Config
+	addr   netip.AddrPort
+	// stop asks the reader to end, and does not wait for that.
+	stop       func()
+	panics     atomic.Uint64
 	sendErrors atomic.Uint64
 	closing    atomic.Bool
 	done       chan struct{}
@@ -56,51 +57,54 @@ func Listen(config Config) (*Socket, error) {
 		return nil, errors.New("a UDP socket needs a Receive function")
 	}
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	addr, err := probe(config.Addr)
+	conn, err := bind(config.Addr)
 	if err != nil {
 		return nil, err
 	}
-	s := &Socket{addr: addr, done: make(chan struct{})}
-	s.handler = &handler{config: config, socket: s, running: make(chan struct{}), stopHellos: func() {}}
-	go s.run()
-	select {
-	case <-s.handler.running:
-		return s, nil
-	case <-s.done:
-		return nil, s.err
+	s := &Socket{config: config, addr: addrPortOf(conn.LocalAddr()), done: make(chan struct{})}
+	if err := s.start(conn); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Socket) deliver(from link.Addr, datagram []byte) {
+	defer s.survive()
+	s.config.Receive(from, datagram[:min(len(datagram), MaxReceived)])
+}
+
+// survive logs the 1st, 2nd, 4th, 8th… panic, so that one which a packet can cause cannot flood the log.
+func (s *Socket) survive() {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	if n := s.panics.Add(1); n&(n-1) == 0 {
+		s.config.Logger.Error("panic in a UDP callback", "callback", "Receive", "panic", cause, "count", n, "stack", string(debug.Stack()))
 	}
 }
 
-func (s *Socket) run() {
-	defer close(s.done)
-	logger := &engineLogger{logger: s.handler.config.Logger}
-	err := gnet.Run(s.handler, engineAddr(s.addr), gnet.WithTicker(true), gnet.WithLogger(logger))
-	if !s.closing.Load() {
-		// When its loop fails, gnet logs the cause and returns nil.
-		s.err = fmt.Errorf("UDP socket %s stopped: %w", s.addr, cmp.Or(err, s.handler.bootErr, logger.lastError()))
-	}
-	s.handler.stopHellos()
-	s.release()
-}
-
-// adopt takes over a duplicate of the engine's descriptor.
+// adopt takes over the descriptor that is sent on.
 func (s *Socket) adopt(fd descriptor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.fd, s.open = fd, true
 }
 
-func (s *Socket) release() {
+// finish is called once nothing is received any more. The cause matters only if Close was not it.
+func (s *Socket) finish(cause error) {
+	defer close(s.done)
+	if !s.closing.Load() {
+		s.err = fmt.Errorf("UDP socket %s stopped: %w", s.addr, cause)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.open {
 		return
 	}
-	// The descriptor still holds the port, so the entry under this address cannot be a successor's.
-	_ = gnet.Stop(cancelled(), engineAddr(s.addr)) //nolint:staticcheck // nothing else takes an engine out of gnet's global table
 	s.open = false
 	if err := s.fd.close(); err != nil {
-		s.handler.config.Logger.Warn("could not close the UDP socket", "error", err)
+		s.config.Logger.Warn("could not close the UDP socket", "error", err)
 	}
 }
 
@@ -111,9 +115,7 @@ func (s *Socket) Addr() netip.AddrPort { return s.addr }
 // stopped, if it did so by itself, and may be called more than once.
 func (s *Socket) Close() error {
 	if !s.closing.Swap(true) {
-		// Stop polls every 500 ms for the end. With a cancelled context it only gives the signal,
-		// and its error says no more than that.
-		_ = s.handler.engine.Stop(cancelled())
+		s.stop()
 	}
 	<-s.done
 	return s.err
@@ -121,9 +123,3 @@ func (s *Socket) Close() error {
 
 // Done is closed when the socket has stopped, through Close or by itself.
 func (s *Socket) Done() <-chan struct{} { return s.done }
-
-func cancelled() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	return ctx
-}

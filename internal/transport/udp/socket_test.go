@@ -113,6 +113,15 @@ func TestDatagramsGoBothWaysInEveryFamily(t *testing.T) {
 	}
 }
 
+func TestOversizedDatagramIsCutOffAndEndsNothing(t *testing.T) {
+	socket, arrivals := listen(t, Config{})
+	client := newClient(t, "127.0.0.1")
+	client.send(socket, string(make([]byte, 4*MaxReceived)))
+	assert.Len(t, await(t, arrivals).datagram, MaxReceived)
+	client.send(socket, "after")
+	assert.Equal(t, "after", await(t, arrivals).datagram)
+}
+
 func TestWildcardsAreSpelledForTheRightFamily(t *testing.T) {
 	assert.Equal(t, "udp://:7", engineAddr(netip.MustParseAddrPort("[::]:7")))
 	assert.Equal(t, "udp4://0.0.0.0:7", engineAddr(netip.MustParseAddrPort("0.0.0.0:7")))
@@ -205,7 +214,7 @@ func TestEngineThatDiesIsReported(t *testing.T) {
 		require.Fail(t, "the socket stopped too soon")
 	default:
 	}
-	_ = socket.handler.engine.Stop(cancelled())
+	socket.stop()
 	await(t, socket.Done())
 	assert.ErrorContains(t, socket.Close(), "stopped")
 	assert.Error(t, socket.Close())
