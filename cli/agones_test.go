@@ -181,6 +181,7 @@ func TestTheSidecarsPortIsInUse(t *testing.T) {
 }
 
 func TestAPageIsOfferedSecureSocketsUnderAgones(t *testing.T) {
+	redistest.Quiet()
 	for _, name := range []string{"https", "http"} {
 		t.Run("at the port named "+name, func(t *testing.T) {
 			shipped, variables := readShipped(t)
