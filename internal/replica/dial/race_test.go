@@ -23,7 +23,7 @@ func fullGate(t *testing.T) (*link.Gate, link.Ticket) {
 		Keys: []link.Key{key}, Rand: rand.Reader, Admit: func(link.Hello) ([]byte, uint64, *link.Refusal) { return nil, 0, &full },
 	})
 	require.NoError(t, err)
-	ticket, err := link.Issue(key, link.Claims{Expires: time.Now()}, rand.Reader)
+	ticket, err := link.Issue(key, link.Claims{Account: "ada", Expires: time.Now()}, rand.Reader)
 	require.NoError(t, err)
 	return gate, ticket
 }
