@@ -112,6 +112,7 @@ func (m *metrics) watch(sessions *sessionTable, sockets *sockets, web *httpServi
 
 var statHelp = map[string]string{
 	"missed_ticks":       "Ticks that began a whole period late, or were given up.",
+	"too_slow":           "Clients that were removed for leaving too many events unacknowledged.",
 	"skipped_ticks":      "Ticks that were given up, because a session had fallen too far behind.",
 	"over_budget":        "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players.",
 	"shots_clamped":      "Shots that were not tested at the time that the client claimed.",
@@ -233,6 +234,7 @@ func nameStats(s session.Stats) map[string]uint64 {
 		"missed_ticks": s.MissedTicks, "dropped_packets": s.DroppedPackets, "held_ticks": s.HeldTicks,
 		"inputs_lost": s.InputsLost, "inputs_invalid": s.InputsInvalid, "inputs_excess": s.InputsExcess,
 		"commands": s.Commands, "commands_invalid": s.CommandsInvalid, "commands_throttled": s.CommandsThrottled, "kicks": s.Kicks,
+		"too_slow":     s.TooSlow,
 		"false_claims": s.FalseClaims, "resyncs": s.Resyncs, "due": s.Due, "deferred": s.Deferred,
 		"over_budget": s.OverBudget, "cleaned": s.Sanitized, "recordings_stopped": s.RecordingsStopped,
 		"shots": s.Shots, "shots_clamped": s.ShotsClamped, "shots_refused": s.ShotsRefused, "false_origins": s.FalseOrigins,

@@ -37,6 +37,7 @@ var symptoms = []symptom{
 	{"bad_token", slog.LevelInfo, "hellos had tickets that no key opens; if they are the backend's, compare the token keys"},
 	{"oversized", slog.LevelInfo, "datagrams were over the size limit"},
 	{"silence", slog.LevelInfo, "players fell silent and were frozen"},
+	{"too_slow", slog.LevelInfo, "clients left too many events unacknowledged, and were removed"},
 	{"dropped_packets", slog.LevelInfo, "clients sent packets that were malformed or over their rate"},
 	{"inputs_excess", slog.LevelInfo, "clients sent more inputs than time allows"},
 	{"commands_throttled", slog.LevelInfo, "clients sent commands over their rate, which had to wait"},

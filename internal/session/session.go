@@ -109,7 +109,7 @@ func (s *Session) receive(out *link.Batch) {
 		s.slots.kick(k.player, k.reason)
 	}
 	s.stats.Kicks += s.slots.removeKicked()
-	s.slots.expire()
+	s.stats.TooSlow += s.slots.expire()
 }
 
 func (s *Session) read(sl *slot, arrival time.Duration, payload []byte) {

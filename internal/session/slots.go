@@ -130,8 +130,9 @@ func (ss *slots) disconnect(sl *slot, why link.Refusal) {
 	}
 }
 
-// expire freezes the clients who have fallen silent, and removes those who did not return.
-func (ss *slots) expire() {
+// expire freezes the clients who have fallen silent, and removes those who did not return or cannot keep up with
+// their events. It returns how many could not.
+func (ss *slots) expire() (tooSlow uint64) {
 	rate, now := ss.game.Terms().Rate, ss.game.Now()
 	silence, freeze := rate.Ticks(rate.Silence()), rate.Ticks(ss.freeze)
 	for _, sl := range slices.Backward(ss.all) {
@@ -139,6 +140,7 @@ func (ss *slots) expire() {
 		case sl.TooSlow:
 			ss.disconnect(sl, link.Refusal{Reason: link.TooSlow, Detail: "the client left too many events unacknowledged"})
 			ss.remove(sl)
+			tooSlow++
 		case sl.Peer != nil && now-sl.heard >= silence:
 			ss.disconnect(sl, link.Refusal{Reason: link.TimedOut, Detail: "the server heard nothing for " + rate.Silence().String()})
 			ss.tell(sl, game.Change{Kind: game.Disconnect})
@@ -147,6 +149,7 @@ func (ss *slots) expire() {
 			ss.remove(sl)
 		}
 	}
+	return tooSlow
 }
 
 // kick hangs up on a player, if it still has a slot, and marks it for removal. The first reason counts.

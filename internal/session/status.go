@@ -31,6 +31,8 @@ type Stats struct {
 	DroppedPackets uint64
 	// Kicks counts the players that the game or an operator removed.
 	Kicks uint64
+	// TooSlow counts the clients that were removed for leaving too many events unacknowledged.
+	TooSlow uint64
 	// Resyncs counts full snapshots that clients asked for.
 	Resyncs uint64
 	// RecordingsStopped is one if the recording could not go on.

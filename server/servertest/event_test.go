@@ -96,5 +96,6 @@ func TestClientThatTakesNoEventsIsToldWhyItMustGo(t *testing.T) {
 	})
 	m.Run(time.Second)
 	requireRefusal(t, c, client.TooSlow, "events")
+	assert.EqualValues(t, 1, m.counts().TooSlow)
 	assert.Zero(t, m.World().Len())
 }
