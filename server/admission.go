@@ -63,12 +63,11 @@ func (a admission) relayFor(hello link.Hello, hosted *match) (*match, *link.Refu
 	case hosted != nil || hello.Expired || !a.config.keyed() || !a.sessions.isReady():
 		return hosted, nil
 	}
-	m, err := a.sessions.reserveRelay(hello.Session)
+	now, waits := a.sessions.clock.now(), &a.sessions.relayWaits
+	err := waits.takeFailure(now, hello)
 	if err == nil {
-		select {
-		case <-m.ended:
-			err = m.err
-		default:
+		if m, err = a.sessions.reserveRelay(hello.Session); err == nil {
+			waits.add(now, hello, m)
 			return nil, &link.Refusal{Reason: link.Undecided}
 		}
 	}

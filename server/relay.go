@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/retick/retick/internal/cluster/relay"
@@ -16,8 +17,8 @@ import (
 const (
 	// relayQuiet is how long a relay goes without a frame before it tells its spectators that it is still there.
 	relayQuiet = 250 * time.Millisecond
-	// refusalLife is how long a relay that could not start stays listed, for a client's next hello to learn why.
-	refusalLife = 3 * time.Second
+	// waitLife is how long a spectator's wait for a relay is remembered, which is until after its next hello.
+	waitLife = 3 * time.Second
 )
 
 // A relayLoop shows spectators a session that another server hosts.
@@ -32,19 +33,12 @@ func (l *relayLoop) run() {
 		l.err = contain(func() error { return l.show(source, messages) })
 	}
 	unsubscribe()
-	owesRefusal := l.config.keyed() && !l.hasStarted()
-	if !owesRefusal {
-		l.sessions.remove(l.match)
-	}
+	l.sessions.remove(l.match)
 	if err == nil {
 		l.metrics.census.retire(l.match)
 		l.sayGoodbye(l.explainEnd())
 	}
 	close(l.ended)
-	if owesRefusal {
-		l.sleepUntil(l.clock.now() + refusalLife)
-		l.sessions.remove(l.match)
-	}
 }
 
 func (l *relayLoop) newMirror(source relay.Source) (*session.Mirror, error) {
@@ -111,5 +105,47 @@ func (l *relayLoop) awaitFrame(decoder *relay.Decoder, messages <-chan []byte) (
 				return frame, err
 			}
 		}
+	}
+}
+
+// relayWaits remembers which relay each spectator with a backend's ticket waits for. If that cannot start, only
+// those who waited are refused, and anyone later has the fleet asked again. The gate's ration of handshakes bounds
+// it, and it belongs to the goroutine that answers hellos.
+type relayWaits struct {
+	waits  map[waiter]relayWait
+	pruned time.Duration
+}
+
+type waiter struct{ session, account string }
+
+type relayWait struct {
+	relay *match
+	until time.Duration
+}
+
+func (w *relayWaits) add(now time.Duration, hello link.Hello, m *match) {
+	if w.waits == nil {
+		w.waits = map[waiter]relayWait{}
+	}
+	if now-w.pruned > waitLife {
+		w.pruned = now
+		maps.DeleteFunc(w.waits, func(_ waiter, wait relayWait) bool { return now > wait.until })
+	}
+	w.waits[waiter{hello.Session, hello.Account}] = relayWait{m, now + waitLife}
+}
+
+// takeFailure ends a spectator's wait, and returns why its relay could not start, if that is so.
+func (w *relayWaits) takeFailure(now time.Duration, hello link.Hello) error {
+	who := waiter{hello.Session, hello.Account}
+	wait, waited := w.waits[who]
+	delete(w.waits, who)
+	if !waited || now > wait.until || wait.relay.hasStarted() {
+		return nil
+	}
+	select {
+	case <-wait.relay.ended:
+		return wait.relay.err
+	default:
+		return nil
 	}
 }

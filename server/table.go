@@ -30,6 +30,8 @@ type sessionTable struct {
 	// run is called on a goroutine of its own for each new match, and must remove it in the end.
 	run     func(*match)
 	running sync.WaitGroup
+	// relayWaits is admission's.
+	relayWaits relayWaits
 
 	// Deliveries share mu, so once a match is out of the table nothing more reaches it.
 	mu sync.RWMutex

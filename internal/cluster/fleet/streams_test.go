@@ -156,6 +156,25 @@ func TestABackendsTicketWatchesAtAnyServerAndPlaysOnlyAtTheHost(t *testing.T) {
 	other.lists(listed{"cup", host.addr(), 1, 1})
 }
 
+func TestASpectatorWhoCameTooEarlyKeepsNoLaterOneOut(t *testing.T) {
+	t.Parallel()
+	r, config := redistest.Start(t), server.Config{TokenKeys: []ticket.Key{testKey}}
+	host, other := startNode(t, r, config), startNode(t, r, config)
+	watch := func(account string) (*client.Client, error) {
+		issued, err := ticket.Issue(testKey, other.addr(), ticket.Claims{Account: account, Session: "cup", Spectator: true})
+		require.NoError(t, err)
+		return client.DialTicket(t.Context(), issued, client.Config{Setup: drifters})
+	}
+	_, err := watch("user-1815")
+	require.Equal(t, client.NoSession, refusalOf(t, err).Reason)
+	require.NoError(t, host.StartSession(t.Context(), "cup", nil))
+	for _, account := range []string{"user-1912", "user-1815"} {
+		c, err := watch(account)
+		require.NoError(t, err, account)
+		visit(t, c).goesOn()
+	}
+}
+
 func TestARelayOfAnotherBuildSaysSo(t *testing.T) {
 	t.Parallel()
 	r, keys := redistest.Start(t), []ticket.Key{testKey}
