@@ -115,6 +115,7 @@ func (s *sockets) turnAway(peer *link.Peer) {
 	why := link.Refusal{Reason: link.Ended, Detail: "the session ended while this client was joining"}
 	goodbye := &link.Batch{}
 	peer.SealClose(goodbye, why)
+	s.metrics.countSent(goodbye)
 	s.gate.Forget(peer)
 	for i := range goodbye.Len() {
 		s.sendTo(goodbye.At(i))

@@ -120,6 +120,10 @@ func (c *connection) timeout(silent time.Duration) error {
 	if mismatch := c.link.VersionMismatch(); mismatch != nil {
 		return *mismatch
 	}
+	if !c.joined() && c.stats.BytesDown > 0 {
+		return fmt.Errorf("%w in %v: datagrams came back, but none in time; the round trip must be under %v",
+			ErrNoAnswer, silent.Round(time.Second), redial)
+	}
 	if !c.joined() {
 		return fmt.Errorf("%w in %v", ErrNoAnswer, silent.Round(time.Second))
 	}

@@ -122,8 +122,6 @@ const (
 	connectingFrame = 10 * time.Millisecond
 	// playTimeout is for a server that answers but never lets play begin. The core notices only silence.
 	playTimeout = time.Minute
-	// maxRoundTrip is how long the core waits for a welcome before it starts another handshake.
-	maxRoundTrip = 2 * time.Second
 )
 
 func (c *Conn) awaitPlay(ctx context.Context) error {
@@ -147,12 +145,9 @@ func (c *Conn) awaitPlay(ctx context.Context) error {
 	}
 }
 
-// explain names the likely cause of a failure in which nothing came back, or nothing in time.
+// explain names the likely cause of a failure in which nothing came back.
 func (c *Conn) explain(err error) error {
-	switch heard := c.core.Stats().BytesDown > 0; {
-	case heard && errors.Is(err, replica.ErrNoAnswer):
-		return fmt.Errorf("%w: datagrams came back, but none in time; the round trip must be under %v", err, maxRoundTrip)
-	case heard || errors.Is(err, context.Canceled):
+	if c.core.Stats().BytesDown > 0 || errors.Is(err, context.Canceled) {
 		return err
 	}
 	tried := make([]string, len(c.servers))

@@ -170,6 +170,7 @@ func TestOutagesCountFromTheirOrigin(t *testing.T) {
 }
 
 func TestRoundTripOverTheCeilingIsNamed(t *testing.T) {
+	const maxRoundTrip = 2 * time.Second
 	dialOver := func(rtt time.Duration) error {
 		gate, ticket := fullGate(t)
 		path, now := netsim.NewLink(netsim.Config{RTT: rtt}, 1), time.Duration(0)
