@@ -69,6 +69,17 @@ func unsentChatStaysInItsField(t *testing.T, b *tab, web server.Web) {
 	b.submit()
 	b.untilText("#chat", "anyone?")
 
+	// Lines that the page does not know of use the allowance up, as a busy room would.
+	b.until(`game.status === 'playing' && (() => {
+		for (let i = 0; i < 4; i++) game.send('Say', { Text: 'noise' });
+		` + draft + ` = 'dropped';
+		document.querySelector('#say').requestSubmit();
+		return true;
+	})()`)
+	b.until(draft + " === 'dropped' && !document.querySelector('#say').hidden")
+	assert.Contains(t, b.text("#say output"), "Not delivered")
+	assert.NotContains(t, b.text("#chat"), "dropped")
+
 	// The burst is one script, so that a slow machine cannot spread it out.
 	b.until(`game.status === 'playing' && [1, 2, 3, 4, 5].some((n) => {
 		` + draft + ` = 'line ' + n;
@@ -77,17 +88,6 @@ func unsentChatStaysInItsField(t *testing.T, b *tab, web server.Web) {
 	})`)
 	assert.Contains(t, b.text("#say output"), "too many lines")
 	b.photograph("arena-chat")
-
-	// Lines that the page does not know of use the allowance up, as a busy room would.
-	b.until(`(() => {
-		for (let i = 0; i < 6; i++) game.send('Say', { Text: 'noise' });
-		` + draft + ` = 'dropped';
-		document.querySelector('#say').requestSubmit();
-		return !` + draft + `;
-	})()`)
-	b.until(draft + " === 'dropped' && !document.querySelector('#say').hidden")
-	assert.Contains(t, b.text("#say output"), "Not delivered")
-	assert.NotContains(t, b.text("#chat"), "dropped")
 	b.assertNoConsoleError()
 }
 
