@@ -93,7 +93,7 @@ func TestPlayerSlotsAndSessionsAreBounded(t *testing.T) {
 	r.join("cup", "")
 	status, answer := r.request(http.MethodPost, "/join", `{"session":"cup"}`)
 	assert.Equal(t, http.StatusConflict, status)
-	assert.JSONEq(t, `{"reason":"full","error":"the session has its 1 players"}`, answer)
+	assert.JSONEq(t, `{"reason":"full","error":"the session has its 1 player"}`, answer)
 
 	status, answer = r.request(http.MethodPost, "/join", `{"session":"third"}`)
 	assert.Equal(t, http.StatusServiceUnavailable, status)

@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/retick/retick/internal/protocol/wire"
@@ -169,6 +170,9 @@ func (a *admission) full(role link.Role) *link.Refusal {
 	}
 	if a.taken[role] < most {
 		return nil
+	}
+	if most == 1 {
+		kind = strings.TrimSuffix(kind, "s")
 	}
 	return &link.Refusal{Reason: link.Full, Detail: fmt.Sprintf("the session has its %d %s", most, kind)}
 }
