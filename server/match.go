@@ -46,11 +46,9 @@ type match struct {
 	started, ended chan struct{}
 }
 
-func (m *match) hasStarted() bool { return isClosed(m.started) }
-
-func isClosed(signal <-chan struct{}) bool {
+func (m *match) hasStarted() bool {
 	select {
-	case <-signal:
+	case <-m.started:
 		return true
 	default:
 		return false

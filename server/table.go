@@ -244,7 +244,7 @@ func (t *sessionTable) stalled() (stuck []*match) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	for _, m := range t.byRoute {
-		if m.stalled() && !isClosed(m.ended) { // a relay that could not start stays listed for a while
+		if m.stalled() {
 			stuck = append(stuck, m)
 		}
 	}
