@@ -70,7 +70,7 @@ func TestDialSaysWhyItWasRefused(t *testing.T) {
 
 	first, err := client.Dial(t.Context(), s.URL(), client.Config{Setup: declareTransform, Version: "2"})
 	require.NoError(t, err)
-	refused(client.Config{Setup: declareTransform, Version: "2"}, client.Full, "players")
+	refused(client.Config{Setup: declareTransform, Version: "2"}, client.Full, "its 1 player")
 	assert.NoError(t, first.Close())
 }
 

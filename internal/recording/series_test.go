@@ -104,6 +104,7 @@ func TestFullFileIsFollowedByOneThatKnowsThePlayers(t *testing.T) {
 	s.RunTicks(20)
 	require.NoError(t, gone.Close())
 	for paths, _ := s.files(); len(paths) < 3; paths, _ = s.files() {
+		require.Less(t, int(s.Session.Game().Now()), 20_000, "no new file was begun")
 		s.RunTicks(20)
 	}
 	last := s.finish()
@@ -137,6 +138,7 @@ func TestLimitHoldsByDeletingTheOldestRecordingsAndNothingElse(t *testing.T) {
 		for _, s := range sessions {
 			s.RunTicks(20)
 			require.NoError(t, s.recorder.Err())
+			require.Less(t, int(s.Session.Game().Now()), 20_000, "no new file was begun")
 			if !slices.Contains(seen, s.recorder.Path()) {
 				seen = append(seen, s.recorder.Path())
 			}
