@@ -46,9 +46,11 @@ type match struct {
 	started, ended chan struct{}
 }
 
-func (m *match) hasStarted() bool {
+func (m *match) hasStarted() bool { return isClosed(m.started) }
+
+func isClosed(signal <-chan struct{}) bool {
 	select {
-	case <-m.started:
+	case <-signal:
 		return true
 	default:
 		return false

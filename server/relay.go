@@ -139,13 +139,8 @@ func (w *relayWaits) takeFailure(now time.Duration, hello link.Hello) error {
 	who := waiter{hello.Session, hello.Account}
 	wait, waited := w.waits[who]
 	delete(w.waits, who)
-	if !waited || now > wait.until || wait.relay.hasStarted() {
+	if !waited || now > wait.until || wait.relay.hasStarted() || !isClosed(wait.relay.ended) {
 		return nil
 	}
-	select {
-	case <-wait.relay.ended:
-		return wait.relay.err
-	default:
-		return nil
-	}
+	return wait.relay.err
 }

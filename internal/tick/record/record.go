@@ -89,9 +89,10 @@ func (s *System) prioritize() {
 	priorities.Ahead = append(priorities.Ahead[:0], s.scene.Everywhere...)
 	priorities.Ahead.Union(s.scene.Private)
 	priorities.Ahead.Subtract(priorities.Low)
+	until := state.Tick + s.history.Rate.Ticks(max(subjectTime, 2*s.history.Rate.Interval()))
 	for _, event := range state.Events.All {
 		if event.About != 0 {
-			s.subjects = append(s.subjects, subject{event.About, state.Tick + s.history.Rate.Ticks(max(subjectTime, 2*s.history.Rate.Interval()))})
+			s.subjects = append(s.subjects, subject{event.About, until})
 		}
 	}
 	s.subjects = slices.DeleteFunc(s.subjects, func(about subject) bool { return about.until <= state.Tick || !state.Alive(about.entity) })
