@@ -4,12 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"sync"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 )
-
-const echoInterval = time.Second
 
 // A subscription is a connection of its own to one channel.
 type subscription struct {
@@ -60,6 +57,7 @@ func (f *Fleet) subscribeAgain(ctx context.Context, channel string) *subscriptio
 // drain returns when the connection breaks, or no longer leads to the Redis that takes the commands. After a
 // failover the old primary keeps its subscribers and answers their pings, so the test is a message to the echo.
 func (f *Fleet) drain(ctx context.Context, s *subscription, handle func(message string)) {
+	echoInterval := f.config.lease / 5 // a relay gives up on a host that it has not heard for a lease
 	ctx, hangUp := context.WithCancel(ctx)
 	var probing sync.WaitGroup
 	defer probing.Wait()
