@@ -68,7 +68,7 @@ func Events[T any](c *Client) iter.Seq[T] {
 	}
 }
 
-// World is the picture to draw: the controlled entity predicted, and the rest interpolated. Its entities
+// World is the picture to draw: the predicted entities ahead of the server, and the rest interpolated. Its entities
 // have the server's ids, so a reference in a component can be looked up as it is; one to an entity that
 // is not relevant finds nothing. A program may add components of its own to them, but spawns none.
 func (c *Client) World() *ecs.World { return c.game().World() }
@@ -115,6 +115,30 @@ func (c *Client) Replaced() iter.Seq2[ecs.Entity, ecs.Entity] {
 	return func(yield func(predicted, entity ecs.Entity) bool) {
 		for _, r := range c.core().Replaced() {
 			if !yield(r.Predicted, r.Entity) {
+				return
+			}
+		}
+	}
+}
+
+// Predicted reports whether an entity is drawn ahead of the server: the controlled one, a predicted spawn, or one that the
+// game has clients predict.
+func (c *Client) Predicted(e ecs.Entity) bool { return c.core().Predicted(e) }
+
+// A Correction is a predicted entity turning out to be elsewhere.
+type Correction struct {
+	Entity ecs.Entity
+	// Size is how far that moved its present position. If that came out the same, it is how far off the snapshot's was.
+	Size float32
+	// Teleport says that the server made it jump, which no client could have predicted.
+	Teleport bool
+}
+
+// Corrections yields those of this frame.
+func (c *Client) Corrections() iter.Seq[Correction] {
+	return func(yield func(Correction) bool) {
+		for _, correction := range c.core().Prediction().Corrections {
+			if !yield(Correction(correction)) {
 				return
 			}
 		}

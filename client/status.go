@@ -103,9 +103,9 @@ type Stats struct {
 	ChecksumMismatches, DroppedPackets uint64
 	// Reconnects counts new connections to the same player slot, and Resyncs the jumps of the render clock.
 	Reconnects, Resyncs uint64
-	// Corrections counts predictions of the player's position that were off by over 0.001. An unexplained
+	// Corrections counts the predicted positions that were off by over 0.001; see [Client.Corrections]. An unexplained
 	// one had no push, teleport, solid entity or lost input as its cause, which points to a step that is
-	// not deterministic.
+	// not deterministic. With shared prediction any other player can be the cause, so none counts as unexplained.
 	Corrections, UnexplainedCorrections uint64
 	// ViewDelay is how far other entities are drawn behind the snapshot that is arriving now.
 	ViewDelay time.Duration
@@ -116,6 +116,11 @@ type Stats struct {
 	InputSlack time.Duration
 	// PendingInputs is the number of inputs that the server has yet to confirm.
 	PendingInputs int
+	// PredictedEntities is how many of the server's entities are predicted, and Rollbacks counts the replays of them.
+	PredictedEntities int
+	Rollbacks         uint64
+	// InputDelay is how long an input waits before the client applies it; see netsys.Rollback.
+	InputDelay time.Duration
 }
 
 // Stats returns the present figures.

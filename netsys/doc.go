@@ -3,6 +3,8 @@
 //
 //   - Send a component to clients: [Replicate], [ReplicateToTeam], [ReplicateToOwner].
 //   - Move the player's entity at once, on both sides: [Predict], [Step].
+//   - Predict balls, other players and platforms too: [PredictAll], [PredictWithin], [AddPredictedSystem], [Rollback].
+//   - Play a sound or an effect exactly once: [NewCue].
 //   - Run logic on the server: [Game.AddSystem], [Tick], [Game.OnStart].
 //   - Give players entities: [Game.OnJoin], [Player.Control], [Game.SetOwner], [Player.Owned].
 //   - Tell clients of something, reliably: [NewEvent], [Event.SendTeam], [Event.SendAbout].
@@ -25,7 +27,7 @@
 // [geom.Angle], [geom.Vec2], [geom.Vec3], [geom.Quat], [ecs.Entity], arrays and nested structs.
 // A `net` tag, which reaches every value inside its field, says how one is sent:
 //
-//	step=0.001    a float's precision; 0.01 if not given
+//	step=0.001    a float's precision; 0.01 if not given, or 1/1024 where it is predicted with a Rollback
 //	min=0,max=9   a number's usual range; in an input, a command or a message, its only range
 //	max=32        a string's bound in bytes, which is required
 //	snap          do not interpolate this float, angle or rotation
@@ -43,6 +45,11 @@
 //	or            a button counts if it was down in any frame
 //	trigger       like or, and pressing it fixes the aim; trigger=0x30 names some bits
 //	aim           take the frame in which a trigger was pressed, or else the last
+//
+// And what is done with it where the input has to be guessed, by the server or by another player's client:
+//
+//	release       let go of it, where the default is to hold it
+//	private       never send it to other players
 //
 // A mistake in a declaration is an error, from whatever sets the game up, that names the type and field.
 package netsys

@@ -16,7 +16,8 @@ type Game game.Game
 
 func (g *Game) core() *game.Game { return (*game.Game)(g) }
 
-// World holds the entities. On a client it is the picture to draw.
+// World holds the entities. On a client it is the picture to draw, or with shared prediction (see [Rollback]) the world
+// that is simulated and rolled back.
 func (g *Game) World() *ecs.World { return g.core().World() }
 
 // Param returns one of the session's public parameters, such as the map, or "". Clients get the same.
@@ -28,6 +29,12 @@ func (g *Game) Fail(err error) { game.Fail("%w", err) }
 
 // MaxPlayers is the number of player slots in the session.
 func (g *Game) MaxPlayers() int { return g.core().Terms().MaxPlayers }
+
+// TickRate is the number of ticks in a second.
+func (g *Game) TickRate() int { return g.core().Terms().Rate.Hz }
+
+// SnapshotEvery is the number of ticks from one snapshot to the next.
+func (g *Game) SnapshotEvery() int { return g.core().Terms().Rate.Every }
 
 // Replicate sends a component to every client to which its entity is relevant. An entity with no
 // replicated component is not sent at all.
@@ -42,7 +49,7 @@ func (g *Game) SetLevel(level geom.Level) { g.core().Rules().SetLevel(level) }
 
 // Relevance says which entities a player is sent, by where they are from the entity that it controls
 // or views. It is also sent what it owns, and every entity that has no position. A player who has never
-// had a place is sent everything.
+// had a place is sent everything. A large solid, or an entity with large hitboxes, counts by its nearest part.
 type Relevance struct {
 	_ [0]func() // forbids ==, so that a later release can add any field
 
@@ -98,7 +105,7 @@ func (g *Game) SetSnapDistance(distance float32) { g.core().Rules().SetSnapDista
 
 // RepeatLateInputs makes the server step a player whose input is late with its last one, less triggers
 // and sums, and then drop the late one. That suits a race, where a car that waits is worse than a
-// correction. By default the player waits and catches up.
+// correction. By default the player waits and catches up. Shared prediction always repeats.
 func (g *Game) RepeatLateInputs() { g.core().Rules().RepeatLateInputs() }
 
 // Players yields the players in order of joining, frozen ones too. On a client there are none.

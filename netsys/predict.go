@@ -1,7 +1,10 @@
 package netsys
 
 import (
+	"path"
 	"reflect"
+	"runtime"
+	"time"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
@@ -11,7 +14,7 @@ import (
 
 // An InputNumber counts one client's inputs, one for each tick. It does not wrap, but it is the client's
 // word: it can skip, and it starts over when the player returns with a new run of the program. So time a
-// cooldown by counting steps down, and not by this number.
+// cooldown by counting steps down, and not by this number. With shared prediction (see [Rollback]) it is the tick's number.
 type InputNumber int64
 
 // A Step is one input being applied to one entity: on the server, in a client's prediction, or in its
@@ -21,10 +24,13 @@ type Step struct {
 
 	// Dt is the length of the step in seconds.
 	Dt float32
+	// Time is the Tick.Time of the tick that it runs in. Without shared prediction (see [Rollback]) a client's is a guess,
+	// which is wrong for an input that comes late.
+	Time time.Duration
 	// Number is that of the input.
 	Number InputNumber
 	Entity ecs.Entity
-	// Replay is true when a client runs the input again. Play no sound then.
+	// Replay is true when a client runs the input again, or runs another player's. For a sound, use a [Cue].
 	Replay bool
 	// Level is the fixed geometry, and the solid entities.
 	Level geom.Level
@@ -40,15 +46,19 @@ type Step struct {
 //
 // The client runs a step at once and the server when the input comes, so it must give the same result
 // from the same arguments. It may change only the components of its view, which must be replicated, and
-// may read other replicated state. To do more, use an [Action], a [Weapon] or a [Spawner]. An
+// may read other replicated state. To do more, use an [Action], a [Weapon], a [Spawner] or a [Cue]. An
 // [Event] can be sent from a step too; on a client that does nothing.
 func Predict[I, V any](g *Game, step func(s Step, in I, entity V)) {
-	view, in, dt := ecs.NewView[V](g.World()), new(I), g.core().Terms().Rate.Dt()
-	g.core().Rules().Predict(reflect.TypeFor[I](), reflect.TypeFor[V](), func(s *game.Step, input *schema.Type, words []int32) {
+	view, in, rate := ecs.NewView[V](g.World()), new(I), g.core().Terms().Rate
+	name := path.Base(runtime.FuncForPC(reflect.ValueOf(step).Pointer()).Name())
+	g.core().Rules().Predict(name, reflect.TypeFor[I](), reflect.TypeFor[V](), func(s *game.Step, input *schema.Type, words []int32) {
 		if row, fits := view.Get(s.Entity); fits {
 			// Both sides get the input as it is sent, rounded and sanitized.
 			input.Dequantize(schema.ValueOf(in), words)
-			step(Step{Dt: dt, Number: InputNumber(s.Move.Number), Entity: s.Entity, Replay: s.Replay, Level: s.Game.Level(), Rand: &s.Rand, core: s}, *in, row)
+			step(Step{
+				Dt: rate.Dt(), Time: rate.Time(s.Game.Now()), Number: InputNumber(s.Move.Number),
+				Entity: s.Entity, Replay: s.Replay, Level: s.Game.Level(), Rand: &s.Rand, core: s,
+			}, *in, row)
 		}
 	})
 }

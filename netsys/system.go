@@ -34,7 +34,7 @@ type Tick struct {
 	Dt float32
 	// Level is the fixed geometry, and the solid entities.
 	Level geom.Level
-	// Rand is a random source that clients cannot know and that a replay repeats.
+	// Rand is a random source that a replay repeats. Clients cannot know it, except in a predicted system.
 	Rand *geom.Rand
 
 	game *game.Game

@@ -21,7 +21,7 @@ func (p *Player) Team() Team { return Team(p.core().Team()) }
 // SetTeam moves the player to a team, with all that it owns. An entity that it is given later joins it too.
 func (p *Player) SetTeam(team Team) { p.core().SetTeam(game.Team(team)) }
 
-// TeamOf is an entity's team. It is for the server: in a client's world, ask client.Client.TeamOf.
+// TeamOf is an entity's team. It is for the server and for predicted systems: in a client's world, ask client.Client.TeamOf.
 func (g *Game) TeamOf(e ecs.Entity) Team { return Team(g.core().State().Team(e)) }
 
 // SetTeam gives an entity to a team. Whoever is sent the entity can read which.

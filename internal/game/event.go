@@ -135,15 +135,20 @@ func (g *Game) code(event int, value schema.Value) span {
 	}
 	es, t := &g.state.Events, g.rules.Schema.Events[event]
 	es.begin(g.openTick())
-	g.words = slices.Grow(g.words[:0], len(t.Words))[:len(t.Words)]
-	g.state.Sanitized += uint64(t.Quantize(value, g.words))
 	es.coder.Reset()
 	es.coder.Count(uint32(event), 0)
 	es.coder.Write(uint64(uint32(es.tick)), 32)
-	schema.WriteFull(&es.coder, t.Words, g.words)
+	schema.WriteFull(&es.coder, t.Words, g.quantize(t, value))
 	start := len(es.messages)
 	es.messages = append(es.messages, es.coder.Bytes()...)
 	return span{start, len(es.messages)}
+}
+
+// quantize returns words that last until its next call.
+func (g *Game) quantize(t *schema.Type, value schema.Value) []int32 {
+	g.words = slices.Grow(g.words[:0], len(t.Words))[:len(t.Words)]
+	g.state.Sanitized += uint64(t.Quantize(value, g.words))
+	return g.words
 }
 
 // ReadEvent decodes a message, and appends its words. The tick is the one nearest to near.

@@ -6,18 +6,17 @@ import (
 	"github.com/retick/retick/internal/store"
 )
 
-// Exact is the layout of a player's exact state: its predicted components bit for bit, which its client replays from.
+// Exact is the layout of an exact state: an entity's predicted components bit for bit, which a client replays from.
 type Exact struct {
 	// Words is the length of an exact state.
 	Words int
 	parts []exactPart
-	world *store.World
 }
 
 type exactPart struct {
 	*schema.Type
-	id    store.ComponentID
-	start int
+	id               store.ComponentID
+	component, start int
 }
 
 // The exact state is these words, and then every predicted component; one that the entity lacks is zeros.
@@ -63,35 +62,47 @@ func SetExactPlayer(exact []int32, team Team, viewed ecs.Entity) {
 	exact[exactTeam], exact[exactViewedIndex], exact[exactViewedGeneration] = int32(team), int32(viewed.Index()), int32(viewed.Generation())
 }
 
-// planExact marks the components that steps can change as predicted, and lays them out.
-func planExact(r *Rules) Exact {
+// markPredicted marks the components that predicted code can change, or with shared prediction collides with.
+func (r *Rules) markPredicted() {
+	var predicted schema.Mask
 	for _, step := range r.Steps {
-		for _, field := range must(store.ParseView(step.view)) {
-			t := r.Schema.Components[Find(r.Schema.Components, field.Type)]
-			if t.Skipped != "" {
-				Fail(`%s.%s: a predicted component must be sent whole, or a client could not replay from it; `+
-					`move the field that is tagged net:"-" to another component`, t.Name, t.Skipped)
-			}
-			t.Predicted = t.Predicted || !field.Without
+		predicted |= step.View.Writes
+	}
+	for _, system := range r.Systems {
+		if system.View != nil {
+			predicted |= system.View.Writes
 		}
 	}
-	x := Exact{Words: ExactHeader, world: r.world}
+	for i, t := range r.Schema.Components {
+		t.Predicted = predicted.Has(i) || i == r.Attachment || i == r.Solid && r.Rollback.On
+		if t.Predicted && t.Skipped != "" {
+			Fail(`%s.%s: a predicted component must be sent whole, or a client could not replay from it; `+
+				`move the field that is tagged net:"-" to another component`, t.Name, t.Skipped)
+		}
+	}
+}
+
+func (r *Rules) planExact() {
+	x := &r.Predicted
+	x.Words = ExactHeader
 	for i, t := range r.Schema.Components {
 		if !t.Predicted {
 			continue
 		}
-		x.parts = append(x.parts, exactPart{t, r.Components[i], x.Words})
-		if x.Words += t.ExactWords; x.Words > ExactHeader+maxPredictedWords {
+		x.parts = append(x.parts, exactPart{t, r.Components[i], i, x.Words})
+		if x.Words += t.ExactWords; x.Words > ExactHeader+maxPredictedWords && !r.Rollback.On {
 			Fail("%s: the predicted components can hold %d values in all; leave out of the predicted views what steps do not change",
 				t.Name, maxPredictedWords)
 		}
 	}
-	return x
+	if r.Exact = *x; r.Rollback.On {
+		r.Exact = Exact{Words: ExactHeader}
+	}
 }
 
 // Save fills the components of an exact state from an entity.
-func (x *Exact) Save(e ecs.Entity, exact []int32) {
-	t, row, alive := x.world.Locate(store.Entity(e))
+func (x *Exact) Save(world *store.World, e ecs.Entity, exact []int32) {
+	t, row, alive := world.Locate(store.Entity(e))
 	for _, part := range x.parts {
 		if alive && t.Has(part.id) {
 			part.Save(t.Pointer(part.id, row), exact[part.start:])
@@ -101,22 +112,34 @@ func (x *Exact) Save(e ecs.Entity, exact []int32) {
 	}
 }
 
-// Load sets an entity's predicted components.
-func (x *Exact) Load(e ecs.Entity, exact []int32) {
+// Load sets those of an entity's predicted components that it has.
+func (x *Exact) Load(world *store.World, e ecs.Entity, exact []int32) {
+	t, row, alive := world.Locate(store.Entity(e))
 	for _, part := range x.parts {
-		if v := x.world.Pointer(store.Entity(e), part.id); v != nil {
-			part.Load(v, exact[part.start:])
+		if alive && t.Has(part.id) {
+			part.Load(t.Pointer(part.id, row), exact[part.start:])
 		}
 	}
 }
 
-// Blend sets an entity's predicted components to a later exact state, but with all that
-// interpolates a fraction of the way there from an earlier one.
-func (x *Exact) Blend(e ecs.Entity, from, to []int32, fraction float32) {
+// AddDifference adds a share of a minus b to all that interpolates in an exact state.
+func (x *Exact) AddDifference(sum, a, b []int32, share float32) {
 	for _, part := range x.parts {
-		if v := x.world.Pointer(store.Entity(e), part.id); v != nil {
-			part.Load(v, to[part.start:])
-			part.BlendExact(v, from[part.start:], fraction)
+		part.AddDifference(sum[part.start:], a[part.start:], b[part.start:], share)
+	}
+}
+
+// Blend sets an exact state to a later one, but with all that interpolates a fraction of the way there from an earlier one.
+func (x *Exact) Blend(into, from, to []int32, fraction float32) {
+	copy(into, to)
+	x.AddDifference(into, from, to, 1-fraction)
+}
+
+// Copy sets some components of an exact state from another.
+func (x *Exact) Copy(into, from []int32, components schema.Mask) {
+	for _, part := range x.parts {
+		if components.Has(part.component) {
+			copy(into[part.start:][:part.ExactWords], from[part.start:])
 		}
 	}
 }

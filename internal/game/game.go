@@ -29,7 +29,7 @@ type Config struct {
 // netsys.Game has the same ones.
 type Game struct {
 	config Config
-	rules  Rules
+	rules  *Rules
 	state  State
 	space  Space
 	level  Level
@@ -39,7 +39,9 @@ type Game struct {
 	// These last for one tick.
 	turn Turn
 	rand geom.Rand
+	step *Step
 
+	onCue func(event int, words []int32)
 	words []int32 // room for an event
 }
 
@@ -63,14 +65,7 @@ type Relevance interface {
 // New runs a game's set-up on an empty world. A mistake in the declarations comes back as an error.
 func New(config Config, setup func(*Game)) (g *Game, err error) {
 	world := store.NewWorld()
-	world.Reserve(LocalIndexes)
-	g = &Game{config: config, rules: Rules{world: world}}
-	g.state = State{World: world, Tick: config.Start, byID: map[wire.PlayerID]*Player{}, client: config.Client}
-	g.space = Space{rules: &g.rules, world: world, client: config.Client}
-	g.level.space = &g.space
-	if !config.Client {
-		world.OnUndo(g.state.forget)
-	}
+	g = newGame(config, &Rules{world: world}, world)
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -86,6 +81,28 @@ func New(config Config, setup func(*Game)) (g *Game, err error) {
 	return g, nil
 }
 
+func newGame(config Config, rules *Rules, world *store.World) *Game {
+	world.Reserve(LocalIndexes)
+	g := &Game{config: config, rules: rules}
+	g.state = State{World: world, Tick: config.Start, byID: map[wire.PlayerID]*Player{}, client: config.Client}
+	g.space = Space{rules: rules, world: world, client: config.Client}
+	g.level.space = &g.space
+	if !config.Client {
+		world.OnUndo(g.state.forget)
+	}
+	return g
+}
+
+// NewPicture returns a game with the same rules and an empty world of its own, in which a client draws what it simulates
+// in this one. The game's code never runs there.
+func (g *Game) NewPicture() *Game {
+	world := store.NewWorld()
+	for _, t := range g.state.World.Types() {
+		world.Register(t) // so that a component has one id in both
+	}
+	return newGame(g.config, g.rules, world)
+}
+
 // Config returns what the game was made with.
 func (g *Game) Config() *Config { return &g.config }
 
@@ -93,7 +110,7 @@ func (g *Game) Config() *Config { return &g.config }
 func (g *Game) Terms() *wire.Terms { return &g.config.Terms }
 
 // Rules is what the game declared.
-func (g *Game) Rules() *Rules { return &g.rules }
+func (g *Game) Rules() *Rules { return g.rules }
 
 // State is all that the game's ticks change.
 func (g *Game) State() *State { return &g.state }
@@ -134,6 +151,12 @@ func (g *Game) BeginTick(turn *Turn) {
 	g.state.Events.begin(g.state.Tick)
 	g.state.Shots.Records = g.state.Shots.Records[:0]
 }
+
+// BeginPrediction makes a client's game simulate a tick, which may be an earlier one again.
+func (g *Game) BeginPrediction(tick history.Tick) { g.state.running, g.state.Tick = true, tick }
+
+// SetStep says which step is running, or with nil that none is.
+func (g *Game) SetStep(s *Step) { g.step = s }
 
 // EndTick closes the tick. What is sent or ended from now on belongs to the next.
 func (g *Game) EndTick() { g.state.running = false }

@@ -56,12 +56,12 @@ func (g *Game) misfit(p *Player, step PredictedStep) error {
 	if !alive {
 		return errors.New("the player controls no entity; pass one to Player.Control, as in an OnJoin hook")
 	}
-	for _, field := range must(store.ParseView(step.view)) {
+	for _, field := range must(store.ParseView(step.View.Go)) {
 		switch has := table.Has(g.state.World.Register(field.Type)); {
 		case field.Without && has:
-			return fmt.Errorf("the player's entity has %v, which the step's view %v excludes", field.Type, step.view)
+			return fmt.Errorf("the player's entity has %v, which the step's view %v excludes", field.Type, step.View.Go)
 		case !field.Without && !field.Optional && !has:
-			return fmt.Errorf("the player's entity lacks %v, which the step's view %v needs; spawn it from a view that has it", field.Type, step.view)
+			return fmt.Errorf("the player's entity lacks %v, which the step's view %v needs; spawn it from a view that has it", field.Type, step.View.Go)
 		}
 	}
 	return nil

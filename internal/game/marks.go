@@ -49,6 +49,11 @@ func (m *Marks) Get(e ecs.Entity) Mark {
 // Jumps counts an entity's teleports.
 func (m *Marks) Jumps(e ecs.Entity) int32 { return m.Get(e).Words[schema.JumpsWord] }
 
+// Owner is the id of an entity's owner, or zero.
+func (m *Marks) Owner(e ecs.Entity) wire.PlayerID {
+	return wire.PlayerID(m.Get(e).Words[schema.OwnerWord])
+}
+
 // Jump counts one more teleport, and returns the count.
 func (m *Marks) Jump(e ecs.Entity) int32 {
 	jumps := &m.at(e).Words[schema.JumpsWord]
@@ -56,6 +61,9 @@ func (m *Marks) Jump(e ecs.Entity) int32 {
 	m.Urgent = append(m.Urgent, e)
 	return *jumps
 }
+
+// Mirror gives an entity of a client's the server's words.
+func (m *Marks) Mirror(e ecs.Entity, words []int32) { copy(m.at(e).Words[:], words) }
 
 func (m *Marks) at(e ecs.Entity) *Mark {
 	if missing := int(e.Index()) + 1 - len(m.byIndex); missing > 0 {

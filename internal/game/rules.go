@@ -22,15 +22,19 @@ type Rules struct {
 	Schema schema.Schema
 	// Components is the store's id of each of the schema's components.
 	Components []store.ComponentID
-	// Hitboxes and Solid are those components' indexes in the schema, or -1.
-	Hitboxes, Solid int
+	// These are those components' indexes in the schema, or -1.
+	Hitboxes, Solid, Attachment, Rider int
 
 	Inputs       schema.Inputs
 	RepeatInputs bool
 	Steps        []PredictedStep
-	Exact        Exact
 	Weapons      []Ballistics
 	Queues       []Queue
+	HasCues      bool
+	Rollback     Rollback
+	// Predicted lays out all that predicted code can change. Exact is as much of that as each update holds of its player's
+	// entity: all of it, or with shared prediction only the header, since the snapshot itself is exact then.
+	Predicted, Exact Exact
 
 	// Systems is in the order of declaration.
 	Systems    []System
@@ -47,7 +51,7 @@ type Rules struct {
 	sealed    bool
 	solidID   store.ComponentID
 	shootable schema.Mask
-	views     []reflect.Type // of steps and spawners, whose components must be replicated
+	views     []*View
 }
 
 // A Stage is a place in the tick where a game's systems run.
@@ -65,6 +69,8 @@ type System struct {
 	Stage Stage
 	Name  string
 	Run   func()
+	// View is nil unless the system is predicted.
+	View *View
 }
 
 // The names under which the engine's own systems are timed. A game's systems cannot have them.
@@ -90,13 +96,14 @@ func Find(list []*schema.Type, t reflect.Type) int {
 	return slices.IndexFunc(list, func(candidate *schema.Type) bool { return candidate.Go == t })
 }
 
-// declare adds a type to a list of the schema, once, and returns its index there.
-func declare(list *[]*schema.Type, t reflect.Type) int {
+// declare adds a type to a list of the schema, once and under a name, and returns its index there.
+func declare(list *[]*schema.Type, t reflect.Type, name string) int {
 	if i := Find(*list, t); i >= 0 {
 		return i
 	}
 	parsed := must(schema.Parse(t))
-	if i := slices.IndexFunc(*list, func(other *schema.Type) bool { return other.Name == parsed.Name }); i >= 0 {
+	parsed.Name = name
+	if i := slices.IndexFunc(*list, func(other *schema.Type) bool { return other.Name == name }); i >= 0 {
 		Fail("%v and %v have one name, which clients know them by; rename one", (*list)[i].Go, t)
 	}
 	*list = append(*list, parsed)
@@ -106,7 +113,7 @@ func declare(list *[]*schema.Type, t reflect.Type) int {
 // Replicate declares a component that is sent to an audience.
 func (r *Rules) Replicate(t reflect.Type, audience schema.Audience) {
 	r.declaring("Replicate")
-	i := declare(&r.Schema.Components, t)
+	i := declare(&r.Schema.Components, t, t.Name())
 	component := r.Schema.Components[i]
 	if i < len(r.Components) {
 		if component.Audience != audience {
@@ -125,11 +132,15 @@ func (r *Rules) Replicate(t reflect.Type, audience schema.Audience) {
 // AddEvent declares an event, and returns its index in the schema.
 func (r *Rules) AddEvent(t reflect.Type) int {
 	r.declaring("NewEvent")
-	i := declare(&r.Schema.Events, t)
+	return r.addEvent(t, t.Name())
+}
+
+func (r *Rules) addEvent(t reflect.Type, name string) int {
+	i := declare(&r.Schema.Events, t, name)
 	// Nobody could take a larger one, and events are never dropped, so it would disconnect all who were to get it.
 	if size := eventHeadBytes + (schema.MaxFullBits(r.Schema.Events[i].Words)+7)/8; size > reliable.DefaultMaxMessage {
 		Fail("the event %s can take %d bytes, and the limit is %d; shorten its strings and arrays, or send it in parts",
-			t.Name(), size, reliable.DefaultMaxMessage)
+			name, size, reliable.DefaultMaxMessage)
 	}
 	return i
 }
@@ -137,13 +148,13 @@ func (r *Rules) AddEvent(t reflect.Type) int {
 // AddCommand declares a command, and returns its index in the schema.
 func (r *Rules) AddCommand(t reflect.Type) int {
 	r.declaring("NewCommand")
-	return declare(&r.Schema.Commands, t)
+	return declare(&r.Schema.Commands, t, t.Name())
 }
 
 // AddMessage declares a message from outside, and returns its index in the schema.
 func (r *Rules) AddMessage(t reflect.Type) int {
 	r.declaring("NewMessage")
-	return declare(&r.Schema.Messages, t)
+	return declare(&r.Schema.Messages, t, t.Name())
 }
 
 // AddSystem adds a system at the end of a stage.
@@ -156,7 +167,7 @@ func (r *Rules) AddSystem(stage Stage, name string, run func()) {
 	case name == "" || taken || slices.Contains([]string{InputSystem, MovementSystem, RelevanceSystem, HistorySystem, SerializeSystem}, name):
 		Fail("system %q: the name is empty or taken; each system is timed under a name of its own", name)
 	}
-	r.Systems = append(r.Systems, System{stage, name, run})
+	r.Systems = append(r.Systems, System{Stage: stage, Name: name, Run: run})
 }
 
 // OnStart adds a hook that runs before the first tick's joins.
@@ -227,15 +238,18 @@ func (r *Rules) seal(config Config) {
 	if r.world.Len() > 0 {
 		Fail("Setup spawned an entity, but it also runs in every client; spawn in an OnStart hook")
 	}
-	r.checkViews()
+	for _, view := range r.views {
+		view.resolve(r)
+	}
 	if config.Client {
 		r.world.ForgetQueries() // most of Setup's are for the server alone; see UnseenView
 	}
-	r.Exact = planExact(r)
-	r.Inputs = must(schema.PlanInputs(r.Schema.Inputs))
+	r.Hitboxes, r.Solid = r.find(reflect.TypeFor[components.Hitboxes]()), r.find(reflect.TypeFor[components.Solid]())
+	r.Attachment, r.Rider = r.find(reflect.TypeFor[components.Attachment]()), r.find(reflect.TypeFor[components.Rider]())
+	r.markPredicted()
+	r.sealRollback(config.Rate)
+	r.planExact()
 	must(0, r.Schema.Seal())
-	r.Hitboxes = Find(r.Schema.Components, reflect.TypeFor[components.Hitboxes]())
-	r.Solid = Find(r.Schema.Components, reflect.TypeFor[components.Solid]())
 	r.solidID = r.world.Register(reflect.TypeFor[components.Solid]())
 	for _, component := range [...]int{r.Hitboxes, r.Solid} {
 		if component >= 0 {
@@ -250,17 +264,9 @@ func (r *Rules) seal(config Config) {
 	r.SnapDistance = cmp.Or(r.SnapDistance, max(5, geom.Mul(12*float32(config.Rate.Redundancy()), config.Rate.Dt())))
 }
 
-func (r *Rules) checkViews() {
-	for _, view := range r.views {
-		for _, field := range must(store.ParseView(view)) {
-			if !r.replicates(field.Type) {
-				Fail("%s.%s: clients predict this view, but %s", cmp.Or(view.Name(), view.String()), field.Name, notReplicated(field.Type))
-			}
-		}
-	}
-}
+func (r *Rules) find(component reflect.Type) int { return Find(r.Schema.Components, component) }
 
-func (r *Rules) replicates(t reflect.Type) bool { return Find(r.Schema.Components, t) >= 0 }
+func (r *Rules) replicates(component reflect.Type) bool { return r.find(component) >= 0 }
 
 // Shootable reports whether entities of a layout have hitboxes or are solid.
 func (r *Rules) Shootable(l *schema.Layout) bool { return l.Mask&r.shootable != 0 }

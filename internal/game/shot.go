@@ -85,6 +85,8 @@ type Moment struct {
 	RenderTime history.RenderTime
 	Requested  history.Instant
 	Clamp      rewind.Clamp
+	// Predicted is when the one who asks drew the entities that it predicts. It counts only if it is after the render time.
+	Predicted history.Instant
 	// Except is never met: the one who asks.
 	Except ecs.Entity
 	// Witness limits the past to the entities that this player was being sent, unless it is nil.

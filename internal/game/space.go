@@ -1,6 +1,8 @@
 package game
 
 import (
+	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/retick/retick/components"
@@ -14,11 +16,16 @@ import (
 
 // A Space reads and writes where the entities of the live world are, whichever components hold that.
 type Space struct {
-	rules  *Rules
-	world  *store.World
-	client bool
-	tables []*Table
-	bodies []rewind.Body
+	rules    *Rules
+	world    *store.World
+	client   bool
+	tables   []*Table
+	byLayout []*store.Table
+
+	// These are room for results.
+	bodies     []rewind.Body
+	attachment components.Attachment
+	rider      components.Rider
 }
 
 // A Table is one of the store's, with what the engine has worked out about its components.
@@ -27,9 +34,9 @@ type Table struct {
 	// Layout is nil if none of them is replicated.
 	Layout  *schema.Layout
 	Columns []Column
-	// Position is the column that holds the position, or nil.
-	Position  *Column
-	Shootable bool
+	// Position and Velocity are the columns that hold those, or nil.
+	Position, Velocity *Column
+	Shootable          bool
 	// posed is the columns that hold a position, a yaw or a rotation, with the one that counts last.
 	posed []*Column
 }
@@ -52,6 +59,12 @@ func (s *Space) describe(rows *store.Table) *Table {
 	t, rules := &Table{Table: rows}, s.rules
 	if rows.Has(rules.solidID) && rules.Solid < 0 {
 		Fail("an entity has a Solid, which clients must know of to predict; add netsys.Replicate[components.Solid](g)")
+	}
+	attaches := func(id store.ComponentID) bool {
+		return s.world.Types()[id] == reflect.TypeFor[components.Attachment]()
+	}
+	if rules.Attachment < 0 && slices.ContainsFunc(rows.Components(), attaches) {
+		Fail("an entity has an Attachment, which clients must know of to draw it; add netsys.Replicate[components.Attachment](g)")
 	}
 	var mask schema.Mask
 	for i, id := range rules.Components {
@@ -79,12 +92,36 @@ func (s *Space) describe(rows *store.Table) *Table {
 		if c.Has(schema.Position) {
 			t.Position = c
 		}
+		if c.Has(schema.Velocity) {
+			t.Velocity = c
+		}
 		if c.Has(schema.Position) || c.Has(schema.Yaw) || c.Has(schema.Rotation) {
 			t.posed = append(t.posed, c)
 		}
 	}
 	t.Shootable = t.Position != nil && rules.Shootable(t.Layout)
 	return t
+}
+
+// Mask is the table's replicated components.
+func (t *Table) Mask() schema.Mask {
+	if t == nil || t.Layout == nil {
+		return 0
+	}
+	return t.Layout.Mask
+}
+
+// TableOf is the store's table for the entities that have just a layout's components.
+func (s *Space) TableOf(l *schema.Layout) *store.Table {
+	s.byLayout = append(s.byLayout, make([]*store.Table, max(l.ID+1-len(s.byLayout), 0))...)
+	if s.byLayout[l.ID] == nil {
+		var ids []store.ComponentID
+		for _, part := range l.Parts {
+			ids = append(ids, s.rules.Components[part.Component])
+		}
+		s.byLayout[l.ID] = s.world.Table(ids...)
+	}
+	return s.byLayout[l.ID]
 }
 
 // Locate finds a living entity, or returns a nil table. The rows are a staging table's for an entity spawned in a loop.
@@ -125,10 +162,19 @@ func (s *Space) Position(e ecs.Entity) geom.Vec3 {
 	return geom.Vec3{}
 }
 
-// PredictsPosition reports whether an entity's position is among its predicted components.
-func (s *Space) PredictsPosition(e ecs.Entity) bool {
-	t, _, _ := s.Locate(e)
-	return t != nil && t.Position != nil && t.Position.Predicted
+// Velocity is that of an entity, or zero if it has none.
+func (s *Space) Velocity(e ecs.Entity) geom.Vec3 {
+	if t, rows, row := s.Locate(e); t != nil && t.Velocity != nil {
+		return t.Velocity.Velocity(rows.Pointer(t.Velocity.ID, row))
+	}
+	return geom.Vec3{}
+}
+
+// SetVelocity sets that of an entity, if it has one.
+func (s *Space) SetVelocity(e ecs.Entity, velocity geom.Vec3) {
+	if t, rows, row := s.Locate(e); t != nil && t.Velocity != nil {
+		t.Velocity.SetVelocity(rows.Pointer(t.Velocity.ID, row), velocity)
+	}
 }
 
 // Body is an entity's shape.

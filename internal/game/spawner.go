@@ -40,7 +40,7 @@ func (r *Rules) AddSpawner(view reflect.Type, advance func(ecs.Entity) bool) *Sp
 			ids = append(ids, r.world.Register(field.Type))
 		}
 	}
-	r.views = append(r.views, view)
+	r.addView(view)
 	return &Spawner{Advance: advance, table: r.world.Table(ids...)}
 }
 

@@ -13,6 +13,7 @@ type Step struct {
 	Game   *Game
 	Move   *Move
 	Entity ecs.Entity
+	// Replay is set on a client for all but the first run of the player's own input.
 	Replay bool
 	Rand   geom.Rand
 	// Player is set on the server, and Predicted on a client.
@@ -37,14 +38,15 @@ type PredictedStep struct {
 	// Input is the index of its input type in the schema.
 	Input int
 	Run   func(s *Step, input *schema.Type, words []int32)
-	view  reflect.Type
+	View  *View
+	// Name is the function's.
+	Name string
 }
 
 // Predict declares a step that applies an input type to the controlled entity, if it fits the view.
-func (r *Rules) Predict(input, view reflect.Type, run func(s *Step, input *schema.Type, words []int32)) {
+func (r *Rules) Predict(name string, input, view reflect.Type, run func(s *Step, input *schema.Type, words []int32)) {
 	r.declaring("Predict")
-	r.Steps = append(r.Steps, PredictedStep{declare(&r.Schema.Inputs, input), run, view})
-	r.views = append(r.views, view)
+	r.Steps = append(r.Steps, PredictedStep{declare(&r.Schema.Inputs, input, input.Name()), run, r.addView(view), name})
 }
 
 // A Queue collects what predicted steps tell the rest of the game, for one tick or one frame.

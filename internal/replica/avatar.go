@@ -2,62 +2,41 @@ package replica
 
 import (
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/protocol/wire"
-	"github.com/retick/retick/internal/store"
+	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/tick/movement"
 )
 
-// An avatar is the controlled entity in the client's world. The predictor runs the game's steps, and saves and
-// restores their state, through this type alone.
+// An avatar is the simulation of a game that predicts only the controlled entity. It needs no world of its own: it steps
+// that entity in the picture, among the others as they are drawn, and starts from the exact state in each update.
 type avatar struct {
 	game    *game.Game
 	stepper *movement.Stepper
+	decoder *snapshot.Decoder
 	entity  ecs.Entity
-	move    game.Move
+	// header is that of the last exact state.
+	header [game.ExactHeader]int32
 }
 
-// beginFrame forgets what the last frame's steps emitted.
-func (a *avatar) beginFrame(e ecs.Entity, player wire.PlayerID) {
-	a.entity, a.move.Player = e, player
-	a.stepper.Begin()
-}
+func (a *avatar) receive(*update) {}
 
-// apply runs one input's steps on the entity as the world holds it, and saves the result beside the input.
-// It returns what they spawned.
-func (a *avatar) apply(number int64, p *prediction, replay bool) []game.PredictedSpawn {
-	earlier := len(a.stepper.Predicted.Spawns)
-	p.unsure = true
-	if in := &p.input; a.game.State().World.Alive(store.Entity(a.entity)) {
-		a.move = game.Move{Player: a.move.Player, Number: number, Input: in.Words, Aim: game.Aim{RenderTime: in.RenderTime, Origin: in.Origin, Placed: in.Placed}}
-		p.unsure = a.stepper.Predict(&a.move, a.entity, replay)
+func (a *avatar) confirm(u *update, into *scene) (news news) {
+	header := [game.ExactHeader]int32(u.exact)
+	news.explained, a.header = header != a.header, header
+	a.entity, into.entities = game.ExactEntity(u.exact), into.entities[:0]
+	// An entity that has not come yet cannot hold the state, so the update that brings it starts the prediction.
+	state := newestOf(a.decoder, a.entity)
+	if state == nil {
+		a.entity = 0
+		return news
 	}
-	a.save(p)
-	return a.stepper.Predicted.Spawns[earlier:]
+	components := a.game.Schema().Layout(state.LayoutID()).Mask
+	into.entities = append(into.entities, posed{identity: identity{a.entity, components, header[game.ExactJumps]}})
+	into.allot(a.game)
+	copy(into.words, u.exact)
+	return news
 }
 
-func (a *avatar) save(p *prediction) {
-	a.game.Rules().Exact.Save(a.entity, p.exact)
-	p.position, _ = a.position()
-}
-
-func (a *avatar) load(exact []int32) { a.game.Rules().Exact.Load(a.entity, exact) }
-
-func (a *avatar) blend(from, to *prediction, fraction float32) {
-	a.game.Rules().Exact.Blend(a.entity, from.exact, to.exact, fraction)
-}
-
-func (a *avatar) position() (at geom.Vec3, placed bool) {
-	pose, placed := a.game.Space().Pose(a.entity)
-	return pose.Position, placed
-}
-
-func (a *avatar) predictsPosition() bool { return a.game.Space().PredictsPosition(a.entity) }
-
-func (a *avatar) shift(offset geom.Vec3) {
-	if pose, ok := a.game.Space().Pose(a.entity); ok {
-		pose.Position = pose.Position.Add(offset)
-		a.game.Space().SetPose(a.entity, &pose)
-	}
+func (a *avatar) step(own *game.Move, replay bool) (unsure bool) {
+	return !a.game.State().Alive(a.entity) || a.stepper.Predict(own, a.entity, replay)
 }

@@ -30,6 +30,8 @@ type Config struct {
 type Switches struct {
 	NoRedundancy, NoInterpolation, NoReconciliation bool
 	NoPrediction, NoLagCompensation                 bool
+	// Unpredicted is components that no longer have their entities predicted.
+	Unpredicted schema.Mask
 }
 
 // A Client is one player's end of a session.
@@ -38,10 +40,12 @@ type Client struct {
 	frame  frame
 	conn   connection
 
-	// These are set up by the server's welcome.
+	// These are set up by the server's welcome. The game's world is the picture.
 	game         *game.Game
-	predictor    predictor
+	predictor    *predictor
 	interpolator interpolator
+	links        links
+	cues         cues
 	changes      changes
 
 	// playing is set by the frame in which play begins, and announced by the next; see announce.
@@ -50,7 +54,7 @@ type Client struct {
 
 // New returns a client that starts to connect in its first frame.
 func New(config Config, now time.Duration) (*Client, error) {
-	c := &Client{config: config, frame: frame{now: now}}
+	c := &Client{config: config, frame: frame{now: now}, predictor: &predictor{}}
 	if err := c.conn.open(&c.config, now); err != nil {
 		return nil, err
 	}
@@ -64,33 +68,40 @@ func (c *Client) Frame(now time.Duration) {
 	if c.conn.keepAlive(f.now); !c.conn.updates.started {
 		return
 	}
+	render := &c.interpolator.clock
 	c.changes.clear()
-	c.interpolator.clock.advance(f, c.conn.loss.Share())
+	render.advance(f, c.conn.loss.Share())
+	if !c.Spectating() {
+		c.predictor.prepare(f, c.linkTiming(), c.Player())
+	}
 	c.interpolator.draw(f.dt, c.Controlled(), c.Player())
 	c.announce()
-	c.predictor.avatar.beginFrame(c.Controlled(), c.Player())
-	if !c.Spectating() {
-		c.predictor.reconcile()
-		c.predictor.predict(f, c.linkTiming())
-		c.predictor.draw(f, c.interpolator.clock.From)
-		// Controls that are not set again stay held, and are then aimed at this frame.
-		c.predictor.aim(c.interpolator.clock.onScreen())
+	if c.game.Level().Refresh(); !c.Spectating() {
+		c.predictor.predict(f, render.RenderTime)
 	}
+	c.links.draw(f.dt, c.predictor.crossingTime(render.RenderTime))
+	// Controls that are not set again stay held, and are then aimed at this frame.
+	c.predictor.aim(render.onScreen(), c.Controlled())
 	c.playing = c.Spectating() || c.predictor.clock.started
 	c.conn.sendInputs(f, &c.predictor.inputs)
 }
 
-// announce holds back new entities and events until the frame after play has begun. The frames before it are
+// announce holds back new entities, events and cues until the frame after play has begun. The frames before it are
 // run by whatever connects, and the program would miss them.
 func (c *Client) announce() {
-	if !c.announced {
+	if c.announced {
+		c.cues.clear()
+	} else {
 		c.changes.clear()
 		if c.announced = c.playing; !c.announced {
 			return
 		}
 		c.changes.appeared = c.AppendEntities(c.changes.appeared)
 	}
-	c.interpolator.events.deliver(c.interpolator.clock.From, c.conn.closed)
+	events, rendered := &c.interpolator.events, c.interpolator.clock.From
+	events.deliver(rendered, c.conn.closed)
+	c.cues.deliver(c.Tick(), rendered, c.links.predicts)
+	c.cues.cancel(c.predictor.inputs.applied, c.predictor.server.tail.Events, events.received)
 }
 
 func (c *Client) linkTiming() linkTiming {
@@ -126,9 +137,14 @@ func (c *Client) setUp(payload []byte) error {
 	if err := c.conn.join(welcome, g); err != nil {
 		return err
 	}
-	c.game = g
-	c.predictor = newPredictor(g, &c.changes, &c.config.Switches)
-	c.interpolator = newInterpolator(g, c.conn.updates.decoder, &c.changes, &c.config.Switches, c.predictor.spawns.handOver)
+	if c.game = g; g.Rules().Rollback.On {
+		c.game = g.NewPicture()
+	}
+	picture, decoder, switches := newMirror(c.game, &c.changes), c.conn.updates.decoder, &c.config.Switches
+	c.cues = cues{rate: welcome.Rate}
+	c.predictor = newPredictor(g, decoder, picture, &c.cues, switches)
+	c.interpolator = newInterpolator(picture, decoder, &c.cues, switches, c.predictor.spawns.handOver)
+	c.links = links{interpolator: &c.interpolator, picture: picture, predicts: c.predictor.predicts}
 	return nil
 }
 
@@ -145,7 +161,7 @@ func (c *Client) takeUpdate(arrival time.Duration, payload []byte) {
 
 // SetInput takes this frame's value of one input type. It was aimed at the frame now on the screen.
 func (c *Client) SetInput(input int, value schema.Value) {
-	c.predictor.aim(c.interpolator.clock.onScreen())
+	c.predictor.aim(c.interpolator.clock.onScreen(), c.Controlled())
 	c.predictor.sampler.set(c.game.Schema().Inputs[input], input, value)
 }
 
@@ -214,12 +230,16 @@ type Stats struct {
 	BufferSpan                          time.Duration
 	InputSlack                          time.Duration
 	PendingInputs                       int
+	PredictedEntities                   int
+	Rollbacks                           uint64
+	InputDelay                          time.Duration
 }
 
 // Stats returns the present figures.
 func (c *Client) Stats() Stats {
-	s, p := c.conn.report(), &c.predictor
+	s, p := c.conn.report(), c.predictor
 	s.Corrections, s.UnexplainedCorrections, s.PendingInputs = p.corrections, p.unexplained, int(p.inputs.pending())
+	s.PredictedEntities, s.Rollbacks, s.InputDelay = len(p.confirmed.entities), p.rollbacks, p.clock.delay
 	c.interpolator.clock.report(&s, c.frame.now)
 	return s
 }
@@ -268,14 +288,7 @@ func (c *Client) BaselineAge() history.Tick { return c.conn.updates.head.Age }
 func (c *Client) Tracks() []history.Track { return c.conn.updates.decoder.Tracks }
 
 // Newest is an entity's last received state, or nil.
-func (c *Client) Newest(e ecs.Entity) history.State {
-	if tracks := c.Tracks(); int(e.Index()) < len(tracks) {
-		if state := tracks[e.Index()].Newest(); state.Exists() && state.Generation() == e.Generation() {
-			return state
-		}
-	}
-	return nil
-}
+func (c *Client) Newest(e ecs.Entity) history.State { return newestOf(c.conn.updates.decoder, e) }
 
 // FrameTime is the length of the last frame.
 func (c *Client) FrameTime() time.Duration { return c.frame.dt }
@@ -301,7 +314,18 @@ func (c *Client) Vanished() []ecs.Entity { return c.changes.vanished }
 func (c *Client) Replaced() []Replacement { return c.changes.replaced }
 
 // Fired lists the shots that this frame predicted.
-func (c *Client) Fired() []game.Fired { return c.predictor.avatar.stepper.Predicted.Shots }
+func (c *Client) Fired() []game.Fired { return c.predictor.stepper.Predicted.Shots }
+
+// Prediction says what the predictor did in this frame.
+func (c *Client) Prediction() *PredictionReport { return &c.predictor.report }
+
+// Predicted reports whether an entity is drawn ahead of the server, by prediction.
+func (c *Client) Predicted(e ecs.Entity) bool {
+	return c.predictor.predicts(e) || c.isPredictedSpawn(e)
+}
+
+// Cues lists the cues that this frame plays, and those that it takes back. Each is a game.Cue.
+func (c *Client) Cues() (played, cancelled []Event) { return c.cues.due, c.cues.cancelled }
 
 // Events lists this frame's events in order.
 func (c *Client) Events() []Event { return c.interpolator.events.waiting[:c.interpolator.events.due] }
@@ -349,10 +373,5 @@ func (c *Client) AppendEntities(list []ecs.Entity) []ecs.Entity {
 // AppendAwake appends the entities that the next frame may change, for a program that keeps a copy of
 // the world and cannot afford to look at the idle ones. Call it after the last Receive before that frame.
 func (c *Client) AppendAwake(list []ecs.Entity) []ecs.Entity {
-	predicted := c.interpolator.controlled
-	list = c.predictor.spawns.appendEntities(c.interpolator.mirror.appendAwake(list, predicted))
-	if list = append(list, predicted); c.Controlled() != predicted {
-		list = append(list, c.Controlled())
-	}
-	return list
+	return c.predictor.spawns.appendEntities(c.interpolator.mirror.appendAwake(list))
 }

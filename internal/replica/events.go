@@ -16,9 +16,12 @@ const maxWaitingEvents = 4096
 // An eventQueue holds what has come over the reliable channel until the render time reaches its tick, so that
 // an explosion is not heard before the rocket is seen to land.
 type eventQueue struct {
-	schema  *schema.Schema
-	waiting []Event
-	words   []int32
+	schema *schema.Schema
+	cues   *cues
+	// received counts all that has come, and wraps.
+	received uint16
+	waiting  []Event
+	words    []int32
 	// due is how many of the waiting belong to this frame, and used how many of the words.
 	due, used int
 }
@@ -34,12 +37,13 @@ type Event struct {
 
 // read takes the events that have come, and returns how many of them were malformed.
 func (q *eventQueue) read(channel *reliable.Channel, newest history.Tick) (malformed uint64) {
-	for len(q.waiting) < maxWaitingEvents && len(q.words) < 64*maxWaitingEvents {
+	for len(q.waiting)+len(q.cues.waiting) < maxWaitingEvents && len(q.words) < 64*maxWaitingEvents {
 		message, ok := channel.Next()
 		if !ok {
 			break
 		}
 		var event Event
+		q.received++
 		start := len(q.words)
 		if event.Type, event.Tick, q.words, ok = game.ReadEvent(q.schema, message, newest, q.words); !ok {
 			malformed++
@@ -47,6 +51,11 @@ func (q *eventQueue) read(channel *reliable.Channel, newest history.Tick) (malfo
 		}
 		// A tick in the future would hold up every event behind it.
 		event.Tick, event.Words = min(event.Tick, newest), q.words[start:]
+		if q.schema.Events[event.Type].Predicted {
+			q.cues.receive(event)
+			q.words = q.words[:start]
+			continue
+		}
 		q.waiting = append(q.waiting, event)
 	}
 	return malformed

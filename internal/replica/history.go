@@ -3,23 +3,23 @@ package replica
 import (
 	"time"
 
-	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 )
 
-// An inputHistory holds the inputs that the server has yet to confirm, and where each left the player.
+// An inputHistory holds the inputs that the server has yet to confirm, and what was predicted after each.
 type inputHistory struct {
 	ring []prediction // by input number
-	// applied is the last input that the server has applied, and newest the last one made.
-	applied, newest int64
+	// applied is the last input that the server has applied, present the last that the client has, and newest the last one
+	// made. Only input delay keeps the last two apart.
+	applied, present, newest int64
 }
 
-// A prediction is an input, and the controlled entity after it.
+// A prediction is an input, and the predicted entities after it.
 type prediction struct {
-	input    wire.Input
-	exact    []int32
-	position geom.Vec3
+	input wire.Input
+	made  time.Duration
+	scene scene
 	// unsure marks a step that depended on something that the server may have seen otherwise.
 	unsure bool
 }
@@ -32,10 +32,10 @@ const (
 
 func newInputHistory(g *game.Game) inputHistory {
 	ring := make([]prediction, max(minInputs, int(g.Terms().Rate.Ticks(minInputTime))))
-	exact, input := g.Rules().Exact.Words, len(g.Inputs().Words)
-	words := make([]int32, len(ring)*(exact+input))
+	size := len(g.Inputs().Words)
+	words := make([]int32, len(ring)*size)
 	for i := range ring {
-		ring[i].exact, ring[i].input.Words, words = words[:exact:exact], words[exact:exact:exact+input], words[exact+input:]
+		ring[i].input.Words = words[i*size : i*size : (i+1)*size]
 	}
 	return inputHistory{ring: ring}
 }
@@ -55,7 +55,6 @@ func (h *inputHistory) confirm(head *wire.UpdateHead) (unsure bool) {
 	if head.Started && head.Applied > h.newest {
 		// The server has guessed inputs that are not made yet, so the next one made comes after those.
 		h.applied, h.newest = head.Applied, head.Applied
-		clear(h.at(h.applied).exact)
 		return true
 	}
 	for unsure = h.at(h.applied).unsure; head.Started && h.applied < head.Applied; h.applied++ {

@@ -1,8 +1,10 @@
 package replica
 
 import (
+	"math"
 	"time"
 
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 )
@@ -15,9 +17,10 @@ import (
 // loop has no lag to make it swing.
 type inputClock struct {
 	rate    history.Rate
+	rules   *game.Rollback
 	started bool
-	// Input n is made at origin plus n periods.
-	origin time.Duration
+	// Input n is made at origin plus n periods, and applied a delay later.
+	origin, delay time.Duration
 	// deadline is the origin with which inputs would arrive with nothing to spare.
 	deadline estimate
 	// since is when the clock was last set. Echoes of earlier packets describe another clock.
@@ -65,7 +68,24 @@ func (c *inputClock) slack(f frame, link linkTiming) time.Duration {
 	if link.repeats {
 		slack += max(repeatAfter, f.next)
 	}
-	return slack
+	// Prediction cannot run behind the snapshots, so a fixed delay that the link does not fill is spent waiting at the server.
+	return slack + max(c.rules.InputDelay-link.rtt, 0)
+}
+
+// wantedDelay covers as much of the round trip as the game allows, and whatever is beyond the reach of prediction.
+func (c *inputClock) wantedDelay(f frame, link linkTiming) time.Duration {
+	if !c.rules.On {
+		return 0
+	}
+	return max(min(max(link.rtt, c.rules.InputDelay), c.rules.MaxInputDelay), link.rtt+c.slack(f, link)-c.rules.MaxPrediction)
+}
+
+// maxAhead is the most inputs that are applied beyond the confirmed one. It bounds the work of a frame.
+func (c *inputClock) maxAhead() int64 {
+	if !c.rules.On {
+		return math.MaxInt32
+	}
+	return int64(c.rate.Ticks(c.rules.MaxPrediction) + c.rate.Reckoning().Tick())
 }
 
 // start puts the clock in phase with the server's ticks. A packet that leaves one round trip before
@@ -73,21 +93,25 @@ func (c *inputClock) slack(f frame, link linkTiming) time.Duration {
 func (c *inputClock) start(f frame, link linkTiming, newest int64) {
 	phase := link.arrival - link.rtt - c.slack(f, link)
 	next := phase + c.rate.Time(c.rate.Instants(f.now-phase+c.rate.Period()).Tick())
-	c.origin = next - c.timeOf(newest+1)
+	if c.origin, c.delay = next-c.timeOf(newest+1), c.wantedDelay(f, link); c.rules.On {
+		c.origin = phase // an input's number is its tick
+	}
 	c.started, c.paused, c.settled, c.since = true, false, false, f.now
 	c.deadline.restart()
 }
 
-// due steers the clock, and returns how many inputs after the newest are due in this frame.
-func (c *inputClock) due(f frame, link linkTiming, newest int64) int64 {
+// due steers the clock, and returns how many inputs after the newest are due in this frame. If inputs belong to ticks, the
+// first of them may have been missed: the server has long gone on without them.
+func (c *inputClock) due(f frame, link linkTiming, newest int64) (due, missed int64) {
 	if link.down {
 		c.paused = true
-		return 0
+		return 0, 0
 	}
 	if !c.started && !link.measured {
-		return 0
+		return 0, 0
 	}
-	if !c.started || c.paused {
+	starts := !c.started || c.paused
+	if starts {
 		c.start(f, link, newest)
 	}
 	if c.deadline.samples > 0 {
@@ -97,17 +121,31 @@ func (c *inputClock) due(f frame, link linkTiming, newest int64) int64 {
 		}
 		c.origin, c.settled = c.origin+err, true
 	}
-	due := int64(c.rate.Instants(f.now - c.origin - c.timeOf(newest)).Tick())
-	if window := int64(c.rate.Redundancy()); due > window {
+	c.delay += stretch(c.wantedDelay(f, link)-c.delay, f.dt)
+	due = int64(c.rate.Instants(f.now - c.origin - c.timeOf(newest)).Tick())
+	switch window := int64(c.rate.Redundancy()); {
+	case c.rules.On && (starts || due > window):
+		missed = due - 1
+	case due > window:
 		// The server has stopped waiting for the older ones, so that time is given up here too.
 		c.origin += c.timeOf(due - window)
 		c.settled, c.since, due = false, f.now, window
 		c.deadline.restart()
 	}
-	return due
+	return due, missed
 }
 
-// phase is how far the present is from the newest input toward the next, from 0 to 1.
-func (c *inputClock) phase(now time.Duration, newest int64) float32 {
-	return min(max(float32(now-c.origin-c.timeOf(newest))/float32(c.rate.Period()), 0), 1)
+// elapsed is how long ago an input was to be applied.
+func (c *inputClock) elapsed(now time.Duration, input int64) time.Duration {
+	return now - c.origin - c.delay - c.timeOf(input)
+}
+
+// reached is how many inputs after one are to be applied by now.
+func (c *inputClock) reached(now time.Duration, input int64) int64 {
+	return int64(c.rate.Instants(c.elapsed(now, input)).Tick())
+}
+
+// phase is how far the present is from an input toward the next, from 0 to 1.
+func (c *inputClock) phase(now time.Duration, input int64) float32 {
+	return min(max(float32(c.elapsed(now, input))/float32(c.rate.Period()), 0), 1)
 }

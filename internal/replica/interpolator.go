@@ -25,14 +25,13 @@ type interpolator struct {
 	handOver handOverFunc
 
 	clock  renderClock
-	mirror mirror
+	mirror *mirror
 	events eventQueue
 
 	// These describe the frame being drawn. known is renderClock.known for each coverage.
-	dt         time.Duration
-	controlled ecs.Entity
-	player     wire.PlayerID
-	known      [snapshot.Complete + 1]span
+	dt     time.Duration
+	player wire.PlayerID
+	known  [snapshot.Complete + 1]span
 }
 
 // A handOverFunc lets an entity of the player's, about to appear at a place, replace the predicted spawn with
@@ -40,11 +39,11 @@ type interpolator struct {
 // if the player has already seen it end.
 type handOverFunc func(e ecs.Entity, key int32, at geom.Vec3, dt time.Duration) (errorSmoothing, bool)
 
-func newInterpolator(g *game.Game, decoder *snapshot.Decoder, changes *changes, switches *Switches, handOver handOverFunc) interpolator {
-	rate := g.Terms().Rate
+func newInterpolator(picture *mirror, decoder *snapshot.Decoder, cues *cues, switches *Switches, handOver handOverFunc) interpolator {
+	g := picture.game
 	return interpolator{
-		game: g, rate: rate, sampler: g.Sampler(), decoder: decoder, switches: switches, handOver: handOver,
-		clock: renderClock{rate: rate}, mirror: newMirror(g, changes), events: eventQueue{schema: g.Schema()},
+		game: g, rate: g.Terms().Rate, sampler: g.Sampler(), decoder: decoder, switches: switches, handOver: handOver,
+		clock: renderClock{rate: g.Terms().Rate}, mirror: picture, events: eventQueue{schema: g.Schema(), cues: cues},
 	}
 }
 
@@ -64,13 +63,8 @@ func (ip *interpolator) receive(u *update) {
 // draw brings the world to the render time. It visits only the entities that are awake: those with a state
 // still to come, or in motion.
 func (ip *interpolator) draw(dt time.Duration, controlled ecs.Entity, player wire.PlayerID) {
-	m := &ip.mirror
-	if controlled != ip.controlled {
-		// The one that it was holds predicted values, and the one that it is may be needed early.
-		m.redraw(ip.controlled)
-		m.redraw(controlled)
-	}
-	ip.dt, ip.controlled, ip.player = dt, controlled, player
+	m := ip.mirror
+	ip.dt, m.controlled, ip.player = dt, controlled, player
 	ip.known[snapshot.FirstOnly], ip.known[snapshot.Complete] = ip.clock.known(snapshot.FirstOnly), ip.clock.known(snapshot.Complete)
 	for _, index := range m.awake {
 		prefetch.Shared(m.drawn[index : index+1])
@@ -89,11 +83,21 @@ func (ip *interpolator) draw(dt time.Duration, controlled ecs.Entity, player wir
 
 // drawEntity reports whether the entity stays awake.
 func (ip *interpolator) drawEntity(index uint32) bool {
-	m, track := &ip.mirror, &ip.decoder.Tracks[index]
+	m, track := ip.mirror, &ip.decoder.Tracks[index]
 	d, newest := &m.drawn[index], track.Newest()
-	when := ip.timeFor(track, newest, index)
+	when := ip.timeFor(track)
 	var sample history.Sample
-	if !ip.sampler.Sample(track, &when, &sample) {
+	var lead history.State
+	if d.lead > ip.clock.From {
+		lead = track.At(d.lead)
+	}
+	present := ip.sampler.Sample(track, &when, &sample)
+	if lead.Exists() && (!present || sample.From.Generation() != lead.Generation()) {
+		first := ip.firstWith(track, lead, 0).Tick()
+		when = history.RenderTimeAt(first.Instant(), first)
+		present = ip.sampler.Sample(track, &when, &sample)
+	}
+	if !present {
 		m.remove(index)
 		pending := newest.Exists() || newest != nil && newest.Tick() > ip.clock.From
 		if !pending {
@@ -109,7 +113,11 @@ func (ip *interpolator) drawEntity(index uint32) bool {
 	if d.flags.has(isHidden) {
 		return true
 	}
-	m.reshape(e, &sample)
+	layout := sample.Layout
+	if lead.Exists() {
+		layout = m.schema.Layout(lead.LayoutID())
+	}
+	m.reshape(e, layout, &sample)
 	moving, extrapolated := sample.Layout.Moves(sample.From.Words()), extrapolates(when)
 	// Where the render clock does not fade a jump out itself, that is done here.
 	if continues && (ip.clock.jumped || d.flags.has(isWaiting) && d.newest != uint32(newest.Tick())) {
@@ -123,8 +131,45 @@ func (ip *interpolator) drawEntity(index uint32) bool {
 	if continues && guessed {
 		ip.stopAtLevel(e, &sample)
 	}
-	m.write(e, &sample)
+	if m.write(e, &sample); layout != sample.Layout {
+		ip.writeEarly(e, track, lead, layout.Mask&^sample.Layout.Mask)
+	}
 	return moving || newest.Tick() > ip.clock.oldest() || d.flags.has(isSmoothed)
+}
+
+// firstWith is the first state after the render time in which the entity of a later one has some components.
+func (ip *interpolator) firstWith(track *history.Track, last history.State, components schema.Mask) history.State {
+	for s := track.After(ip.clock.From); s != nil && s.Tick() < last.Tick(); s = track.After(s.Tick()) {
+		if s.Exists() && s.Generation() == last.Generation() && ip.mirror.schema.Layout(s.LayoutID()).Mask&components == components {
+			return s
+		}
+	}
+	return last
+}
+
+// writeEarly sets the components that a predicted entity has ahead of the render time. Each waits at its first value, so
+// that none runs backward once the render time gets there.
+func (ip *interpolator) writeEarly(e store.Entity, track *history.Track, lead history.State, components schema.Mask) {
+	m := ip.mirror
+	for component, id := range m.ids {
+		if value := m.world.Pointer(e, id); value != nil && components.Has(component) {
+			first := ip.firstWith(track, lead, 1<<component)
+			part, _ := m.schema.Layout(first.LayoutID()).Part(component)
+			part.Dequantize(value, part.Of(first.Words()))
+		}
+	}
+}
+
+// poseOf is where an entity is at the render time, even if it is drawn elsewhere.
+func (ip *interpolator) poseOf(e ecs.Entity) (schema.Pose, bool) {
+	if ip.mirror.find(e).generation == 0 {
+		return schema.Pose{}, false
+	}
+	var sample history.Sample
+	track := &ip.decoder.Tracks[e.Index()]
+	when := ip.timeFor(track)
+	ok := ip.sampler.Sample(track, &when, &sample)
+	return sample.Pose, ok && sample.From.Generation() == e.Generation()
 }
 
 // introduce puts an entity in the place of whatever had its index.
@@ -141,21 +186,16 @@ func (ip *interpolator) introduce(e store.Entity, sample *history.Sample) {
 
 // timeFor is the render time as it applies to one entity. It differs from the frame's where packets were too
 // full to hold all: then the entity is drawn between its own updates.
-func (ip *interpolator) timeFor(track *history.Track, newest history.State, index uint32) history.RenderTime {
+func (ip *interpolator) timeFor(track *history.Track) history.RenderTime {
 	when := ip.clock.RenderTime
 	if ip.switches.NoInterpolation {
 		return history.RenderTime{At: when.From.Instant(), From: when.From, To: when.From}
 	}
-	own, known := ip.controlled, ip.known[snapshot.Complete]
-	if index != own.Index() && known.from == when.From && (known.to == when.To || when.To == when.From) {
+	known := ip.known[snapshot.Complete]
+	if known.from == when.From && (known.to == when.To || when.To == when.From) {
 		return when
 	}
 	state := track.At(when.From)
-	if index == own.Index() && newest.Exists() && newest.Generation() == own.Generation() &&
-		(!state.Exists() || state.Generation() != own.Generation() || state.LayoutID() != newest.LayoutID()) {
-		// Prediction is ahead of the render time, and needs the entity as the server has it now.
-		return history.RenderTimeAt(newest.Tick().Instant(), newest.Tick())
-	}
 	if !state.Exists() {
 		return when
 	}

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"slices"
 	"time"
 
 	"github.com/retick/retick/ecs"
@@ -13,12 +14,14 @@ import (
 
 // A mirror is the server's entities in the client's world, under the server's own ids.
 type mirror struct {
+	game    *game.Game
 	world   *store.World
 	schema  *schema.Schema
 	ids     []store.ComponentID
 	changes *changes
-	tables  []*store.Table // by layout id
-	drawn   []drawn        // by index
+	drawn   []drawn // by index
+	// controlled is the player's entity.
+	controlled ecs.Entity
 	// awake lists the indexes that the next frame must visit.
 	awake     []uint32
 	smoothing map[uint32]errorSmoothing
@@ -30,10 +33,13 @@ type drawn struct {
 	life       int32
 	// written is the tick of the state that the entity holds, and newest that of its last update.
 	written, newest uint32
-	owner           wire.PlayerID
-	team            game.Team
-	layout          uint16
-	flags           flags
+	// lead is the last snapshot in which the entity was predicted. Until the render time gets there, the entity exists and
+	// has its components as it does there.
+	lead   history.Tick
+	owner  wire.PlayerID
+	team   game.Team
+	layout uint16
+	flags  flags
 }
 
 type flags uint8
@@ -57,8 +63,8 @@ func (f *flags) set(flag flags, on bool) {
 	}
 }
 
-func newMirror(g *game.Game, changes *changes) mirror {
-	return mirror{world: g.State().World, schema: g.Schema(), ids: g.Rules().Components, changes: changes, smoothing: map[uint32]errorSmoothing{}}
+func newMirror(g *game.Game, changes *changes) *mirror {
+	return &mirror{game: g, world: g.State().World, schema: g.Schema(), ids: g.Rules().Components, changes: changes, smoothing: map[uint32]errorSmoothing{}}
 }
 
 // find returns the zero value for an entity that is not drawn.
@@ -82,15 +88,25 @@ func (m *mirror) wake(index uint32) {
 	}
 }
 
-func (m *mirror) appendAwake(list []ecs.Entity, except ecs.Entity) []ecs.Entity {
+func (m *mirror) appendAwake(list []ecs.Entity) []ecs.Entity {
 	for _, index := range m.awake {
-		if generation := m.drawn[index].generation; generation != 0 && index != except.Index() {
+		if generation := m.drawn[index].generation; generation != 0 {
 			list = append(list, ecs.Entity(store.MakeEntity(index, generation)))
 		}
 	}
 	return list
 }
 
+// isNew reports whether this frame has added an entity.
+func (m *mirror) isNew(e ecs.Entity) bool { return slices.Contains(m.changes.appeared, e) }
+
+// lead notes that an entity is predicted from the snapshot of a tick.
+func (m *mirror) lead(e ecs.Entity, tick history.Tick) {
+	m.redraw(e)
+	m.drawn[e.Index()].lead = tick
+}
+
+// redraw has the next frame write all of an entity again, for one who has drawn over it.
 func (m *mirror) redraw(e ecs.Entity) {
 	if int(e.Index()) < len(m.drawn) {
 		m.wake(e.Index())
@@ -105,21 +121,7 @@ func (m *mirror) remove(index uint32) {
 		m.changes.vanished = append(m.changes.vanished, ecs.Entity(e))
 	}
 	m.stopSmoothing(index)
-	*d = drawn{flags: d.flags & isAwake}
-}
-
-func (m *mirror) table(l *schema.Layout) *store.Table {
-	if missing := l.ID + 1 - len(m.tables); missing > 0 {
-		m.tables = append(m.tables, make([]*store.Table, missing)...)
-	}
-	if m.tables[l.ID] == nil {
-		var ids []store.ComponentID
-		for _, part := range l.Parts {
-			ids = append(ids, m.ids[part.Component])
-		}
-		m.tables[l.ID] = m.world.Table(ids...)
-	}
-	return m.tables[l.ID]
+	*d = drawn{lead: d.lead, flags: d.flags & isAwake}
 }
 
 // add takes an entity at an empty index, and spawns it if it is to be shown.
@@ -128,17 +130,17 @@ func (m *mirror) add(e store.Entity, sample *history.Sample, shown bool) {
 	d.generation, d.layout = e.Generation(), uint16(sample.Layout.ID)
 	if d.flags.set(isHidden, !shown); shown {
 		d.life = sample.From.Life()
-		m.world.SpawnAt(e, m.table(sample.Layout))
+		m.world.SpawnAt(e, m.game.Space().TableOf(sample.Layout))
 		m.changes.appeared = append(m.changes.appeared, ecs.Entity(e))
 	}
 }
 
-// reshape gives an entity the components, the owner and the team of a sample.
-func (m *mirror) reshape(e store.Entity, sample *history.Sample) {
+// reshape gives an entity the components of a layout, and the owner and the team of a sample.
+func (m *mirror) reshape(e store.Entity, layout *schema.Layout, sample *history.Sample) {
 	d, words := &m.drawn[e.Index()], sample.From.Words()
-	if int(d.layout) != sample.Layout.ID {
+	if int(d.layout) != layout.ID {
 		// Adding and removing components one by one keeps any that the program added itself.
-		was, is := m.schema.Layout(int(d.layout)).Mask, sample.Layout.Mask
+		was, is := m.schema.Layout(int(d.layout)).Mask, layout.Mask
 		for component, id := range m.ids {
 			switch {
 			case is.Has(component) && !was.Has(component):
@@ -150,7 +152,7 @@ func (m *mirror) reshape(e store.Entity, sample *history.Sample) {
 	} else if d.life != sample.From.Life() {
 		m.stopSmoothing(e.Index())
 	}
-	d.layout, d.life = uint16(sample.Layout.ID), sample.From.Life()
+	d.layout, d.life = uint16(layout.ID), sample.From.Life()
 	d.owner, d.team = wire.PlayerID(words[schema.OwnerWord]), game.Team(words[schema.TeamWord])
 }
 

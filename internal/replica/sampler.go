@@ -71,7 +71,7 @@ func (s *inputSampler) next(in *wire.Input, last bool) {
 	in.Set(&s.held)
 	aim := s.latched && (last || !s.latchedNow)
 	if aim {
-		in.RenderTime, in.Origin, in.Placed = s.aimed.RenderTime, s.aimed.Origin, s.aimed.Placed
+		in.RenderTime, in.PredictedTime, in.Origin, in.Placed = s.aimed.RenderTime, s.aimed.PredictedTime, s.aimed.Origin, s.aimed.Placed
 		s.latched, s.latchedNow = false, false
 	}
 	for i := range in.Words {
@@ -96,6 +96,13 @@ func (s *inputSampler) next(in *wire.Input, last bool) {
 	if in.Placed = in.Placed && s.plan.Triggered(in.Words); !in.Placed {
 		in.Origin = geom.Vec3{}
 	}
+}
+
+// blank makes the input of a tick that has passed without one, in which the server lets go of the controls.
+func (s *inputSampler) blank(in *wire.Input) {
+	in.Set(&s.held)
+	s.plan.Release(in.Words)
+	in.Origin, in.Placed = geom.Vec3{}, false
 }
 
 func (s *inputSampler) endFrame() {

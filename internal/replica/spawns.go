@@ -17,12 +17,14 @@ import (
 // the server's own entity is drawn and takes over, from the very place where the predicted one is.
 // A correction never replays it, so its path has no break.
 type predictedSpawns struct {
-	game    *game.Game
-	rate    history.Rate
-	changes *changes
-	list    []predictedSpawn
+	// They move in the game and are drawn in the picture, which may be the same.
+	game, picture *game.Game
+	rate          history.Rate
+	changes       *changes
+	list          []predictedSpawn
 	// fraction is how far between their two poses they were last drawn.
 	fraction float32
+	exact    []int32
 }
 
 type predictedSpawn struct {
@@ -57,6 +59,24 @@ func (p *predictedSpawns) advance(now time.Duration, launches []game.PredictedSp
 		s.from = s.to
 		if s.to, _ = p.game.Space().Pose(s.Entity); !lives {
 			p.retire(s)
+		} else if p.picture != p.game {
+			p.show(s.Entity)
+		}
+	}
+}
+
+// show copies an entity into the picture.
+func (p *predictedSpawns) show(e ecs.Entity) {
+	t, rows, row := p.game.Space().Locate(e)
+	world := p.picture.State().World
+	if !world.Alive(store.Entity(e)) {
+		world.SpawnAt(store.Entity(e), p.picture.Space().TableOf(t.Layout))
+	}
+	for _, c := range t.Columns {
+		if value := world.Pointer(store.Entity(e), c.ID); value != nil {
+			p.exact = slices.Grow(p.exact[:0], c.ExactWords)[:c.ExactWords]
+			c.Save(rows.Pointer(c.ID, row), p.exact)
+			c.Load(value, p.exact)
 		}
 	}
 }
@@ -65,6 +85,7 @@ func (p *predictedSpawns) retire(s *predictedSpawn) {
 	if !s.spent {
 		s.spent = true
 		p.game.State().World.Despawn(store.Entity(s.Entity))
+		p.picture.State().World.Despawn(store.Entity(s.Entity))
 		p.changes.retract(s.Entity)
 	}
 }
@@ -86,7 +107,7 @@ func (p *predictedSpawns) draw(now time.Duration, snapshot history.Tick, fractio
 			continue
 		}
 		pose := s.from.Lerp(s.to, fraction)
-		p.game.Space().SetPose(s.Entity, &pose)
+		p.picture.Space().SetPose(s.Entity, &pose)
 		kept = append(kept, s)
 	}
 	p.list, p.fraction = kept, fraction

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
@@ -23,6 +24,7 @@ type update struct {
 	coverage snapshot.Coverage
 	changed  []snapshot.Update
 	exact    []int32
+	tail     wire.UpdateTail
 }
 
 type outcome uint8
@@ -38,6 +40,7 @@ const (
 // An updateReader decodes updates against their baselines, and knows what to acknowledge.
 type updateReader struct {
 	rate    history.Rate
+	parts   wire.TailParts
 	decoder *snapshot.Decoder
 	exacts  wire.ExactRing
 	// exact is the controlled entity's state in the newest accepted update, and incoming is room for the next.
@@ -59,7 +62,7 @@ type updateReader struct {
 func newUpdateReader(g *game.Game, welcome *wire.Welcome) updateReader {
 	rate, words := welcome.Rate, g.Rules().Exact.Words
 	return updateReader{
-		rate: rate, decoder: snapshot.NewDecoder(g.Schema(), rate), ack: snapshot.Ack{Tick: welcome.Tick},
+		rate: rate, parts: g.Rules().TailParts(), decoder: snapshot.NewDecoder(g.Schema(), rate), ack: snapshot.Ack{Tick: welcome.Tick},
 		exacts: wire.NewExactRing(rate, words), exact: make([]int32, words), incoming: make([]int32, words),
 	}
 }
@@ -73,7 +76,7 @@ func (x *updateReader) read(r *bitio.Reader, u *update, keep history.Tick, stats
 	}
 	held := x.exacts.Read(r, head, x.incoming)
 	coverage, err := x.decoder.Read(r, head.Tick, head.Age)
-	if err != nil || !held {
+	if u.tail = wire.ReadUpdateTail(r, x.parts); err != nil || !held || r.Failed() {
 		x.refuse(err, stats)
 		return
 	}
@@ -105,4 +108,14 @@ func (x *updateReader) refuse(err error, stats *Stats) {
 	if !x.broken {
 		x.resyncs, x.broken = x.resyncs+1, true
 	}
+}
+
+// newestOf is an entity's last received state, or nil.
+func newestOf(d *snapshot.Decoder, e ecs.Entity) history.State {
+	if e.Index() >= game.LocalIndexes && int(e.Index()) < len(d.Tracks) {
+		if state := d.Tracks[e.Index()].Newest(); state.Exists() && state.Generation() == e.Generation() {
+			return state
+		}
+	}
+	return nil
 }

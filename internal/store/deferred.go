@@ -53,6 +53,9 @@ func (w *World) Unlock() {
 	w.changes = w.changes[:0]
 }
 
+// Waiting counts the structural changes that wait for the outermost loop to end.
+func (w *World) Waiting() int { return len(w.changes) }
+
 func (w *World) mustBeUnlocked(operation string) {
 	if w.locks > 0 {
 		panic("ecs: " + operation + " inside a loop over the world; call it after the loop")

@@ -10,6 +10,7 @@ import (
 	"github.com/retick/retick/internal/tick/movement"
 	"github.com/retick/retick/internal/tick/record"
 	"github.com/retick/retick/internal/tick/relevance"
+	"github.com/retick/retick/internal/tick/rollback"
 	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -21,14 +22,14 @@ type Pipeline struct {
 	Serializer *serialize.System
 	// Watch times the systems, if it is given a clock.
 	Watch Stopwatch
-	// Audit, if set, runs the game's own code twice.
-	Audit *Audit
 
 	game     *game.Game
 	movement *movement.System
 	lagcomp  *lagcomp.System
 	changes  *changes.System
 	record   *record.System
+	stager   stager
+	audit    *audit // nil outside tests
 
 	gather, simulate, replicate phase
 }
@@ -41,9 +42,9 @@ func (p *Pipeline) schedule() {
 	// Apply the turn to the State. Nothing here knows of clients.
 	p.simulate.addGameCode(game.InputSystem, p.game.RunHooks)
 	p.simulate.addGameCode(game.MovementSystem, p.movement.Run)
-	p.simulate.addStage(p.game, game.Movement)
-	p.simulate.addStage(p.game, game.Collision)
-	p.simulate.addStage(p.game, game.Gameplay)
+	p.stager.addStages(&p.simulate)
+	p.simulate.addIf(p.game.Rules().Rollback.On, p.round)
+	p.simulate.addIf(p.game.Rules().Rollback.On, rollback.NewSharer(p.game).Share)
 	p.simulate.add(game.RelevanceSystem, p.lagcomp.RegisterRemainingShots)
 
 	// Decide who gets what of the new State, remember it, and send it.
@@ -55,6 +56,11 @@ func (p *Pipeline) schedule() {
 	p.replicate.add(game.SerializeSystem, p.Serializer.Send)
 }
 
+func (p *Pipeline) round() {
+	p.audit.checkPrecision()
+	rollback.Round(p.game)
+}
+
 // Config is what the systems need to serve clients. A pipeline that has none, as in a replay, can leave it zero.
 type Config struct {
 	Clock  *clock.Clock
@@ -64,7 +70,7 @@ type Config struct {
 
 // New makes the systems of a game that has not yet run.
 func New(g *game.Game, config Config) *Pipeline {
-	p := &Pipeline{game: g, Input: input.New(g, config.Clock, config.Rewind), changes: changes.New(g)}
+	p := &Pipeline{game: g, Input: input.New(g, config.Clock, config.Rewind), changes: changes.New(g), stager: stager{game: g}}
 	p.Relevance = relevance.New(g, p.changes)
 	p.record = record.New(g, p.changes, p.Relevance.Scene())
 	p.lagcomp = lagcomp.New(g, p.Relevance.Scene())

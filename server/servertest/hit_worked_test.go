@@ -38,7 +38,7 @@ func TestShotAtAPose130MillisecondsOldHitsOnlyWithRewind(t *testing.T) {
 	drawnAt := applied - oneWay - oneWay - viewDelay
 	drawn := rangeAt(-6+speed*float32(drawnAt.Seconds()), 0, -10)
 	claim := history.RenderTimeAt(rate.Instants(drawnAt), g.Now())
-	view, clamp := new(rewind.Clock).Grant(rate, rewind.Claim{RenderTime: claim, Inputs: 1, Now: g.Now() + 1, Reach: rewind.Limits{}.Reach(rate, 2*oneWay)})
+	view, clamp := new(rewind.Clock).Grant(rate, rewind.Claim{RenderTime: claim, Inputs: 1, Now: g.Now() + 1, Reach: rewind.Limits{}.Reach(rate, 2*oneWay, 0)})
 	words := make([]int32, len(g.Inputs().Words))
 	g.Schema().Inputs[0].Quantize(schema.ValueOf(&rangeInput{Fire: 1, Aim: drawn.Normalize()}), words)
 	move := game.Move{Player: 1, Input: words, Aim: game.Aim{RenderTime: view, Requested: claim.At, Clamp: clamp}}

@@ -14,7 +14,6 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/recording/replay"
-	"github.com/retick/retick/internal/tick"
 	"github.com/retick/retick/internal/tick/input"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -235,7 +234,7 @@ func TestAuditNoticesAViewThatDependsOnHiddenState(t *testing.T) {
 	m := newMeadow(t, servertest.Config{Setup: func(g *netsys.Game) {
 		g.OnJoin(func(p *netsys.Player) { hidden++; p.SetViewpoint(hidden) })
 	}})
-	m.Sim().Session.Pipeline().Audit = &tick.Audit{Found: func(err error) { found = err }}
+	m.Sim().Session.Pipeline().CheckDeterminism("", func(err error) { found = err })
 	m.enter(servertest.Link{})
 	require.ErrorContains(t, found, "a player's team or view")
 }

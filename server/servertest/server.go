@@ -13,7 +13,6 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/testkit/sim"
-	"github.com/retick/retick/internal/tick"
 	"github.com/retick/retick/netsys"
 )
 
@@ -77,8 +76,9 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 	if s.sim, err = sim.New(settings); err != nil {
 		t.Fatalf("servertest: %v", err)
 	}
-	if config.CheckDeterminism {
-		s.sim.Session.Pipeline().Audit = &tick.Audit{Exempt: ownSystem, Found: func(err error) { t.Errorf("servertest: %v", err) }}
+	found := func(err error) { t.Errorf("servertest: %v", err) }
+	if s.sim.Session.Pipeline().CheckViews(found); config.CheckDeterminism {
+		s.sim.Session.Pipeline().CheckDeterminism(ownSystem, found)
 	}
 	t.Cleanup(func() {
 		for _, c := range s.sim.Clients {

@@ -17,6 +17,8 @@ type Interest struct {
 	Relevant bitset.Set
 	// Near goes ahead of the rest of its priority.
 	Near bitset.Set
+	// Urgent, if set, is asked when not all fits. It lists the entities that go ahead of all others, in order.
+	Urgent func() []uint32
 	// Player and Team unlock the components that are not for everyone. Zero unlocks nothing. A team has 16 bits.
 	Player, Team int32
 	// Omniscient unlocks them all, for a recording.
@@ -26,6 +28,8 @@ type Interest struct {
 // A Report counts the entity updates of one packet.
 type Report struct {
 	Due, Deferred int
+	// Urgent is how many of the urgent entities were not reached, counted from the end of their list.
+	Urgent int
 }
 
 // A packet is the one being put together.
@@ -42,6 +46,7 @@ type packet struct {
 	special, changed list
 	bits             int // of the selected records
 	checksum         uint32
+	unreached        int
 
 	// Room for lists of indexes.
 	plain, others, uncoded []uint32
@@ -58,6 +63,7 @@ func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room in
 	p := e.startPacket(a, interest)
 	due := p.due.Len()
 	sent := sentPacket{tick: e.history.Now()}
+	p.unreached = 0
 
 	// Most packets hold all that is due, so try that first, with no thought of priority.
 	before := *w
@@ -81,7 +87,7 @@ func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room in
 			sent.deferred, p.due = p.due, e.spareSet()
 		}
 	}
-	return Report{Due: due, Deferred: due - a.addSent(sent, p)}
+	return Report{Due: due, Deferred: due - a.addSent(sent, p), Urgent: p.unreached}
 }
 
 func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {

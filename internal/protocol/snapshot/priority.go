@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/base/bitset"
@@ -69,6 +70,9 @@ func (e *Encoder) selectByPriority(room int) Coverage {
 	e.countBuckets()
 	room -= framing
 	reserve := room / 32
+	if p.interest.Urgent != nil {
+		room -= e.serveUrgent(p.interest.Urgent(), room*3/4)
+	}
 
 	// A record too large for its bucket's share would wait for ever, so the bucket that has waited
 	// longest goes first, with one entity.
@@ -103,6 +107,30 @@ func (e *Encoder) selectByPriority(room int) Coverage {
 	p.sorter.sort(&p.special, len(p.due))
 	p.sorter.sort(&p.changed, len(p.due))
 	return p.closeBuckets()
+}
+
+// serveUrgent selects what is due of a list, in order, until one does not fit a budget. It returns the bits spent.
+func (e *Encoder) serveUrgent(indexes []uint32, budget int) (spent int) {
+	p := &e.packet
+	for i, index := range indexes {
+		if !p.due.Has(index) {
+			continue
+		}
+		record, hash := e.record(index)
+		cost := record.size() + kindBits + bitio.CountLen(index, p.special.order)
+		if spent+cost > budget {
+			p.unreached = len(indexes) - i
+			break
+		}
+		p.add(record, hash)
+		p.due.Remove(index)
+		number := firstBuckets + 2*slices.IndexFunc(e.classes.sets[:], func(class bitset.Set) bool { return class.Has(index) })
+		if !p.interest.Near.Has(index) {
+			number++
+		}
+		spent, p.buckets[number].count = spent+cost, p.buckets[number].count-1
+	}
+	return spent
 }
 
 func word(s bitset.Set, w int) uint64 {

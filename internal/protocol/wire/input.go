@@ -74,6 +74,8 @@ func readHeld(r *bitio.Reader) time.Duration {
 type Input struct {
 	Words      []int32
 	RenderTime history.RenderTime
+	// PredictedTime is when the frame showed the predicted entities. It is sent among the words, if the game needs it.
+	PredictedTime history.Instant
 	// Origin is where the player's own entity was drawn, if Placed.
 	Origin geom.Vec3
 	Placed bool

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"math"
 	"time"
 
 	"github.com/retick/retick/internal/base/bitio"
@@ -8,7 +9,7 @@ import (
 )
 
 // An update is the reliable section, then an UpdateHead, then the controlled entity's exact state,
-// then the entities (package snapshot).
+// then the entities (package snapshot), then an UpdateTail.
 
 // An UpdateHead is the fixed part of an update.
 type UpdateHead struct {
@@ -79,6 +80,53 @@ func ReadUpdateHead(r *bitio.Reader, tick history.Tick, input int64) UpdateHead 
 		h.Echo.Slack, h.Echo.Input = time.Duration(r.Int())*time.Millisecond, h.Applied+int64(r.Int())
 	}
 	return h
+}
+
+// An UpdateTail ends an update. A game has only the parts that it needs, and most have none.
+type UpdateTail struct {
+	// Reach is the distance from the player within which the update lacks nothing of the kinds that clients predict. It
+	// is infinite unless the packet was full.
+	Reach float32
+	// Events counts those that the client has been sent, up to the update's tick. Some may still be on their way.
+	Events uint16
+}
+
+// TailParts says which parts a game's updates have.
+type TailParts struct{ Reach, Events bool }
+
+// MaxBits is the most that the parts take.
+func (p TailParts) MaxBits() (bits int) {
+	if p.Reach {
+		bits += 1 + 16
+	}
+	if p.Events {
+		bits += 16
+	}
+	return bits
+}
+
+// Write appends the tail. A reach is rounded down to the high half of its bits.
+func (t UpdateTail) Write(w *bitio.Writer, parts TailParts) {
+	if parts.Reach && w.Bool(t.Reach <= math.MaxFloat32) {
+		w.Write(uint64(math.Float32bits(t.Reach)>>16), 16)
+	}
+	if parts.Events {
+		w.Write(uint64(t.Events), 16)
+	}
+}
+
+// ReadUpdateTail reads a tail.
+func ReadUpdateTail(r *bitio.Reader, parts TailParts) UpdateTail {
+	t := UpdateTail{Reach: float32(math.Inf(1))}
+	if parts.Reach && r.Bool() {
+		if t.Reach = math.Float32frombits(uint32(r.Read(16)) << 16); !(t.Reach >= 0) {
+			r.Fail()
+		}
+	}
+	if parts.Events {
+		t.Events = uint16(r.Read(16))
+	}
+	return t
 }
 
 // ExactRing holds a player's exact states by tick, as baselines for later ones.

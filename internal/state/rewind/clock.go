@@ -47,8 +47,9 @@ const (
 	longestFade = 150 * time.Millisecond
 )
 
-// Reach is the greatest age that a shot over a connection of that round trip can have.
-func (l Limits) Reach(rate history.Rate, rtt time.Duration) time.Duration {
+// Reach is the greatest age that a shot over a connection of that round trip can have, in a game whose inputs wait for
+// at least a delay.
+func (l Limits) Reach(rate history.Rate, rtt, inputDelay time.Duration) time.Duration {
 	limit := l.Cap
 	if limit == 0 {
 		limit = DefaultCap
@@ -56,7 +57,7 @@ func (l Limits) Reach(rate history.Rate, rtt time.Duration) time.Duration {
 	if l.Strict {
 		return limit
 	}
-	return min(rtt, limit) + rate.MaxViewDelay() + max(queueAllowance, 3*rate.Period())
+	return max(min(rtt, limit), inputDelay) + rate.MaxViewDelay() + max(queueAllowance, 3*rate.Period())
 }
 
 // A Clock is one player's rewind time, which never runs backward. The zero value is ready.

@@ -18,11 +18,12 @@ const ms = time.Millisecond
 var twenty = history.Rate{Hz: 20, Every: 1}
 
 func TestReachIsTheCappedRoundTripPlusTheAllowances(t *testing.T) {
-	assert.Equal(t, 380*ms, rewind.Limits{}.Reach(twenty, 80*ms))
-	assert.Equal(t, 500*ms, rewind.Limits{}.Reach(twenty, time.Second))
-	assert.Equal(t, 350*ms, rewind.Limits{Cap: 50 * ms}.Reach(twenty, time.Second))
-	assert.Equal(t, 200*ms, rewind.Limits{Strict: true}.Reach(twenty, 0))
-	assert.Equal(t, 200*ms, rewind.Limits{Strict: true}.Reach(twenty, time.Second))
+	assert.Equal(t, 380*ms, rewind.Limits{}.Reach(twenty, 80*ms, 0))
+	assert.Equal(t, 500*ms, rewind.Limits{}.Reach(twenty, time.Second, 0))
+	assert.Equal(t, 350*ms, rewind.Limits{Cap: 50 * ms}.Reach(twenty, time.Second, 0))
+	assert.Equal(t, 400*ms, rewind.Limits{}.Reach(twenty, 20*ms, 100*ms), "an input that is delayed waits at the server")
+	assert.Equal(t, 200*ms, rewind.Limits{Strict: true}.Reach(twenty, 0, 0))
+	assert.Equal(t, 200*ms, rewind.Limits{Strict: true}.Reach(twenty, time.Second, 0))
 }
 
 func TestClockFollowsTheFormulaWhateverIsClaimed(t *testing.T) {
@@ -45,7 +46,7 @@ func TestClockFollowsTheFormulaWhateverIsClaimed(t *testing.T) {
 
 			at := twenty.Instants(time.Duration(claim * float64(ms)))
 			rendered, clamp := clock.Grant(twenty, rewind.Claim{
-				RenderTime: history.RenderTimeAt(at, tick-1), Inputs: int64(inputs), Now: tick, Reach: rewind.Limits{}.Reach(twenty, time.Duration(rtt)*ms),
+				RenderTime: history.RenderTimeAt(at, tick-1), Inputs: int64(inputs), Now: tick, Reach: rewind.Limits{}.Reach(twenty, time.Duration(rtt)*ms, 0),
 			})
 			// The clock rounds the floor's pace down to whole instants, which adds up while a claim lags.
 			require.InDelta(t, last, twenty.Duration(rendered.At).Seconds()*1000, 5, "seed %d, tick %d", seed, tick)

@@ -101,6 +101,9 @@ func (x *Index) shape(b *Body, layout *schema.Layout, state history.State) {
 	}
 }
 
+// Watched holds at least every entity that was shootable in its present life.
+func (x *Index) Watched() bitset.Set { return x.watched }
+
 // Body samples one entity at a render time.
 func (x *Index) Body(index uint32, rendered *history.RenderTime) (Body, bool) {
 	var sample history.Sample

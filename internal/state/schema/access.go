@@ -182,22 +182,33 @@ func (t *Type) ReadPose(v Value, pose *Pose) {
 }
 
 // Position reads the position of a type that has one.
-func (t *Type) Position(v Value) geom.Vec3 {
-	if t.position.Len == 3 {
-		return *at[geom.Vec3](v, t.position.offset)
+func (t *Type) Position(v Value) geom.Vec3 { return t.position.read(v) }
+
+// Velocity reads the velocity of a type that has one.
+func (t *Type) Velocity(v Value) geom.Vec3 { return t.velocity.read(v) }
+
+// SetVelocity is the reverse of Velocity.
+func (t *Type) SetVelocity(v Value, velocity geom.Vec3) { t.velocity.write(v, velocity) }
+
+func (s *Slot) read(v Value) geom.Vec3 {
+	if s.Len == 3 {
+		return *at[geom.Vec3](v, s.offset)
 	}
-	flat := at[geom.Vec2](v, t.position.offset)
-	return geom.Vec3{X: flat.X, Z: flat.Y}
+	return at[geom.Vec2](v, s.offset).XZ()
+}
+
+func (s *Slot) write(v Value, vector geom.Vec3) {
+	switch s.Len {
+	case 3:
+		*at[geom.Vec3](v, s.offset) = vector
+	case 2:
+		*at[geom.Vec2](v, s.offset) = geom.Vec2{X: vector.X, Y: vector.Z}
+	}
 }
 
 // WritePose is the reverse of ReadPose.
 func (t *Type) WritePose(v Value, pose *Pose) {
-	switch t.position.Len {
-	case 3:
-		*at[geom.Vec3](v, t.position.offset) = pose.Position
-	case 2:
-		*at[geom.Vec2](v, t.position.offset) = geom.Vec2{X: pose.Position.X, Y: pose.Position.Z}
-	}
+	t.position.write(v, pose.Position)
 	if t.yaw.Len > 0 {
 		*at[geom.Angle](v, t.yaw.offset) = pose.Yaw
 	}
@@ -214,25 +225,35 @@ func (t *Type) AppendStrings(list []string, v Value) []string {
 	return list
 }
 
-// BlendExact moves the fields of v that interpolate back toward an earlier exact form: a fraction of
-// one leaves them as they are.
-func (t *Type) BlendExact(v Value, from []int32, fraction float32) {
-	old := func(f *Field, part int) float32 { return math.Float32frombits(uint32(from[f.exact+part])) }
+// Round sets each float and rotation of v to what a client would receive. It returns how many could not have been sent
+// as they were.
+func (t *Type) Round(v Value) (sanitized int) {
+	var words [4]int32
 	for i := range t.Fields {
-		switch f := &t.Fields[i]; {
-		case f.Snap:
-		case f.Kind == Angle:
-			angle := at[geom.Angle](v, f.offset)
-			*angle = geom.Angle(from[f.exact]).Lerp(*angle, fraction)
-		case f.access == float32Access:
+		f, intact := &t.Fields[i], true
+		switch f.access {
+		case float32Access:
 			value := at[float32](v, f.offset)
-			*value = lerp(old(f, 0), *value, fraction)
-		case f.access == float64Access:
-			value, was := at[float64](v, f.offset), math.Float64frombits(join(from[f.exact:]))
-			*value = was + float64((*value-was)*float64(fraction))
-		case f.access == quatAccess:
-			quat := at[geom.Quat](v, f.offset)
-			*quat = geom.Quat{X: old(f, 0), Y: old(f, 1), Z: old(f, 2), W: old(f, 3)}.Lerp(*quat, fraction)
+			words[0], intact = round(float64(*value), f.perStep)
+			*value = unround(words[0], f.Step)
+		case float64Access:
+			intact = f.quantize(v, words[:])
+			f.dequantize(v, words[:])
+		case quatAccess:
+			q := at[geom.Quat](v, f.offset)
+			*q, intact = roundQuat(*q)
+		}
+		if !intact {
+			sanitized++
 		}
 	}
+	return sanitized
+}
+
+// Float reads a field that is a float.
+func (f *Field) Float(v Value) float64 {
+	if f.access == float64Access {
+		return *at[float64](v, f.offset)
+	}
+	return float64(*at[float32](v, f.offset))
 }

@@ -61,6 +61,11 @@ type Field struct {
 	Merge   Merge   `json:"merge,omitempty"`
 	Trigger uint32  `json:"trigger,omitempty"`
 
+	// private keeps an input's field from other clients, and released lets go of it in a guess at the next input.
+	private, released bool
+	// stepless is set in a float whose tag gives no step.
+	stepless bool
+
 	offset  uintptr // in the Go struct
 	access  access
 	word    int // its first word in the type's quantized form
@@ -70,6 +75,8 @@ type Field struct {
 
 const (
 	defaultStep = 0.01
+	// fineStep is the default for what is simulated from its rounded value. As a power of two it is exact in a float32.
+	fineStep = 1.0 / 1024
 	// positionReach is the usual range of a position, in steps either way: 16 bits less the escape.
 	positionReach = 1<<15 - 1
 	maxString     = 1 << 15
@@ -77,6 +84,9 @@ const (
 
 // Word is the index of the field's first word in its type.
 func (f *Field) Word() int { return f.word }
+
+// HasStep reports whether a float's tag gives its step.
+func (f *Field) HasStep() bool { return !f.stepless }
 
 func (f *Field) ranged() bool { return f.Kind != String && f.Max > f.Min }
 

@@ -133,6 +133,8 @@ func TestBlendMovesOnlyWhatInterpolates(t *testing.T) {
 	assert.Equal(t, Gauge{5, 6, 1, 232, 1}, v)
 
 	typ.Save(schema.ValueOf(&from), a)
-	typ.BlendExact(schema.ValueOf(&to), a, 0.5)
+	typ.Save(schema.ValueOf(&to), b)
+	typ.AddDifference(b, a, slices.Clone(b), 0.5)
+	typ.Load(schema.ValueOf(&to), b)
 	assert.Equal(t, Gauge{5, 6, 2, 232, 5}, to)
 }

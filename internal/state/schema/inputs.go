@@ -16,7 +16,12 @@ type InputWord struct {
 	Trigger int32
 	// Min and Max are the values that a human's controls can give.
 	Min, Max int32
+	// Released marks a word that a guess lets go of.
+	Released bool
 }
+
+// rest is the word's value when nobody touches the controls.
+func (w *InputWord) rest() int32 { return min(max(0, w.Min), w.Max) }
 
 // MaxInputWords keeps an input packet within a datagram.
 const MaxInputWords = 64
@@ -33,7 +38,7 @@ func PlanInputs(types []*Type) (in Inputs, err error) {
 			}
 			lo, hi := f.Bounds()
 			for _, word := range t.Words[f.Word():end] {
-				in.Words = append(in.Words, InputWord{word, f.Merge, int32(f.Trigger), lo, hi})
+				in.Words = append(in.Words, InputWord{word, f.Merge, int32(f.Trigger), lo, hi, f.released})
 			}
 		}
 		if len(in.Words) > MaxInputWords {
@@ -58,7 +63,7 @@ func (in *Inputs) Valid(words []int32) bool {
 func (in *Inputs) Release(words []int32) {
 	for i := range in.Words {
 		if w := &in.Words[i]; w.Merge != Aim {
-			words[i] = min(max(0, w.Min), w.Max)
+			words[i] = w.rest()
 		}
 	}
 }
@@ -66,8 +71,8 @@ func (in *Inputs) Release(words []int32) {
 // Repeat turns an input into a guess at the next one: the same, but with nothing that happens once.
 func (in *Inputs) Repeat(words []int32) {
 	for i := range in.Words {
-		if w := &in.Words[i]; w.Merge == Sum {
-			words[i] = min(max(0, w.Min), w.Max)
+		if w := &in.Words[i]; w.Merge == Sum || w.Released {
+			words[i] = w.rest()
 		} else {
 			words[i] &^= w.Trigger
 		}

@@ -22,7 +22,7 @@ const JumpBits = 4
 // A Mask is a set of components, by their index in the schema.
 type Mask uint64
 
-// Has reports whether the component is in the set.
+// Has reports whether the component is in the set. The index -1, of one that a game lacks, never is.
 func (m Mask) Has(component int) bool { return m>>uint(component)&1 != 0 }
 
 // A Layout is the words of an entity that has a certain set of components. Components for a wider

@@ -89,7 +89,7 @@ func (p *parser) addLeaf(t reflect.Type, kind Kind, f Field) {
 		f.Bits = t.Bits()
 	}
 	if kind == Float && f.Step == 0 {
-		f.Step = defaultStep
+		f.Step, f.stepless = defaultStep, true
 	}
 	p.typ.Fields = append(p.typ.Fields, f)
 }

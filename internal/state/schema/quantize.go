@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math"
 	"unicode/utf8"
 
@@ -64,6 +65,22 @@ func unpackQuat(words []int32) geom.Quat {
 	}
 	parts[largest] = math.Sqrt(max(rest, 0))
 	return geom.Quat{W: float32(parts[0]), X: float32(parts[1]), Y: float32(parts[2]), Z: float32(parts[3])}
+}
+
+// roundQuat returns a rotation near q that comes through packing and unpacking bit for bit. One round trip is not
+// enough: where two parts are nearly equal, it can change which is the largest.
+func roundQuat(q geom.Quat) (rounded geom.Quat, intact bool) {
+	var words, again [4]int32
+	for intact = packQuat(q, words[:]); ; {
+		rounded = unpackQuat(words[:])
+		if packQuat(rounded, again[:]); again == words || unpackQuat(again[:]) == rounded {
+			return rounded, intact
+		}
+		// Shrinking the others makes the largest part larger, so this ends after a turn or two.
+		for i := 1; i < 4; i++ {
+			words[i] -= int32(cmp.Compare(words[i], 0))
+		}
+	}
 }
 
 // packString fills a length and then the bytes, four to a word. A longer string is cut between

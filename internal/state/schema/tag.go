@@ -70,6 +70,10 @@ func (f *Field) applyOption(key, value string, t reflect.Type) (err error) {
 		f.Merge = ""
 	case "snap":
 		f.Snap = true
+	case "private":
+		f.private = true
+	case "release":
+		f.released = true
 	case string(Sum), string(Or), string(Aim):
 		f.Merge = Merge(key)
 	case string(Position), string(Velocity), string(Acceleration), string(Spin), string(Yaw), string(Rotation):
@@ -77,7 +81,7 @@ func (f *Field) applyOption(key, value string, t reflect.Type) (err error) {
 		err = checkRole(f.Role, t)
 	default:
 		return fmt.Errorf("unknown tag option %q; the options are step, min, max, snap, position, velocity, "+
-			"acceleration, spin, yaw, rotation, last, sum, or, aim, trigger and -", key)
+			"acceleration, spin, yaw, rotation, last, sum, or, aim, trigger, private, release and -", key)
 	}
 	if value != "" {
 		return fmt.Errorf("the tag option %q takes no value; remove =%s", key, value)

@@ -19,7 +19,7 @@ const (
 type Type struct {
 	Name     string   `json:"name"`
 	Audience Audience `json:"audience,omitempty"`
-	// Predicted marks a component whose controller also receives its exact form.
+	// Predicted marks a component that predicted code can change, and an event that is a cue.
 	Predicted bool    `json:"predicted,omitempty"`
 	Fields    []Field `json:"fields"`
 
@@ -35,8 +35,8 @@ type Type struct {
 	smooth  []*Field // what interpolates, other than the pose
 	strings []*Field
 	roles   map[Role]Slot
-	// position, yaw and rotation repeat roles for the drawing loop.
-	position, yaw, rotation Slot
+	// These repeat roles for the loops that read and write poses.
+	position, velocity, yaw, rotation Slot
 }
 
 // A Slot locates the fields that have one role.
@@ -50,7 +50,7 @@ type Slot struct {
 
 // Build derives the words from the fields.
 func (t *Type) Build() error {
-	t.roles = map[Role]Slot{}
+	t.roles, t.Words, t.ExactWords, t.smooth, t.strings = map[Role]Slot{}, nil, 0, nil, nil
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		f.access = accessOf(f.Kind, f.Bits)
@@ -78,8 +78,18 @@ func (t *Type) Build() error {
 			return fmt.Errorf("%s: %s needs a vector", t.Name, role)
 		}
 	}
-	t.position, t.yaw, t.rotation = t.roles[Position], t.roles[Yaw], t.roles[Rotation]
+	t.position, t.velocity, t.yaw, t.rotation = t.roles[Position], t.roles[Velocity], t.roles[Yaw], t.roles[Rotation]
 	return nil
+}
+
+// Refine gives the floats that have no step of their own a finer one. It must come before the schema is sealed.
+func (t *Type) Refine() error {
+	for i := range t.Fields {
+		if f := &t.Fields[i]; f.stepless {
+			f.Step = fineStep
+		}
+	}
+	return t.Build()
 }
 
 // index files a field under what the engine does with it.

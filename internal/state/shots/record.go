@@ -76,6 +76,9 @@ type Target struct {
 	Past, Present rewind.Body
 	// Exists is false if the entity has since despawned.
 	Exists bool
+	// Predicted says that the shooter drew it ahead of the render time, by prediction. Past is then the server's pose at
+	// that moment, which a misprediction may have put elsewhere on the shooter's screen.
+	Predicted bool
 }
 
 // A Scenery is what all the records of a session share. It never changes, so any goroutine may read it.

@@ -39,6 +39,8 @@ type Run struct {
 	// Echo answers the packet that arrived at Echoed.
 	Echo   wire.Echo
 	Echoed time.Duration
+	// Events counts those that were put into the channel, and wraps.
+	Events uint16
 	// TooSlow is set when the client has left too many events unacknowledged.
 	TooSlow bool
 }
@@ -47,7 +49,10 @@ type Run struct {
 func (c *Conn) Restart() { c.Run = Run{Channel: *reliable.New(reliable.Config{})} }
 
 // SendEvent never drops an event, so a client that cannot take one has to go.
-func (c *Conn) SendEvent(message []byte) { c.TooSlow = c.TooSlow || c.Channel.Send(message) != nil }
+func (c *Conn) SendEvent(message []byte) {
+	c.TooSlow = c.TooSlow || c.Channel.Send(message) != nil
+	c.Events++
+}
 
 // Acknowledge takes in the head of a packet that arrived after the tick now. The newest snapshot that the client can
 // have is that tick's for a player, and an earlier one's for a spectator.

@@ -54,8 +54,10 @@ type Client struct {
 	claims rewind.Clock
 	// presentUntil is the tick until which the player does without lag compensation.
 	presentUntil history.Tick
-	command      nextCommand
-	commandRate  wire.CommandRate
+	// awaited counts the ticks that the player has been given to send its first input.
+	awaited     history.Tick
+	command     nextCommand
+	commandRate wire.CommandRate
 }
 
 // New returns the system for a game.
@@ -72,6 +74,9 @@ func (s *System) Add(c *Client, on *conn.Conn) { c.conn, s.clients = on, append(
 // Restart forgets what an earlier run of a client's program sent. The limits that it is held to go on.
 func (s *System) Restart(c *Client) {
 	c.queue, c.command = newQueue(s.game.Terms().Rate, s.game.Inputs()), nextCommand{}
+	if s.game.Rules().Rollback.On {
+		c.queue.numberByTick(s.game.Now())
+	}
 }
 
 // Remove undoes Add.

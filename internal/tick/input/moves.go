@@ -13,9 +13,17 @@ import (
 // it could pick, for each shot, whichever of two moments suits it.
 const presentHold = time.Second
 
+// firstInputWait is how much longer than for any other the server waits for a player's first input. The client has to
+// measure its link first, and would be corrected for every step that was made up meanwhile.
+const firstInputWait = 4 * time.Second
+
 // gatherMoves adds as many of a player's inputs to the turn as it has credit for.
 func (s *System) gatherMoves(c *Client) {
 	q := &c.queue
+	if q.byTick {
+		s.gatherTickMove(c)
+		return
+	}
 	q.credit++
 	if q.len() == 0 {
 		if q.started {
@@ -26,6 +34,30 @@ func (s *System) gatherMoves(c *Client) {
 	for ; q.credit > 0 && q.len() > 0; q.credit-- {
 		s.addMove(c, q.pop())
 	}
+}
+
+// gatherTickMove adds exactly one move, in a game whose inputs belong to ticks: the input for this tick, or else the guess
+// that the other clients make too. No input or silence can so change how fast a player, or anyone else, goes through time.
+func (s *System) gatherTickMove(c *Client) {
+	q, tick := &c.queue, int64(s.game.Now())+1
+	for q.len() > 0 && q.front().number < tick {
+		// It is too late for its own tick, but it is the best guess at this one.
+		if late := q.pop(); q.plan.Valid(late.Words) {
+			q.guessed = 0
+			copy(q.last, late.Words)
+		}
+	}
+	if q.len() > 0 && q.front().number == tick {
+		s.addMove(c, q.pop())
+		return
+	}
+	if q.plan.Repeat(q.last); q.guessed >= q.window {
+		q.plan.Release(q.last)
+	} else if q.proven {
+		s.Stats.InputsLost++
+	}
+	q.applied, q.guessed = tick, q.guessed+1
+	s.makeUpMove(c)
 }
 
 func (s *System) addMove(c *Client, in *queued) {
@@ -53,7 +85,7 @@ func (s *System) aim(c *Client, in *queued) game.Aim {
 	}
 	aim.RenderTime, aim.Clamp = c.claims.Grant(rate, rewind.Claim{
 		RenderTime: in.RenderTime, Inputs: in.number - c.queue.applied, Now: now + 1,
-		Reach: s.limits.Reach(rate, c.conn.RTT), Skipped: skips(rate, in.known, in.RenderTime),
+		Reach: s.limits.Reach(rate, c.conn.RTT, s.game.Rules().Rollback.InputDelay), Skipped: skips(rate, in.known, in.RenderTime),
 	})
 	if aim.Clamp != rewind.NotClamped && aim.Clamp != rewind.TooOld && !s.clock.Recovering() {
 		s.Stats.FalseClaims++
@@ -89,6 +121,9 @@ func (s *System) fillIn(c *Client) {
 		q.plan.Repeat(q.last)
 		q.guessed, q.applied, q.newest = q.guessed+1, q.newest+1, q.newest+1
 		s.Stats.InputsLost++
+	case q.credit > q.window && !q.started && c.awaited < s.game.Terms().Rate.Ticks(firstInputWait):
+		c.awaited, q.credit, q.adrift = c.awaited+1, q.credit-1, true
+		return
 	case q.credit > q.window:
 		// Waiting any longer would let a player hang in the air by saying nothing.
 		q.plan.Release(q.last)
@@ -97,7 +132,12 @@ func (s *System) fillIn(c *Client) {
 		return
 	}
 	q.credit--
-	now := s.game.Now()
+	s.makeUpMove(c)
+}
+
+// makeUpMove adds a move with the queue's last input.
+func (s *System) makeUpMove(c *Client) {
+	q, now := &c.queue, s.game.Now()
 	s.turn.Moves = append(s.turn.Moves, game.Move{
 		Player: c.conn.Player, Number: q.applied, Input: q.last, Unforeseen: true, MadeUp: true,
 		Aim: game.Aim{RenderTime: history.RenderTimeAt(now.Instant(), now), Requested: now.Instant(), Arrival: s.game.Terms().Rate.Time(now + 1)},

@@ -27,14 +27,19 @@ func (s *System) Read(c *Client, arrival time.Duration, payload []byte) bool {
 		return false
 	}
 	c.conn.Acknowledge(&head, arrival, s.clock, now, now)
-	lost, excess := q.take(s.incoming[1:n+1], &head, arrival)
+	var lost, excess uint64
+	if q.tooEarly(head.Newest, now) {
+		excess = uint64(n)
+	} else {
+		lost, excess = q.take(s.incoming[1:n+1], &head, arrival)
+	}
 	if s.clock.Recovering() {
 		lost, excess = lost+excess, 0
 	}
 	s.Stats.InputsLost += lost
 	s.Stats.InputsExcess += excess
 	if carries && q.started {
-		slack := s.clock.Due + s.game.Terms().Rate.Time(q.ticksUntil(head.Newest)) - arrival
+		slack := s.clock.Due + s.game.Terms().Rate.Time(q.ticksUntil(head.Newest, now)) - arrival
 		c.conn.Echo, c.conn.Echoed = wire.Echo{Valid: true, Stamp: head.Stamp, Slack: slack, Input: head.Newest}, arrival
 	}
 	return true

@@ -10,7 +10,8 @@ import (
 )
 
 // A queue holds a player's inputs until their ticks. Each tick gives one step of credit, and
-// each step spends one, so a late player catches up but no number of inputs buys speed.
+// each step spends one, so a late player catches up but no number of inputs buys speed. With shared prediction
+// there is no credit: an input's number is its tick.
 type queue struct {
 	plan   *schema.Inputs
 	window int // the most credit that can be saved, and the most inputs that can wait beyond it
@@ -20,6 +21,7 @@ type queue struct {
 	first, count int
 	words        []int32 // of the whole ring
 
+	byTick  bool
 	started bool
 	// proven is set once an input has been applied. Nothing says whether others were lost before the first.
 	proven bool
@@ -57,6 +59,19 @@ func newQueue(rate history.Rate, plan *schema.Inputs) queue {
 	return q
 }
 
+// numberByTick starts the queue after a tick, with nothing to wait for.
+func (q *queue) numberByTick(now history.Tick) {
+	// The credit is never spent, and makes room for as many late inputs as early ones.
+	q.byTick, q.started, q.applied, q.newest, q.credit = true, true, int64(now), int64(now), q.window
+}
+
+// tooEarly reports whether an input is for a tick further ahead than any client needs to be.
+func (q *queue) tooEarly(number int64, now history.Tick) bool {
+	return q.byTick && number > int64(now)+int64(q.window)
+}
+
+func (q *queue) front() *queued { return &q.ring[q.first] }
+
 func (q *queue) len() int { return q.count }
 
 // near is a number close to the next input's. A client's first is below 2^32.
@@ -78,7 +93,7 @@ func (q *queue) slot(n int) int {
 }
 
 func (q *queue) pop() *queued {
-	in := &q.ring[q.first]
+	in := q.front()
 	q.first, q.count = q.slot(1), q.count-1
 	return in
 }
@@ -94,7 +109,9 @@ func (q *queue) take(inputs []wire.Input, head *wire.InputHead, arrival time.Dur
 		q.started, q.applied, q.newest = true, oldest-1, oldest-1
 	}
 	// A packet repeats all that may still be applied, so what it skips will never come.
-	lost = uint64(min(oldest-1-q.newest, 1<<16))
+	if !q.byTick { // or else each is counted in its tick
+		lost = uint64(min(oldest-1-q.newest, 1<<16))
+	}
 	for i := len(inputs) - 1; i >= 0; i-- {
 		if q.count > q.window+q.credit {
 			q.pop()
@@ -107,7 +124,7 @@ func (q *queue) take(inputs []wire.Input, head *wire.InputHead, arrival time.Dur
 	}
 	q.newest = head.Newest
 	q.acks = [3]datedAck{{head.Newest, head.Ack}, q.acks[0], q.acks[1]}
-	if q.adrift {
+	if q.adrift && !q.byTick {
 		// Credit from the silence would only make the client rush to use it up.
 		q.credit, q.adrift = min(q.credit, q.count-1), false
 	}
@@ -126,6 +143,9 @@ func (q *queue) knownBefore(number int64) snapshot.Ack {
 }
 
 // ticksUntil is how long after the coming tick an input is due; it is negative for one that is overdue.
-func (q *queue) ticksUntil(number int64) history.Tick {
+func (q *queue) ticksUntil(number int64, now history.Tick) history.Tick {
+	if q.byTick {
+		return min(max(history.Tick(number)-now-1, -1<<16), 1<<16)
+	}
 	return history.Tick(int64(q.count-1-q.credit) - min(q.newest-number, 1<<16))
 }

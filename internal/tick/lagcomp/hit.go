@@ -24,7 +24,7 @@ func (w *Weapon) trace(r *shots.Record, past *Past) {
 // meet tests a record's path against some bodies, and moves the one that it met to their front.
 func (w *Weapon) meet(r *shots.Record, past *Past, bodies []rewind.Body) {
 	r.Hit, r.Met = past.castAmong(r.Path, bodies)
-	noteTargets(r, bodies, w.game.Space())
+	noteTargets(r, bodies, past)
 	switch {
 	case !r.Met:
 		r.Outcome = shots.MetNothing
@@ -40,7 +40,7 @@ func (w *Weapon) meet(r *shots.Record, past *Past, bodies []rewind.Body) {
 }
 
 // noteTargets keeps the bodies that were nearest to the path, the one hit first.
-func noteTargets(r *shots.Record, bodies []rewind.Body, present *game.Space) {
+func noteTargets(r *shots.Record, bodies []rewind.Body, past *Past) {
 	rank := func(b rewind.Body) float32 {
 		if b.Entity == r.Hit.Entity {
 			return -1
@@ -51,8 +51,8 @@ func noteTargets(r *shots.Record, bodies []rewind.Body, present *game.Space) {
 	r.TargetCount = min(len(bodies), shots.MaxTargets)
 	clear(r.Targets[:])
 	for i, b := range bodies[:r.TargetCount] {
-		r.Targets[i].Past = b
-		r.Targets[i].Present, r.Targets[i].Exists = present.Body(b.Entity)
+		r.Targets[i].Past, r.Targets[i].Predicted = b, past.follows(b.Entity, game.MaxLinks)
+		r.Targets[i].Present, r.Targets[i].Exists = past.game.Space().Body(b.Entity)
 	}
 }
 

@@ -26,7 +26,10 @@ func At(g *game.Game, moment game.Moment) Past { return Past{game: g, at: moment
 // Aimed is the moment that a step's player saw when aiming.
 func Aimed(s *game.Step) game.Moment {
 	aim := &s.Move.Aim
-	return game.Moment{RenderTime: aim.RenderTime, Requested: aim.Requested, Clamp: aim.Clamp, Except: s.Entity, Witness: s.Player}
+	return game.Moment{
+		RenderTime: aim.RenderTime, Requested: aim.Requested, Clamp: aim.Clamp, Except: s.Entity, Witness: s.Player,
+		Predicted: s.Game.Rules().PredictedAim(s.Move.Input, s.Game.Now()),
+	}
 }
 
 // Ago is the whole world some time before this tick, as near to that as the history reaches.
@@ -67,7 +70,11 @@ func (p *Past) Times() (requested, used time.Duration, clamp rewind.Clamp) {
 
 // near returns the bodies that may touch a path. They last until the next query.
 func (p *Past) near(path rewind.Path) []rewind.Body {
-	return slices.DeleteFunc(p.game.Replicated().Rewind.Near(&p.at.RenderTime, path), func(b rewind.Body) bool {
+	bodies := p.game.Replicated().Rewind.Near(&p.at.RenderTime, path)
+	if p.mixesTimes() {
+		bodies = p.bringForward(bodies, path)
+	}
+	return slices.DeleteFunc(bodies, func(b rewind.Body) bool {
 		return b.Entity == p.at.Except || !p.saw(b.Entity.Index())
 	})
 }
@@ -104,14 +111,17 @@ func (p *Past) Overlap(center geom.Vec3, radius float32, yield func(rewind.Hit))
 func (p *Past) gone(e ecs.Entity) bool {
 	state, track := p.game.State(), p.game.History().Track(e.Index())
 	newest := track.Newest()
-	return !state.Alive(e) || !track.At(p.at.RenderTime.From).Continues(newest) || newest.Words()[schema.JumpsWord] != state.Marks.Jumps(e)
+	return !state.Alive(e) || !track.At(p.timeOf(e).From).Continues(newest) || newest.Words()[schema.JumpsWord] != state.Marks.Jumps(e)
 }
 
 // Read sets a value to a component of an entity as it was, and reports whether the entity had it.
 func (p *Past) Read(e ecs.Entity, component int, value schema.Value) bool {
 	var sample history.Sample
 	index := p.game.Replicated().Rewind
-	if index == nil || !index.Sample(e.Index(), &p.at.RenderTime, &sample) || sample.From.Generation() != e.Generation() {
+	if index == nil {
+		return false
+	}
+	if when := p.timeOf(e); !index.Sample(e.Index(), &when, &sample) || sample.From.Generation() != e.Generation() {
 		return false
 	}
 	part, ok := sample.Layout.Part(component)

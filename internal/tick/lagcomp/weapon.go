@@ -30,9 +30,11 @@ func (w *Weapon) Fire(s *game.Step, offset, direction geom.Vec3, refusal string)
 	rules, aim := w.rules(), &s.Move.Aim
 	path := rewind.Path{From: w.game.Space().Position(s.Entity), Move: direction.Normalize().Scale(rules.Range), Radius: rules.Radius}
 	var originError float32
+	var walked rewind.Trail
 	switch {
 	case aim.Placed && s.Player != nil:
-		path.From, originError = w.checkOrigin(&s.Player.Motion().Trail, aim.Origin, offset)
+		walked = trail(s)
+		path.From, originError = w.checkOrigin(&walked, aim.Origin, offset)
 	case aim.Placed:
 		path.From = aim.Origin
 	}
@@ -46,7 +48,7 @@ func (w *Weapon) Fire(s *game.Step, offset, direction geom.Vec3, refusal string)
 	shot := game.Shot{Shooter: s.Player, Moment: Aimed(s), Projectile: s.Spawned, Record: shots.Record{
 		Input: s.Move.Number, Arrival: aim.Arrival, RTT: aim.RTT, Loss: aim.Loss,
 		Path: path, OriginError: originError, Refusal: refusal,
-		Excused: originError > 0 && mayBeAstray(s.Player.Motion(), s.Move),
+		Excused: originError > 0 && (walked.InDoubt() || mayBeAstray(s.Player.Motion(), s.Move)),
 	}}
 	if rules.HitUnseen {
 		shot.Moment.Witness = nil
@@ -54,6 +56,18 @@ func (w *Weapon) Fire(s *game.Step, offset, direction geom.Vec3, refusal string)
 	pending := &w.game.State().Shots.Pending[w.index]
 	*pending = append(*pending, shot)
 	return path.From
+}
+
+// trail is where a step's player can have drawn its entity. With shared prediction the input says when that was, but
+// any other player can have made it a misprediction, so it is always in doubt.
+func trail(s *game.Step) rewind.Trail {
+	t, past := s.Player.Motion().Trail, At(s.Game, Aimed(s))
+	if past.mixesTimes() {
+		if b, ok := past.body(s.Entity, game.MaxLinks); ok {
+			t.Restart(b.Pose.Position)
+		}
+	}
+	return t
 }
 
 // checkOrigin accepts a claimed position that is close to the player's trail, with no wall or door between.
@@ -69,7 +83,7 @@ func (w *Weapon) checkOrigin(t *rewind.Trail, claim, offset geom.Vec3) (origin g
 
 // mayBeAstray reports whether an honest client could have aimed a move from far off its trail.
 func mayBeAstray(m *game.Motion, move *game.Move) bool {
-	return m.Trail.InDoubt() || m.Disturbed || move.Unforeseen || move.Aim.Requested == m.Frame
+	return m.Disturbed || move.Unforeseen || move.Aim.Requested == m.Frame
 }
 
 // Len is the number of this tick's shots.

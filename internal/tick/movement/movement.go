@@ -10,18 +10,19 @@ import (
 
 // A System applies each tick's moves on the server. What it remembers of a player is in the State, as game.Motion.
 type System struct {
+	Stepper *Stepper
+
 	game      *game.Game
-	stepper   *Stepper
 	relevance *relevance.System
 }
 
 // New returns the system for a game.
-func New(g *game.Game, r *relevance.System) *System { return &System{g, NewStepper(g), r} }
+func New(g *game.Game, r *relevance.System) *System { return &System{NewStepper(g), g, r} }
 
 // Run applies the turn's moves. The world is locked, so what the steps spawn moves no row under them.
 func (s *System) Run() {
 	state, moves := s.game.State(), s.game.Turn().Moves
-	s.stepper.Begin()
+	s.Stepper.Begin()
 	state.World.Lock()
 	for i := range moves {
 		if p := state.Player(moves[i].Player); p != nil && p.Controlled() != 0 {
@@ -37,20 +38,20 @@ func (s *System) apply(p *game.Player, move *game.Move) {
 		m.Tick = s.game.Now()
 		s.noticeOutsideChanges(m, p.LastControlled())
 	}
-	if s.stepper.apply(game.Step{Move: move, Entity: p.LastControlled(), Player: p}) || move.Unforeseen {
+	if s.Stepper.apply(game.Step{Move: move, Entity: p.LastControlled(), Player: p}) || move.Unforeseen {
 		m.Disturbed = true
 	}
 	if !move.MadeUp {
 		m.RTT, m.Loss = move.Aim.RTT, move.Aim.Loss
 	}
 	m.Frame = move.Aim.Requested
-	s.game.Rules().Exact.Save(p.LastControlled(), m.Stepped)
+	s.game.Rules().Exact.Save(s.game.State().World, p.LastControlled(), m.Stepped)
 	m.Trail.Add(s.game.Space().Position(p.LastControlled()))
 }
 
 // noticeOutsideChanges runs before a tick's first step, for what hooks did since the last tick ended.
 func (s *System) noticeOutsideChanges(m *game.Motion, e ecs.Entity) {
-	s.game.Rules().Exact.Save(e, m.Stepped)
+	s.game.Rules().Exact.Save(s.game.State().World, e, m.Stepped)
 	switch {
 	case s.jumped(m, e):
 		m.Trail.Restart(s.game.Space().Position(e))
@@ -85,7 +86,7 @@ func (s *System) saveExact(m *game.Motion, e ecs.Entity) {
 	jumped := s.jumped(m, e)
 	game.SetExactEntity(m.Exact, e)
 	m.Exact[game.ExactJumps] = s.game.State().Marks.Jumps(e)
-	s.game.Rules().Exact.Save(e, m.Exact)
+	s.game.Rules().Exact.Save(s.game.State().World, e, m.Exact)
 	wasPushed := pushed(m)
 	if wasPushed || m.Disturbed {
 		m.Exact[game.ExactDisturbances]++

@@ -7,12 +7,15 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/tick/fence"
 )
 
 // A Stepper runs a game's predicted steps.
 type Stepper struct {
 	// Predicted is what a client's steps have spawned and fired since Begin.
 	Predicted game.Predicted
+	// Fence, if set, holds each step to its view.
+	Fence *fence.Fence
 
 	game *game.Game
 	step game.Step
@@ -47,9 +50,14 @@ func (s *Stepper) apply(step game.Step) (touched bool) {
 	s.step = step
 	s.step.Game, s.step.Rand = s.game, geom.NewRand(s.game.Terms().Seed, uint64(move.Player), uint64(move.Number))
 	level.Touched, level.Mover = false, step.Entity
-	for _, declared := range rules.Steps {
+	s.game.SetStep(&s.step)
+	for i := range rules.Steps {
+		declared := &rules.Steps[i]
+		s.Fence.Raise()
 		declared.Run(&s.step, rules.Schema.Inputs[declared.Input], move.Input[rules.Inputs.Start[declared.Input]:])
+		s.Fence.Check("step", declared.Name, declared.View, step.Entity)
 	}
+	s.game.SetStep(nil)
 	level.Mover = 0
 	return level.Touched
 }

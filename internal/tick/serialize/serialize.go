@@ -74,7 +74,7 @@ func (c *Client) BytesPerSecond() int { return c.lastSpent }
 // New returns the system for a game.
 func New(g *game.Game, ticks *clock.Clock, gate *link.Gate, r *relevance.System, h *record.System) *System {
 	s := &System{game: g, relevance: r, history: h, pool: workers.Pool{Cores: g.Config().Cores}}
-	s.writers = []*Writer{{clock: ticks, gate: gate, rate: g.Terms().Rate, encoder: snapshot.NewEncoder(g.History())}}
+	s.writers = []*Writer{newWriter(g, ticks, gate, snapshot.NewEncoder(g.History()))}
 	s.job, s.prefetch = s.sendBatch, s.prefetchUpdate
 	return s
 }
@@ -126,7 +126,7 @@ func (s *System) isSnapshot() bool { return s.game.Now()%history.Tick(s.game.Ter
 
 func (s *System) addWorkers() {
 	for first := s.writers[0]; len(s.writers) < s.pool.Workers(len(s.players)); {
-		s.writers = append(s.writers, &Writer{clock: first.clock, gate: first.gate, rate: first.rate, encoder: first.encoder.Fork()})
+		s.writers = append(s.writers, newWriter(s.game, first.clock, first.gate, first.encoder.Fork()))
 	}
 	for len(s.writers) > 1 && len(s.batches)*workers.BatchSize < len(s.players) {
 		s.batches = append(s.batches, link.Batch{})
@@ -151,6 +151,7 @@ func (s *System) sendBatch(worker, from, to int) {
 		}
 		viewer := s.relevance.Viewer(c.player)
 		interest := snapshot.Interest{Relevant: viewer.Relevant, Near: viewer.Near, Player: int32(c.conn.Player), Team: int32(c.player.Team())}
+		interest.Urgent = w.nearest.around(c.player, viewer.Relevant)
 		report := w.Update(out, c, w.encoder, c.player.Motion().Exact, interest)
 		w.total = snapshot.Report{Due: w.total.Due + report.Due, Deferred: w.total.Deferred + report.Deferred}
 		if c == s.sampled {

@@ -2,6 +2,7 @@ package serialize
 
 import (
 	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
@@ -15,7 +16,9 @@ type Writer struct {
 	clock   *clock.Clock
 	gate    *link.Gate
 	rate    history.Rate
+	tail    wire.TailParts
 	encoder *snapshot.Encoder
+	nearest nearest
 
 	bits    bitio.Writer
 	payload []byte
@@ -23,6 +26,14 @@ type Writer struct {
 	headBits int
 	// total is that of this tick's updates to players.
 	total snapshot.Report
+}
+
+func newWriter(g *game.Game, ticks *clock.Clock, gate *link.Gate, encoder *snapshot.Encoder) *Writer {
+	w := &Writer{clock: ticks, gate: gate, rate: g.Terms().Rate, tail: g.Rules().TailParts(), encoder: encoder, nearest: nearest{game: g}}
+	if g.Rules().Rollback.On {
+		w.nearest.bound = w.nearest.list
+	}
+	return w
 }
 
 // begin starts a packet with its reliable messages, which may take a quarter of it.
@@ -55,7 +66,8 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 	head.Write(&w.bits)
 	c.exact.Write(&w.bits, &head, exact)
 	w.headBits = w.bits.Len()
-	report := c.acks.Write(&w.bits, encoder, interest, 8*(w.gate.MaxPayload()-len(w.payload)))
+	report := c.acks.Write(&w.bits, encoder, interest, 8*(w.gate.MaxPayload()-len(w.payload))-w.tail.MaxBits())
+	wire.UpdateTail{Reach: w.nearest.reach(report.Urgent), Events: on.Events}.Write(&w.bits, w.tail)
 
 	w.payload = append(w.payload, w.bits.Bytes()...)
 	on.Peer.Seal(out, w.payload)

@@ -1,0 +1,194 @@
+package game
+
+import (
+	"cmp"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// Rollback is what a game has declared of shared prediction, in which clients predict more than their own entity.
+type Rollback struct {
+	// On is set by any such declaration. Then each input belongs to a tick, and the state is rounded after each.
+	On bool
+	Timing
+	kinds []kind
+
+	// Input is the component in which a player's inputs travel to the others, and InputIndex its place in the schema.
+	Input      *schema.SharedInput
+	InputIndex int
+	// aimWord is the word of an input that holds a predictedAim, or -1.
+	aimWord int
+}
+
+// Timing trades rollback for lag. netsys.Rollback explains the fields.
+type Timing struct {
+	InputDelay, MaxInputDelay, MaxPrediction, Smoothing time.Duration
+}
+
+// A kind is the entities with a component, which a client predicts within a distance of its own.
+type kind struct {
+	marker    reflect.Type
+	component int
+	within    float32
+}
+
+// The defaults and limits of a Timing.
+const (
+	defaultMaxPrediction = 400 * time.Millisecond
+	defaultSmoothing     = 100 * time.Millisecond
+	maxInputDelay        = 250 * time.Millisecond
+	maxTiming            = time.Second
+)
+
+// StayFactor is how much farther an entity must go to leave prediction than it came to enter it.
+const StayFactor = 1.2
+
+// SetTiming turns shared prediction on, with these settings.
+func (r *Rules) SetTiming(t Timing) {
+	r.declaring("SetRollback")
+	switch {
+	case min(t.InputDelay, t.MaxInputDelay) < 0 || max(t.InputDelay, t.MaxInputDelay) > maxInputDelay:
+		Fail("SetRollback: InputDelay and MaxInputDelay can be from 0 to %v, not %v and %v", maxInputDelay, t.InputDelay, t.MaxInputDelay)
+	case min(t.MaxPrediction, t.Smoothing) < 0 || max(t.MaxPrediction, t.Smoothing) > maxTiming:
+		Fail("SetRollback: MaxPrediction and Smoothing can be up to %v, not %v and %v", maxTiming, t.MaxPrediction, t.Smoothing)
+	}
+	r.Rollback.On, r.Rollback.Timing = true, t
+}
+
+// PredictKind has clients predict the entities with a component, within a distance that may be infinite.
+func (r *Rules) PredictKind(marker reflect.Type, within float32) {
+	r.declaring("PredictAll or PredictWithin")
+	if !(within > 0) {
+		Fail("PredictWithin[%v]: the distance must be above zero, not %v", marker, within)
+	}
+	r.Rollback.On, r.Rollback.kinds = true, append(r.Rollback.kinds, kind{marker: marker, within: within})
+}
+
+// AddPredictedSystem adds a system that clients run too, and that may write only a view's components.
+func (r *Rules) AddPredictedSystem(stage Stage, name string, view reflect.Type, run func()) {
+	r.AddSystem(stage, name, run)
+	r.Rollback.On, r.Systems[len(r.Systems)-1].View = true, r.addView(view)
+}
+
+// Within is the distance within which a client predicts an entity of which it gets a set of components, or zero.
+func (rb *Rollback) Within(components schema.Mask) (distance float32) {
+	for _, k := range rb.kinds {
+		if components.Has(k.component) {
+			distance = max(distance, k.within)
+		}
+	}
+	return distance
+}
+
+// Simulated reports whether a client's tick can change an entity with a set of components that nobody controls.
+func (r *Rules) Simulated(components schema.Mask) bool {
+	for _, s := range r.Systems {
+		if s.View != nil && s.View.Fits(components) {
+			return true
+		}
+	}
+	return r.Attachment >= 0 && components.Has(r.Attachment)
+}
+
+// Stepped is the set of input types, by their index, for which a step fits a set of components.
+func (r *Rules) Stepped(components schema.Mask) (inputs schema.Mask) {
+	for _, step := range r.Steps {
+		if step.View.Fits(components) {
+			inputs |= 1 << step.Input
+		}
+	}
+	return inputs
+}
+
+// A predictedAim is an input of the engine's own, in a game that asks what its players saw. Being an input, it is checked,
+// repeated and recorded like any other.
+type predictedAim struct {
+	// Behind is how long before the input's tick the frame showed the predicted entities, in units of aimUnit.
+	Behind int32 `net:"private"`
+}
+
+const (
+	aimUnit = history.PerTick / 256
+	// aimLeeway is for a slow frame, which an honest client aims at for as long as it stays on the screen.
+	aimLeeway = 120 * time.Millisecond
+)
+
+// SetPredictedAim notes in an input for a tick at what time the predicted entities were drawn.
+func (r *Rules) SetPredictedAim(input []int32, tick history.Tick, drawn history.Instant) {
+	if w := r.Rollback.aimWord; w >= 0 {
+		input[w] = int32(min(max((tick.Instant()-drawn+aimUnit/2)/aimUnit, 0), history.Instant(r.Inputs.Words[w].Max)))
+	}
+}
+
+// PredictedAim is the reverse of SetPredictedAim, but never names a time after the tick before. It is zero in a game
+// with no shared prediction.
+func (r *Rules) PredictedAim(input []int32, tick history.Tick) history.Instant {
+	if r.Rollback.aimWord < 0 {
+		return 0
+	}
+	return tick.Instant() - max(history.Instant(input[r.Rollback.aimWord])*aimUnit, history.PerTick)
+}
+
+// sealInputs lays the inputs out, with the engine's own.
+func (r *Rules) sealInputs(rate history.Rate) {
+	rb := &r.Rollback
+	aims := rb.On && len(r.Weapons)+len(r.Queues) > 0
+	if aims {
+		t := r.Schema.Inputs[declare(&r.Schema.Inputs, reflect.TypeFor[predictedAim](), "(aim)")]
+		t.Fields[0].Max = float64((rate.Instants(rb.MaxInputDelay+aimLeeway) + 3*history.PerTick) / aimUnit)
+		must(0, t.Build())
+	}
+	if r.Inputs, rb.aimWord = must(schema.PlanInputs(r.Schema.Inputs)), -1; aims {
+		rb.aimWord = len(r.Inputs.Words) - 1
+	}
+}
+
+// sealRollback follows the marking of the predicted components.
+func (r *Rules) sealRollback(rate history.Rate) {
+	rb := &r.Rollback
+	rb.MaxInputDelay, rb.InputIndex = max(rb.MaxInputDelay, rb.InputDelay), -1
+	rb.MaxPrediction, rb.Smoothing = cmp.Or(rb.MaxPrediction, defaultMaxPrediction), cmp.Or(rb.Smoothing, defaultSmoothing)
+	if r.sealInputs(rate); !rb.On {
+		return
+	}
+	for i, k := range rb.kinds {
+		if rb.kinds[i].component = r.find(k.marker); rb.kinds[i].component < 0 {
+			Fail("clients are to predict the entities with %v, but %s", k.marker, notReplicated(k.marker))
+		}
+	}
+	for _, t := range r.Schema.Components {
+		if t.Predicted {
+			must(0, t.Refine())
+		}
+	}
+	rb.Input, rb.InputIndex = must(schema.NewSharedInput(r.Schema.Inputs, &r.Inputs)), len(r.Components)
+	if !snapshot.Fits(rb.Input.Words) {
+		Fail(`the inputs are too large to travel with an entity; tag what other clients need not know net:"private"`)
+	}
+	r.Schema.Components, r.Components = append(r.Schema.Components, rb.Input.Type), append(r.Components, r.world.Register(rb.Input.Go))
+}
+
+// TailParts says what the game's updates end with.
+func (r *Rules) TailParts() wire.TailParts {
+	return wire.TailParts{Reach: r.Rollback.On, Events: r.HasCues}
+}
+
+// Range is how far an entity is from the one around which a player predicts. One with no position is always at hand,
+// and a player with none is far from all others.
+func (s *Space) Range(center, e ecs.Entity) float32 {
+	to, placed := s.Pose(e)
+	if !placed || e == center {
+		return 0
+	}
+	if from, placed := s.Pose(center); placed {
+		return from.Position.Distance(to.Position)
+	}
+	return float32(math.Inf(1))
+}

@@ -1,0 +1,107 @@
+package replica
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/state/schema"
+)
+
+// A scene is the state of some entities after one tick, as far as predicted code can change it. One that is reused stops
+// allocating.
+type scene struct {
+	// entities is in ascending order.
+	entities []posed
+	words    []int32
+}
+
+// A posed entity is one in a scene.
+type posed struct {
+	identity
+	exact []int32
+	// position is zero unless it is in a predicted component. That of an attached entity is its parent's doing.
+	position geom.Vec3
+	attached bool
+}
+
+// An identity is what prediction takes from the server and never changes.
+type identity struct {
+	entity     ecs.Entity
+	components schema.Mask
+	jumps      int32
+}
+
+func (s *scene) find(e ecs.Entity) *posed {
+	if i, found := slices.BinarySearchFunc(s.entities, e, func(p posed, e ecs.Entity) int { return cmp.Compare(p.entity, e) }); found {
+		return &s.entities[i]
+	}
+	return nil
+}
+
+// allot follows a change of the entities. It puts them in order, and gives each room for an exact state.
+func (s *scene) allot(g *game.Game) {
+	slices.SortFunc(s.entities, func(a, b posed) int { return cmp.Compare(a.entity, b.entity) })
+	size := g.Rules().Predicted.Words
+	s.words = slices.Grow(s.words[:0], size*len(s.entities))[:size*len(s.entities)]
+	for i := range s.entities {
+		s.entities[i].exact = s.words[i*size:][:size]
+	}
+}
+
+func (s *scene) set(g *game.Game, other *scene) {
+	s.entities = append(s.entities[:0], other.entities...)
+	s.allot(g)
+	copy(s.words, other.words)
+}
+
+// save takes the scene's entities from a world.
+func (s *scene) save(g *game.Game) {
+	for i := range s.entities {
+		p := &s.entities[i]
+		g.Rules().Predicted.Save(g.State().World, p.entity, p.exact)
+		link := g.Space().Link(p.entity)
+		p.position, p.attached = geom.Vec3{}, link.Parent != 0 && !link.Rides && g.State().Alive(link.Parent)
+		if t, _, _ := g.Space().Locate(p.entity); t != nil && t.Position != nil && t.Position.Predicted {
+			p.position = g.Space().Position(p.entity)
+		}
+	}
+}
+
+func (s *scene) load(g *game.Game) {
+	for i := range s.entities {
+		g.Rules().Predicted.Load(g.State().World, s.entities[i].entity, s.entities[i].exact)
+	}
+}
+
+func (p *posed) equal(other *posed) bool {
+	return p.identity == other.identity && slices.Equal(p.exact[game.ExactHeader:], other.exact[game.ExactHeader:])
+}
+
+func (s *scene) equal(other *scene) bool {
+	return slices.EqualFunc(s.entities, other.entities, func(a, b posed) bool { return a.equal(&b) })
+}
+
+// A stride is two scenes in a row, and how far the picture is from the one to the other.
+type stride struct {
+	from, to *scene
+	fraction float32
+}
+
+// start is where an entity of the later scene comes from. If the earlier one has nothing to blend it with, it stands still.
+func (s stride) start(to *posed) *posed {
+	if from := s.from.find(to.entity); from != nil && from.identity == to.identity {
+		return from
+	}
+	return to
+}
+
+func (s stride) blend(x *game.Exact, into []int32, to *posed) {
+	x.Blend(into, s.start(to).exact, to.exact, s.fraction)
+}
+
+func (s stride) position(to *posed) geom.Vec3 {
+	return s.start(to).position.Lerp(to.position, s.fraction)
+}
