@@ -23,7 +23,7 @@ type benchCommand struct {
 
 // workloadFlags size a benchmark's match.
 type workloadFlags struct {
-	Players int `default:"64" help:"Number of bots."`
+	Players int `default:"${max_players}" help:"Number of bots."`
 	Props   int `help:"Replicated entities to add, a tenth of them moving."`
 }
 

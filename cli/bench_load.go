@@ -3,24 +3,26 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"os"
-	"strconv"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/retick/retick/internal/benchmark/load"
 	"github.com/retick/retick/internal/cluster/extension"
-	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/server"
 )
 
 // loadFlags are shared by the command and its server process.
 type loadFlags struct {
 	Sessions int `default:"1" help:"Sessions on the server."`
-	Players  int `default:"64" help:"Bots in each session."`
+	Players  int `default:"${max_players}" help:"Bots in each session."`
+	sessionFlags
 	profileFlag
 }
 
@@ -46,20 +48,19 @@ const (
 	// maxLoadBots leaves each a port of its own, and the floor's sockets theirs.
 	maxLoadBots     = 8192
 	maxLoadSessions = 1024
-	// shortestLoad holds enough ticks, and rounds of the floor, for a mean.
-	shortestLoad = 500 * time.Millisecond
+	// A run needs enough time, and enough snapshots and so rounds of the floor, for a mean.
+	shortestLoad    = 500 * time.Millisecond
+	fewestSnapshots = 10
 	// loadWarmUp lets the histories fill and the clients' clocks settle. A shorter run gets its own length.
 	loadWarmUp = 2 * time.Second
-	// keptUp is the share of ticks for which bots that have the time send a packet.
-	keptUp = 0.9
 )
 
-func (c *benchLoadCommand) Run(env *environment) error {
-	if err := cmp.Or(aboveZero("--sessions", c.Sessions), aboveZero("--players", c.Players)); err != nil {
+func (c *benchLoadCommand) Run(env *environment, parsed *kong.Context) error {
+	if err := cmp.Or(c.settleTyped(&env.app, parsed), aboveZero("--sessions", c.Sessions), aboveZero("--players", c.Players)); err != nil {
 		return err
 	}
-	if c.Duration < shortestLoad {
-		return usagef("--duration must be at least %v, not %v", shortestLoad, c.Duration)
+	if shortest := max(shortestLoad, fewestSnapshots*c.rate().Interval()).Round(time.Millisecond); c.Duration < shortest {
+		return usagef("--duration must be at least %v, not %v", shortest, c.Duration)
 	}
 	if c.Sessions > maxLoadSessions {
 		return usagef("--sessions must be at most %d, not %d", maxLoadSessions, c.Sessions)
@@ -75,15 +76,12 @@ func (c *benchLoadCommand) Run(env *environment) error {
 }
 
 func (c *benchLoadCommand) measure(env *environment) error {
-	args := []string{"bench", "load-server", "--sessions", strconv.Itoa(c.Sessions), "--players", strconv.Itoa(c.Players)}
-	if c.Profile != nil {
-		args = append(args, "--profile", *c.Profile)
-	}
-	host, err := load.Start(env.ctx, env.stderr, args...)
+	flags, _ := json.Marshal(c.loadFlags) // numbers and strings cannot fail
+	host, err := load.Start(env.ctx, env.stderr, "bench", "load-server", string(flags))
 	if err != nil {
 		return err
 	}
-	bots := startCrowd(env, host.URL, c.Sessions, c.Players)
+	bots := startCrowd(env, host.URL, c.Sessions, c.Players, c.rate().Period())
 	costs, err := c.play(env, host, bots)
 	bots.leave()
 	if err = cmp.Or(err, host.Close()); err != nil {
@@ -91,9 +89,9 @@ func (c *benchLoadCommand) measure(env *environment) error {
 	}
 	r := loadReport{Sessions: c.Sessions, Players: c.Players, Costs: costs}
 	missing := bots.report(&r)
-	if missing == nil && r.UpPacketsPerS < keptUp*session.DefaultHz {
+	if missing == nil && !r.keptUp(c.TickRate) {
 		env.log.Warn("the bots could not keep up, so the server had less to receive than real players would send it; use fewer, or a quieter machine",
-			"packets_per_s", math.Round(r.UpPacketsPerS), "wanted", session.DefaultHz)
+			"packets_per_s", math.Round(r.UpPacketsPerS), "wanted", c.TickRate)
 	}
 	return cmp.Or(env.report(c.JSON, r, r.rows()), missing)
 }
@@ -147,6 +145,11 @@ func watch(ctx context.Context, host *load.Process, done func() bool) error {
 	return nil
 }
 
+// keptUp reports whether the bots sent a packet for nearly every tick. One may fall just outside the measured time.
+func (r *loadReport) keptUp(tickRate int) bool {
+	return r.UpPacketsPerS+1/r.Seconds >= 0.9*float64(tickRate)
+}
+
 func (r *loadReport) rows() []row {
 	return []row{
 		{"connected at the end", fmt.Sprintf("%d of %d, after %.1f s", r.ConnectedAtEnd, r.Sessions*r.Players, r.Seconds)},
@@ -162,22 +165,27 @@ func (r *loadReport) rows() []row {
 }
 
 // benchLoadServerCommand is the process that bench load starts.
-type benchLoadServerCommand struct{ loadFlags }
+type benchLoadServerCommand struct {
+	// Flags is a loadFlags in JSON, in which a parameter needs no quoting to be parsed a second time.
+	Flags string `arg:""`
+}
 
 func (c *benchLoadServerCommand) Run(env *environment) error {
-	config := server.Config{
-		Setup: env.app.Setup, Version: env.app.Version, Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0",
-		MaxPlayers: c.Players, MaxSessions: c.Sessions,
-		Logger: slog.New(slog.NewTextHandler(env.stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
+	var flags loadFlags
+	if err := json.Unmarshal([]byte(c.Flags), &flags); err != nil {
+		return usagef("only bench load starts this command: %w", err)
 	}
-	meter := load.NewMeter(c.Players)
+	config := flags.serverConfig(&env.app)
+	config.Listen, config.HTTP, config.MaxPlayers, config.MaxSessions = "127.0.0.1:0", "127.0.0.1:0", flags.Players, flags.Sessions
+	config.Logger = slog.New(slog.NewTextHandler(env.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	meter := load.NewMeter(flags.Players, flags.rate().Interval())
 	meter.Attach(extension.Of(&config))
 	host, err := server.Start(config)
 	if err != nil {
 		return err
 	}
 	measure := func(ctx context.Context) (load.Costs, error) {
-		defer c.start(env)()
+		defer flags.start(env)()
 		return meter.Measure(ctx)
 	}
 	return cmp.Or(load.Attend(env.ctx, host.URL(), measure, os.Stdin, env.stdout), host.Close())

@@ -29,6 +29,9 @@ func TestMain(m *testing.M) {
 }
 
 func quirkyPaddles(quirk string) App {
+	if quirk == "brisk" {
+		return briskPaddles(func(terms string) { fmt.Println(terms) })
+	}
 	app := paddles()
 	setup := app.Setup
 	app.Setup = func(g *netsys.Game) {
@@ -79,11 +82,24 @@ func TestBenchLoadMeasuresAServerProcess(t *testing.T) {
 	}
 }
 
+func TestBotsKeepUpWithTheTickRateInForce(t *testing.T) {
+	keptUp := func(tickRate int, packetsPerS float64) bool {
+		r := loadReport{UpPacketsPerS: packetsPerS}
+		r.Seconds = 10
+		return r.keptUp(tickRate)
+	}
+	assert.True(t, keptUp(20, 18))
+	assert.False(t, keptUp(20, 17.5))
+	assert.False(t, keptUp(60, 22))
+	assert.True(t, keptUp(1, 0.89), "the last packet may fall just outside the measured time")
+}
+
 func TestBenchLoadRefusesBadSizes(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--sessions 0":                  "--sessions must be above zero",
 		"--players -1":                  "--players must be above zero",
 		"--duration 1ms":                "--duration must be at least",
+		"--tick-rate 2 --duration 1s":   "--duration must be at least 5s",
 		"--sessions 5000 --players 1":   "--sessions must be at most",
 		"--sessions 100 --players 1000": "--sessions times --players must be at most",
 	} {

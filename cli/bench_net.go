@@ -1,24 +1,24 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
+	"os"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 )
 
 type benchNetCommand struct {
 	workloadFlags
-	Duration      time.Duration `default:"60s" help:"Virtual time to play, of which the first 2 s are not measured."`
-	FPS           int           `name:"fps" default:"60" help:"Frames that each client draws a second."`
-	TickRate      int           `default:"20" help:"Ticks a second, from 1 to 128."`
-	SnapshotEvery int           `default:"1" help:"Send a snapshot every that many ticks."`
-	RewindStrict  bool          `help:"Make 200 ms the limit on a shot's whole age."`
-	Record        string        `placeholder:"DIR" help:"Record the match into this folder."`
+	sessionFlags
+	Duration     time.Duration `default:"60s" help:"Virtual time to play, of which the first 2 s are not measured."`
+	FPS          int           `name:"fps" default:"${fps}" help:"Frames that each client draws a second."`
+	RewindStrict bool          `help:"Make 200 ms the limit on a shot's whole age."`
+	Record       string        `placeholder:"DIR" help:"Record the match into this folder."`
 	linkFlags
 	profileFlag
 	JSON bool `name:"json" help:"Print one JSON object."`
@@ -30,23 +30,22 @@ const (
 )
 
 func (c *benchNetCommand) config() (config benchmark.NetConfig, err error) {
-	if err := cmp.Or(inRange("--fps", c.FPS, 1, maxFPS), inRange("--tick-rate", c.TickRate, 1, history.MaxHz)); err != nil {
+	if err := inRange("--fps", c.FPS, 1, maxFPS); err != nil {
 		return config, err
 	}
-	switch {
-	case c.Duration <= benchmark.NetWarmUp || c.Duration > maxBenchDuration:
+	if c.Duration <= benchmark.NetWarmUp || c.Duration > maxBenchDuration {
 		return config, usagef("--duration must be over the warm-up of %v and up to %v, not %v", benchmark.NetWarmUp, maxBenchDuration, c.Duration)
-	case c.SnapshotEvery < 1 || c.SnapshotEvery > c.TickRate:
-		return config, usagef("--snapshot-every must be from 1 to the tick rate, %d, not %d", c.TickRate, c.SnapshotEvery)
 	}
-	config.Duration, config.FPS = c.Duration, c.FPS
-	config.Session.Rate = history.Rate{Hz: c.TickRate, Every: c.SnapshotEvery}
+	config.Duration, config.FPS, config.Session = c.Duration, c.FPS, c.sessionConfig()
 	config.Session.Rewind = rewind.Limits{Strict: c.RewindStrict}
 	config.Link, err = c.linkFlags.config()
 	return config, err
 }
 
-func (c *benchNetCommand) Run(env *environment) error {
+func (c *benchNetCommand) Run(env *environment, parsed *kong.Context) error {
+	if err := c.settleTyped(&env.app, parsed); err != nil {
+		return err
+	}
 	config, err := c.config()
 	if err != nil {
 		return err
@@ -60,7 +59,7 @@ func (c *benchNetCommand) Run(env *environment) error {
 		if err != nil {
 			return usageError{err}
 		}
-		defer func() { _ = file.Close() }() // every write has been checked
+		defer closeRecording(file)
 		config.Record = file
 		env.log.Info("recording", "file", file.Name())
 	}
@@ -78,6 +77,15 @@ func (c *benchNetCommand) Run(env *environment) error {
 		return fmt.Errorf("only %d of %d players were connected at the end", r.ConnectedAtEnd, r.Players)
 	}
 	return nil
+}
+
+// closeRecording leaves no empty file behind a game that could not be set up.
+func closeRecording(file *os.File) {
+	info, err := file.Stat()
+	_ = file.Close() // every write has been checked
+	if err == nil && info.Size() == 0 {
+		_ = os.Remove(file.Name())
+	}
 }
 
 func netRows(r *benchmark.NetReport) []row {

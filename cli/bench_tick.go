@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/session"
@@ -12,6 +14,7 @@ import (
 
 type benchTickCommand struct {
 	workloadFlags
+	sessionFlags
 	Spectators int           `help:"Spectators to add, every second one following a player."`
 	Cores      int           `default:"1" help:"Cores that relevance and serializing may spread over."`
 	Ticks      int           `default:"1200" help:"Ticks to time, after 10 s of warm-up."`
@@ -21,9 +24,9 @@ type benchTickCommand struct {
 	JSON bool `name:"json" help:"Print one JSON object."`
 }
 
-func (c *benchTickCommand) Run(env *environment) error {
+func (c *benchTickCommand) Run(env *environment, parsed *kong.Context) error {
 	if err := cmp.Or(
-		aboveZero("--ticks", c.Ticks), aboveZero("--budget", c.Budget),
+		c.settleTyped(&env.app, parsed), aboveZero("--ticks", c.Ticks), aboveZero("--budget", c.Budget),
 		inRange("--spectators", c.Spectators, 0, wire.MaxPlayers), inRange("--cores", c.Cores, 1, session.MaxCores),
 	); err != nil {
 		return err
@@ -34,7 +37,7 @@ func (c *benchTickCommand) Run(env *environment) error {
 	}
 	workload.Spectators, workload.Cores = c.Spectators, c.Cores
 	stop := c.start(env)
-	r, err := benchmark.Tick(env.ctx, workload, c.Ticks)
+	r, err := benchmark.Tick(env.ctx, workload, c.sessionConfig(), c.Ticks)
 	done()
 	stop()
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -31,8 +30,13 @@ type App struct {
 	Setup func(*netsys.Game)
 	// Bot plays it. Without one, bots join and stand still.
 	Bot client.Bot
-	// MaxPlayers is the game's own default for serve's --max-players. Zero means 64.
+	// MaxPlayers is the game's own default for serve's --max-players, and for the benchmarks' --players. Zero means 64.
 	MaxPlayers int
+	// TickRate is the game's own default for --tick-rate, from 1 to 128. Zero means 20.
+	TickRate int
+	// SnapshotEvery is the game's own default for --snapshot-every, from 1 to the tick rate. Zero means 1. A lower
+	// --tick-rate lowers it in proportion.
+	SnapshotEvery int
 	// OnResult receives, in serve, each session that the game ends; see server.Config.
 	OnResult func(context.Context, server.SessionResult) error
 	// Web makes it playable in a browser.
@@ -109,8 +113,8 @@ func run(ctx context.Context, app App, args []string, stdout, stderr io.Writer) 
 
 func (e *environment) execute(args []string) (err error) {
 	defer catchMistake(&err)
-	if e.app.Setup == nil {
-		return errors.New("cli.App.Setup is nil; set it to the function that declares the game")
+	if err := e.app.validate(); err != nil {
+		return err
 	}
 	// Kong exits after it prints help or the version. Here it parses on instead, and what it then finds is ignored.
 	helped := false
@@ -142,12 +146,9 @@ func catchMistake(err *error) {
 
 func (e *environment) parser(exit func(status int)) (*kong.Kong, error) {
 	options := []kong.Option{
-		kong.Name(e.app.Name), kong.Writers(e.stdout, e.stderr), kong.Exit(exit), kong.Bind(e),
+		kong.Name(e.app.Name), kong.Writers(e.stdout, e.stderr), kong.Exit(exit), kong.Bind(e), e.app.flagDefaults(),
 		kong.Help(printHelp), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.WithHyphenPrefixedParameters(true), // so that "--loss -5%" is told its range
-	}
-	if e.app.MaxPlayers != 0 {
-		options = append(options, kong.Vars{"max_players": strconv.Itoa(e.app.MaxPlayers)})
 	}
 	if e.app.Name == engineName {
 		options = append(options, kong.DynamicCommand("new", "Start a game of your own, in a module of its own.", "", &newCommand{}))

@@ -15,13 +15,8 @@ import (
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/benchmark/load"
 	"github.com/retick/retick/internal/replica/dial"
-	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/tick/serialize"
 )
-
-// crowdFrame is just short enough that each input gets a packet of its own. Inputs are made at the tick rate
-// however fast a client draws, so more frames would cost the bots much more and the server nearly the same.
-const crowdFrame = time.Second / session.DefaultHz * 9 / 10
 
 // botMemory is about what a bot of a shooter adds to the heap, garbage included.
 const botMemory = 640 << 10
@@ -34,6 +29,9 @@ type crowd struct {
 	running sync.WaitGroup
 	members []member
 	joined  atomic.Int64
+	// frame is just short enough that each input gets a packet of its own. Inputs are made at the tick rate
+	// however fast a client draws, so more frames would cost the bots much more and the server nearly the same.
+	frame time.Duration
 
 	// began and cpu are readings while the crowd is measured, and lasted and cpuShare the result.
 	began    time.Time
@@ -55,9 +53,9 @@ type member struct {
 
 type activity struct{ playing, updates, packetsUp, bytesUp uint64 }
 
-func startCrowd(env *environment, url string, sessions, players int) *crowd {
+func startCrowd(env *environment, url string, sessions, players int, tick time.Duration) *crowd {
 	load.UseHugePages(min(sessions*players*botMemory, 1<<30))
-	c := &crowd{members: make([]member, sessions*players)}
+	c := &crowd{members: make([]member, sessions*players), frame: tick * 9 / 10}
 	c.ctx, c.stop = context.WithCancelCause(env.ctx)
 	bots := newSwarm(env.app, url, 1)
 	bots.config.Polled = true
@@ -92,9 +90,9 @@ func (c *crowd) join(bots *swarm, number int, config dial.Config) {
 // server in a trickle, as real players' do. On a machine that cannot keep up, all slow down alike, where a
 // goroutine and a timer for each would starve those who are still joining.
 func (c *crowd) drive(first, stride int) {
-	for start := time.Now(); c.ctx.Err() == nil; start = start.Add(max(crowdFrame, time.Since(start))) {
+	for start := time.Now(); c.ctx.Err() == nil; start = start.Add(max(c.frame, time.Since(start))) {
 		for i := first; i < len(c.members); i += stride {
-			time.Sleep(time.Until(start.Add(crowdFrame * time.Duration(i) / time.Duration(len(c.members)))))
+			time.Sleep(time.Until(start.Add(c.frame * time.Duration(i) / time.Duration(len(c.members)))))
 			c.members[i].frame()
 		}
 	}

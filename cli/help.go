@@ -12,7 +12,7 @@ var examples = map[string][]string{
 	"new":           {"mygame --engine path/to/retick"},
 	"serve":         {"--bots 3", "--listen :7777 --http :8080 --record recordings", "--config server.toml --check", "--redis redis://127.0.0.1:6379 --config server.toml"},
 	"bots":          {"--players 16 --duration 30s", "--server http://127.0.0.1:8080 --rtt 100ms --loss 5% --json"},
-	"bench tick":    {"--players 64", "--props 5000 --profile cpu"},
+	"bench tick":    {"--players 64", "--props 5000 --profile cpu", "--tick-rate 60 --snapshot-every 2 --param map=docks"},
 	"bench net":     {"--rtt 150ms --loss 5%", "--players 16 --outage 20s+3s --json"},
 	"bench trace":   {"movement.csv --age 3"},
 	"bench load":    {"--sessions 2 --players 64 --duration 20s"},

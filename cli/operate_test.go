@@ -78,7 +78,7 @@ func TestBadConfigGetsOneLineWithItsPlaceAndNoSecret(t *testing.T) {
 }
 
 func TestEndsOfEachRangeAreAccepted(t *testing.T) {
-	root, err := kong.New(&serveCommand{})
+	root, err := kong.New(&serveCommand{}, new(App).flagDefaults())
 	require.NoError(t, err)
 	for _, flag := range root.Model.Flags {
 		if !flag.Tag.Has("range") {

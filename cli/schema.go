@@ -6,7 +6,6 @@ import (
 
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/game"
-	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/schema"
 )
 
@@ -21,7 +20,7 @@ type schemaReport struct {
 }
 
 func (c *schemaCommand) Run(env *environment) error {
-	g, err := game.New(session.Config{}.WithDefaults().Config, benchmark.WithProps(env.app.Setup, 0))
+	g, err := game.New(env.app.defaults().Config, benchmark.WithProps(env.app.Setup, 0))
 	if err != nil {
 		return err
 	}

@@ -15,13 +15,12 @@ import (
 )
 
 type serveCommand struct {
-	Listen         string        `default:"127.0.0.1:7777" help:"UDP address for play. Use :7777 to take other machines."`
-	HTTP           string        `name:"http" default:"127.0.0.1:8080" help:"HTTP address for joining. Use :8080 to take other machines."`
-	PublicAddr     string        `placeholder:"HOST:PORT" help:"UDP address that clients are told, for a server behind NAT or a proxy."`
-	Bots           int           `placeholder:"N" range:"0..16384" help:"Bots to play in the main session."`
-	TickRate       int           `default:"20" range:"1..128" help:"Ticks in a second, from 1 to 128."`
-	SnapshotEvery  int           `default:"1" range:"1..128" help:"Ticks between snapshots."`
-	MaxPlayers     int           `default:"${max_players=64}" range:"1..16384" help:"Player slots in each session."`
+	Listen     string `default:"127.0.0.1:7777" help:"UDP address for play. Use :7777 to take other machines."`
+	HTTP       string `name:"http" default:"127.0.0.1:8080" help:"HTTP address for joining. Use :8080 to take other machines."`
+	PublicAddr string `placeholder:"HOST:PORT" help:"UDP address that clients are told, for a server behind NAT or a proxy."`
+	Bots       int    `placeholder:"N" range:"0..16384" help:"Bots to play in the main session."`
+	sessionFlags
+	MaxPlayers     int           `default:"${max_players}" range:"1..16384" help:"Player slots in each session."`
 	SessionCores   int           `default:"1" range:"1..64" help:"Cores that one session's tick may spread over; worth it from a few hundred players."`
 	MaxSpectators  int           `default:"256" range:"0..16384" help:"Spectators in each session; 0 for none."`
 	SpectatorDelay time.Duration `default:"2s" range:"1ms..5m" help:"How late spectators see the match."`
@@ -73,7 +72,7 @@ func (c *serveCommand) Run(env *environment, parsed *kong.Context) error {
 func (c *serveCommand) config(env *environment) (server.Config, error) {
 	config := server.Config{
 		Setup: env.app.Setup, Version: env.app.Version, OnResult: env.app.OnResult, Logger: env.log,
-		Listen: c.Listen, HTTP: c.HTTP, PublicAddr: c.PublicAddr,
+		Listen: c.Listen, HTTP: c.HTTP, PublicAddr: c.PublicAddr, Params: c.Param,
 		TickRate: c.TickRate, SnapshotEvery: c.SnapshotEvery, MaxPlayers: c.MaxPlayers, SessionCores: c.SessionCores,
 		RewindCap: c.RewindCap, RewindStrict: c.RewindStrict,
 		MaxSpectators: cmp.Or(c.MaxSpectators, -1), SpectatorDelay: c.SpectatorDelay,

@@ -15,17 +15,15 @@ import (
 	"github.com/retick/retick/ticket"
 )
 
-const (
-	botFrame = time.Second / 60
-	// maxJoining keeps a large swarm within the server's allowance of handshakes and HTTP connections.
-	maxJoining = 64
-)
+// maxJoining keeps a large swarm within the server's allowance of handshakes and HTTP connections.
+const maxJoining = 64
 
 // A swarm is what the bots of one run share.
 type swarm struct {
 	server  string
 	config  dial.Config
 	bot     client.Bot
+	frame   time.Duration
 	seed    uint64
 	joining chan struct{}
 	// key is nil if the bots join as guests.
@@ -36,7 +34,7 @@ func newSwarm(app App, server string, seed uint64) *swarm {
 	setup := func(g *game.Game) { app.Setup((*netsys.Game)(g)) }
 	return &swarm{
 		server: server, config: dial.Config{Setup: setup, Version: app.Version},
-		bot: app.Bot, seed: seed, joining: make(chan struct{}, maxJoining),
+		bot: app.Bot, frame: time.Second / time.Duration(app.botFPS()), seed: seed, joining: make(chan struct{}, maxJoining),
 	}
 }
 
@@ -64,7 +62,7 @@ func (s *swarm) play(ctx context.Context, number int, meter *botMeter) error {
 		return err
 	}
 	defer b.leave()
-	frames := time.NewTicker(botFrame)
+	frames := time.NewTicker(s.frame)
 	defer frames.Stop()
 	for ctx.Err() == nil && b.player.Status() != client.Closed {
 		<-frames.C

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/session"
 )
 
 // A seed repeats a match exactly, so the bound can lie just above the figure. Lower it when the coding improves.
@@ -14,7 +16,7 @@ func TestAFullArenaKeepsToItsBytesAndAllocations(t *testing.T) {
 	}
 	match := smallMatch(1)
 	match.Players = 64
-	r, err := Tick(t.Context(), match, 300)
+	r, err := Tick(t.Context(), match, session.Config{}, 300)
 	require.NoError(t, err)
 
 	assert.Greater(t, r.RelevantPerClient, 50.0)

@@ -20,7 +20,7 @@ import (
 // NetConfig describes a run of Net.
 type NetConfig struct {
 	Workload
-	// Session may set the rate and the rewind limits.
+	// Session may set the rate, the parameters and the rewind limits.
 	Session session.Config
 	Link    netsim.Config
 	// Duration includes the warm-up.

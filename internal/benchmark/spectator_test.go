@@ -7,6 +7,7 @@ import (
 
 	"github.com/retick/retick/examples/arena"
 	"github.com/retick/retick/internal/benchmark"
+	"github.com/retick/retick/internal/session"
 )
 
 // BenchmarkSpectator reports what one more player, and one more spectator, adds to the median tick of a
@@ -14,7 +15,7 @@ import (
 func BenchmarkSpectator(b *testing.B) {
 	const base, more, ticks = 16, 100, 400
 	tick := func(players, spectators int) float64 {
-		r, err := benchmark.Tick(b.Context(), benchmark.Workload{Setup: arena.Setup, Bot: arena.Bot, Players: players, Spectators: spectators, Seed: 1}, ticks)
+		r, err := benchmark.Tick(b.Context(), benchmark.Workload{Setup: arena.Setup, Bot: arena.Bot, Players: players, Spectators: spectators, Seed: 1}, session.Config{}, ticks)
 		require.NoError(b, err)
 		return r.TickMS.P50 * 1000
 	}

@@ -35,11 +35,11 @@ type SystemTime struct {
 	P99MS  float64 `json:"p99_ms"`
 }
 
-// Tick times that many ticks of a session, and measures its memory.
-func Tick(ctx context.Context, w Workload, ticks int) (*TickReport, error) {
+// Tick times that many ticks of a session with the caller's settings, and measures its memory.
+func Tick(ctx context.Context, w Workload, config session.Config, ticks int) (*TickReport, error) {
 	heapBefore := liveHeap()
 	var allocs allocCounter
-	m, err := NewTickMeter(w, session.Config{}, &allocs)
+	m, err := NewTickMeter(w, config, &allocs)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/session"
 )
 
 func raceDetectorIsOn() bool {
@@ -18,7 +20,7 @@ func raceDetectorIsOn() bool {
 func TestSmallMatchDefersAndAllocatesNothing(t *testing.T) {
 	match := smallMatch(1)
 	match.Props = 100
-	r, err := Tick(t.Context(), match, 400)
+	r, err := Tick(t.Context(), match, session.Config{}, 400)
 	require.NoError(t, err)
 
 	assert.Equal(t, 400, r.Ticks)
@@ -30,9 +32,18 @@ func TestSmallMatchDefersAndAllocatesNothing(t *testing.T) {
 	}
 }
 
+func TestTheBotsJoinAtTheSlowestTickRates(t *testing.T) {
+	for hz := 1; hz <= oldestAck; hz++ {
+		var config session.Config
+		config.Rate.Hz = hz
+		_, err := Tick(t.Context(), smallMatch(1), config, 5)
+		assert.NoError(t, err, hz)
+	}
+}
+
 func TestInterruptedBenchmarkFails(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := Tick(ctx, smallMatch(1), 400)
+	_, err := Tick(ctx, smallMatch(1), session.Config{}, 400)
 	assert.ErrorContains(t, err, "interrupted")
 }

@@ -44,9 +44,11 @@ func NewTickMeter(w Workload, config session.Config, timer Timer) (*TickMeter, e
 		return nil, err
 	}
 	rate := s.Session.Game().Terms().Rate
+	// At the slowest rates, a round trip of so many ticks would be too long to connect over.
+	ages := min(oldestAck, rate.Hz)
 	for i := range w.Players + w.Spectators {
 		// One frame a tick, just after the update has come, makes the acknowledgement 1 to 5 ticks old.
-		rtt := rate.Period()/5 + time.Duration(i%oldestAck)*rate.Period()
+		rtt := rate.Period()/5 + time.Duration(i%ages)*rate.Period()
 		config := sim.ClientConfig{Link: netsim.Config{RTT: rtt}, FPS: rate.Hz, Phase: rtt/2 + time.Millisecond}
 		if i >= w.Players {
 			config.Role = link.Spectator

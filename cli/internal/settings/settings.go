@@ -58,6 +58,9 @@ func Load(parsed *kong.Context, environ []string) (*Settings, error) {
 	return s, nil
 }
 
+// IsDefault reports whether no source has set the flag of that name, which must exist.
+func (s *Settings) IsDefault(name string) bool { return len(s.find(name).origins) == 0 }
+
 // fold makes tick-rate, TICK_RATE and tickRate one name.
 func fold(name string) string {
 	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))

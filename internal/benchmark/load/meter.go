@@ -38,12 +38,15 @@ type Costs struct {
 // A Meter watches the ticks of a server's sessions.
 type Meter struct {
 	players int
+	// floorEvery is about the time between a session's snapshots, so the floor's caches go as cold as a session's
+	// do. It is not quite that time, so that the floor meets every moment of it.
+	floorEvery time.Duration
 
 	mu       sync.Mutex
 	sessions map[string]*watched
 	// tally is nil outside a measurement.
 	tally *tally
-	// sizes are those of the datagrams that the latest tick sent.
+	// sizes are those of the datagrams of the latest tick that sent any. Those between snapshots send none.
 	sizes []int
 }
 
@@ -64,8 +67,10 @@ type tally struct {
 	floor, floorPlus time.Duration
 }
 
-// NewMeter returns a meter for sessions of that many players each.
-func NewMeter(players int) *Meter { return &Meter{players: players, sessions: map[string]*watched{}} }
+// NewMeter returns a meter for sessions of that many players each, with that time between snapshots.
+func NewMeter(players int, interval time.Duration) *Meter {
+	return &Meter{players: players, floorEvery: interval * 94 / 100, sessions: map[string]*watched{}}
+}
 
 // Attach plugs the meter into a server that has yet to start.
 func (m *Meter) Attach(points *extension.Points) {
@@ -96,13 +101,16 @@ func (m *Meter) afterSend(t extension.Tick) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.sessions[t.Session]
-	m.sizes = m.sizes[:0]
+	sizes := m.sizes[:0]
 	for i := range t.Batch.Len() {
 		_, datagram := t.Batch.At(i)
-		m.sizes = append(m.sizes, len(datagram))
+		sizes = append(sizes, len(datagram))
+	}
+	if len(sizes) > 0 {
+		m.sizes = sizes
 	}
 	if m.tally != nil {
-		m.tally.add(t, s.sealed-s.began, cpu-s.sealed, m.sizes)
+		m.tally.add(t, s.sealed-s.began, cpu-s.sealed, sizes)
 		if s.late { // only after a late tick does a session move its deadlines on
 			m.tally.givenUp += max(int(due.Sub(s.due).Round(t.Period)/t.Period)-1, 0)
 		}
@@ -121,10 +129,6 @@ func (y *tally) add(t extension.Tick, tick, send time.Duration, sizes []int) {
 	}
 }
 
-// floorEvery is about one session's period, so the floor's caches go as cold as a session's do. It is not quite
-// the period, so that the floor meets every moment of one.
-const floorEvery = 47 * time.Millisecond
-
 // Measure counts until the context ends. All the while the floor repeats the latest tick's packets, so that a
 // change in the machine's speed falls on both alike. What the floor costs is not charged to the server.
 func (m *Meter) Measure(ctx context.Context) (Costs, error) {
@@ -133,7 +137,7 @@ func (m *Meter) Measure(ctx context.Context) (Costs, error) {
 		return Costs{}, err
 	}
 	defer f.close()
-	ticker := time.NewTicker(floorEvery)
+	ticker := time.NewTicker(m.floorEvery)
 	defer ticker.Stop()
 	y, began, cpu := &tally{}, time.Now(), ProcessCPU()
 	m.count(y)

@@ -28,7 +28,7 @@ func TestCostIsOverTheFloorForAsManyPackets(t *testing.T) {
 func TestTicksGivenUpAfterAStallCountAsMissed(t *testing.T) {
 	// With so long a period, the real time between these calls is nothing.
 	const period = time.Hour
-	m, y := NewMeter(1), &tally{}
+	m, y := NewMeter(1, period), &tally{}
 	m.count(y)
 	for _, late := range []time.Duration{3 * period, 0} {
 		m.beforeTick("main")
@@ -38,6 +38,18 @@ func TestTicksGivenUpAfterAStallCountAsMissed(t *testing.T) {
 	assert.Equal(t, 1, y.late)
 	assert.Equal(t, 2, y.givenUp)
 	assert.Equal(t, 0.75, y.costs(period, 0, 1).MissedTickShare)
+}
+
+func TestTheFloorRepeatsTheLastSnapshotThroughTicksThatSendNothing(t *testing.T) {
+	m := NewMeter(1, time.Second)
+	var snapshot link.Batch
+	snapshot.Add(link.Addr{}, make([]byte, 72))
+	for _, batch := range []*link.Batch{&snapshot, {}} {
+		m.beforeTick("main")
+		m.beforeSend("main")
+		m.afterSend(extension.Tick{Session: "main", Period: time.Hour, Batch: batch})
+		assert.Equal(t, []int{72}, m.latest(nil))
+	}
 }
 
 func TestFloorDeliversDatagramsOfTheSameSizes(t *testing.T) {
