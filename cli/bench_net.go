@@ -76,6 +76,10 @@ func (c *benchNetCommand) Run(env *environment, parsed *kong.Context) error {
 	if r.ConnectedAtEnd < r.Players {
 		return fmt.Errorf("only %d of %d players were connected at the end", r.ConnectedAtEnd, r.Players)
 	}
+	if r.ChecksumMismatches > 0 {
+		return fmt.Errorf("%d snapshots failed their checksum, so a client's state differed from the server's; "+
+			"this is a fault in the engine, which the same flags will repeat", r.ChecksumMismatches)
+	}
 	return nil
 }
 

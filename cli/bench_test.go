@@ -14,6 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/replica/driver"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/netsys"
 )
 
@@ -89,6 +92,23 @@ func TestBenchNetFailsIfPlayersAreLost(t *testing.T) {
 		assert.Contains(t, in.stderr.String(), "only 0 of 2 players", link)
 		assert.True(t, json.Valid([]byte(in.stdout.String())), link)
 	}
+}
+
+func TestBenchNetReportsAndFailsOnAChecksumMismatch(t *testing.T) {
+	app := paddles()
+	app.Bot = func(c *client.Client, seed uint64) func() {
+		think, frames := paddles().Bot(c, seed), 0
+		return func() {
+			think()
+			if frames++; frames == 30 { // this spoils the baseline of the next delta
+				(*driver.Client)(c).Core().Newest(c.Controlled()).Words()[schema.EngineWords] += 500
+			}
+		}
+	}
+	report, stderr := askJSON(t, app, "bench net"+briefly, exitFailed)
+	assert.Positive(t, report["checksum_mismatches"])
+	assert.EqualValues(t, 2, report["connected_at_end"])
+	assert.Contains(t, stderr, "checksum")
 }
 
 func TestBenchTraceReportsOnAFile(t *testing.T) {
