@@ -103,7 +103,7 @@ func netRows(r *benchmark.NetReport) []row {
 		{"held", percent(r.HeldShare)},
 		{"input queue, ms", r.InputQueueMS.String()},
 		{"view delay, ms", r.ViewDelayMS.String()},
-		{"corrections", fmt.Sprintf("%d, and %d unexplained", r.Corrections, r.CorrectionsUnexplained)},
+		{"corrections", fmt.Sprintf("%d, of which %d unexplained", r.Corrections, r.CorrectionsUnexplained)},
 		{"remote error, m", r.RemoteError.String()},
 		{"artifacts", percent(r.ArtifactShare)},
 		{"extrapolated", percent(r.ExtrapolatedShare)},

@@ -226,6 +226,7 @@ func (m *netMeter) end(measured time.Duration) *NetReport {
 		w.inputs.until = w.Inputs()
 		r.UpBytesPerS += float64(now.BytesUp-w.before.BytesUp+(now.PacketsUp-w.before.PacketsUp)*serialize.HeaderBytes) * perPlayerSecond
 		r.Corrections += now.Corrections - w.before.Corrections
+		r.CorrectionsUnexplained += now.UnexplainedCorrections - w.before.UnexplainedCorrections
 		r.FullSnapshots += now.FullSnapshots - w.before.FullSnapshots
 	}
 	m.frames.report(r)
@@ -241,12 +242,11 @@ func (m *netMeter) drained() bool {
 	return true
 }
 
-// settle reports the rest. Faults count over the whole run, the warm-up too.
+// settle reports the rest. Mismatches and reconnects count over the whole run, the warm-up too.
 func (m *netMeter) settle(r *NetReport) {
 	for _, w := range m.watchers {
 		stats := w.Stats()
 		r.ChecksumMismatches += stats.ChecksumMismatches
-		r.CorrectionsUnexplained += stats.UnexplainedCorrections
 		r.Reconnects += stats.Reconnects
 		w.inputs.report(r)
 		w.events.report(r)

@@ -68,16 +68,28 @@ func TestTheMeasuresSeeAGameWithItsOwnPosition(t *testing.T) {
 
 	assert.Greater(t, blobs(game.Setup, replica.Switches{NoInterpolation: true}).ArtifactShare, 0.5)
 
-	// Each world counts steps on its own, so the server's and a client's disagree.
-	drifting := func(g *netsys.Game) {
-		game.Setup(g)
-		steps := 0
-		netsys.Predict(g, func(_ netsys.Step, _ game.Input, e struct{ Place *game.Place }) {
-			steps++
-			e.Place.At.X += float32(steps%7) / 100
-		})
-	}
-	assert.Positive(t, blobs(drifting, replica.Switches{}).CorrectionsUnexplained)
+	assert.Positive(t, blobs(driftingBlobs, replica.Switches{}).CorrectionsUnexplained)
+}
+
+// driftingBlobs has each world count steps on its own, so the server's and a client's disagree.
+func driftingBlobs(g *netsys.Game) {
+	game.Setup(g)
+	steps := 0
+	netsys.Predict(g, func(_ netsys.Step, _ game.Input, e struct{ Place *game.Place }) {
+		steps++
+		e.Place.At.X += float32(steps%7) / 100
+	})
+}
+
+func TestUnexplainedCorrectionsAreAmongTheCorrections(t *testing.T) {
+	// The warm-up and the drain are each longer than the measured time.
+	r, err := Net(t.Context(), NetConfig{
+		Workload: Workload{Setup: driftingBlobs, Bot: game.Bot, Players: 4, Seed: 1},
+		Duration: NetWarmUp + minDrain/2, Link: netsim.Config{RTT: 100 * time.Millisecond},
+	})
+	require.NoError(t, err)
+	assert.Positive(t, r.CorrectionsUnexplained)
+	assert.LessOrEqual(t, r.CorrectionsUnexplained, r.Corrections)
 }
 
 func TestAnEventAboutAnEntityIsOwedOnlyToThoseWhoSeeIt(t *testing.T) {
