@@ -133,8 +133,9 @@ func (a *collider) yield(t netsys.Tick) {
 	push := a.push.Normalize().Scale(min(a.push.Length(), pushSpeed*t.Dt))
 	half := geom.Vec3{X: a.Radius, Y: geom.Mul(a.Height, 0.5), Z: a.Radius}
 	// The box is lifted by a hair, so that the floor that it stands on does not count.
-	center := a.position.Add(geom.Vec3{Y: half.Y + slideSkin})
-	if _, blocked := t.Level.Sweep(center, push.AddScaled(push.Normalize(), slideSkin), half); !blocked {
+	skin := skinAt(*a.position)
+	center := a.position.Add(geom.Vec3{Y: half.Y + skin})
+	if _, blocked := t.Level.Sweep(center, push.AddScaled(push.Normalize(), skin), half); !blocked {
 		*a.position = a.position.Add(push)
 	}
 }

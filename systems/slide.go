@@ -1,23 +1,36 @@
 package systems
 
-import "github.com/retick/retick/geom"
+import (
+	"math"
+
+	"github.com/retick/retick/geom"
+)
 
 const (
-	// slideSkin is the gap, in metres, that a body leaves to what stops it. Without one, rounding
-	// would sink it into a wall, and it would catch on the seam to the next. A float32 resolves the
-	// gap to about 4 km from the origin.
-	slideSkin = 1.0 / 1024
 	// maxSlideHits bounds the surfaces and stairs met in one step. What is left of the move is lost.
 	maxSlideHits = 16
 	// minFloorNormal is the cosine of the steepest slope that can be stood on, about 45°.
 	minFloorNormal = 0.7
 )
 
+// skinAt is the gap, in metres, that a body at a place leaves to what stops it. Without one, rounding would sink
+// it into a wall, and it would catch on the seam to the next. The gap is a millimetre while a float32 resolves
+// that. From 16,384 m on it is two of the float's steps, so that it still holds where the steps double.
+func skinAt(at geom.Vec3) float32 {
+	const exponentBits = 0x7f800000
+	farthest := max(at.X, -at.X, at.Y, -at.Y, at.Z, -at.Z)
+	if farthest < 1<<14 {
+		return 1.0 / 1024
+	}
+	return math.Float32frombits(math.Float32bits(farthest)&exponentBits) / (1 << 22)
+}
+
 // slider moves an upright box through a level. It only ever goes where a sweep found room.
 type slider struct {
 	level          geom.Level
 	half           geom.Vec3
 	stepHeight     float32
+	skin           float32
 	feet, velocity geom.Vec3
 	grounded       bool
 }
@@ -51,8 +64,8 @@ func (s *slider) slide(move geom.Vec3) {
 // within two skins it stays put, so that resting on a surface or pushing at one changes no bit.
 func (s *slider) approach(move geom.Vec3, hit geom.Hit) float32 {
 	closing := -move.Dot(hit.Normal)
-	if geom.Mul(closing, hit.Fraction) > 2*slideSkin {
-		fraction := hit.Fraction - slideSkin/closing
+	if geom.Mul(closing, hit.Fraction) > 2*s.skin {
+		fraction := hit.Fraction - s.skin/closing
 		s.feet = s.feet.AddScaled(move, fraction)
 		return fraction
 	}
@@ -91,14 +104,14 @@ func deflect(v, normal, previous geom.Vec3) geom.Vec3 {
 // climb puts the body on the edge of what it hit, if that is a stair. It looks for the tread first:
 // that rules out a wall with one sweep, and needs no more headroom than this stair does.
 func (s *slider) climb(move geom.Vec3, hit geom.Hit) bool {
-	across := move.Scale(hit.Fraction).AddScaled(hit.Normal, -slideSkin)
+	across := move.Scale(hit.Fraction).AddScaled(hit.Normal, -s.skin)
 	across.Y = 0
-	highest := s.stepHeight + 2*slideSkin
+	highest := s.stepHeight + 2*s.skin
 	tread, found := s.sweep(s.feet.Add(across).Add(geom.Vec3{Y: highest}), geom.Vec3{Y: -highest})
 	if !found || tread.Fraction == 0 || !isFloor(tread.Normal) {
 		return false
 	}
-	rise := geom.Vec3{Y: geom.Mul(highest, 1-tread.Fraction) + slideSkin}
+	rise := geom.Vec3{Y: geom.Mul(highest, 1-tread.Fraction) + s.skin}
 	raised := s.feet.Add(rise)
 	if !s.isFree(raised, across) || !s.isFree(s.feet, rise) {
 		return false
@@ -109,7 +122,7 @@ func (s *slider) climb(move geom.Vec3, hit geom.Hit) bool {
 
 // keepToGround follows the floor down by up to a stair, or finds that there is none.
 func (s *slider) keepToGround() {
-	down := geom.Vec3{Y: -s.stepHeight - 4*slideSkin}
+	down := geom.Vec3{Y: -s.stepHeight - 4*s.skin}
 	hit, found := s.sweep(s.feet, down)
 	s.velocity.Y, s.grounded = 0, found && isFloor(hit.Normal)
 	if s.grounded {
@@ -120,7 +133,7 @@ func (s *slider) keepToGround() {
 // easeOut backs a skin out of a surface that the body overlaps, as after a teleport or a push. One
 // that it only touches, it does not reach again before the very end of the way back.
 func (s *slider) easeOut(normal geom.Vec3) {
-	out := s.feet.AddScaled(normal, slideSkin)
+	out := s.feet.AddScaled(normal, s.skin)
 	back := s.center(s.feet).Sub(s.center(out))
 	if hit, found := s.sweep(out, back); found && hit.Fraction < 1 && s.isFree(s.feet, out.Sub(s.feet)) {
 		s.feet = out

@@ -27,8 +27,8 @@ type Movement struct {
 	// StepHeight (0.45 m) is the highest stair that is walked up or down.
 	StepHeight float32
 	// The body is an axis-aligned box that reaches Radius (0.4 m) to each side, and is Height (1.8 m)
-	// or CrouchHeight (1.2 m) tall. It stops a millimetre short of walls and floors, so an opening
-	// must be a little larger than the body.
+	// or CrouchHeight (1.2 m) tall. It stops a millimetre short of walls and floors, and more beyond
+	// 16 km from the origin, so an opening must be a little larger than the body.
 	Radius, Height, CrouchHeight float32
 }
 
@@ -63,7 +63,7 @@ func (m *Movement) fillDefaults() {
 }
 
 func (m *Movement) travel(dt float32, level geom.Level, in components.Input, w Walker) {
-	s := slider{level: level, feet: w.Body.Position, velocity: w.Velocity.Linear, stepHeight: m.StepHeight}
+	s := slider{level: level, feet: w.Body.Position, velocity: w.Velocity.Linear, stepHeight: m.StepHeight, skin: skinAt(w.Body.Position)}
 	s.grounded = w.Flags.Has(components.Grounded) && s.velocity.Y <= 0
 	crouching := m.takeStance(&s, in.Pressed(components.Crouch), w.Flags.Has(components.Crouching))
 	if s.grounded {
