@@ -36,7 +36,8 @@ type Movement struct {
 const pitchLimit = 89 * (1 << 16) / 360
 
 // Walk applies one input for dt seconds: it looks, runs, jumps, crouches, falls, slides along walls
-// and takes stairs. A nil level is open space.
+// and takes stairs. A nil level is open space. With the level of a step or a tick, a solid entity
+// that rises into the walker lifts it.
 //
 // All its state is in the walker's components, and it gives the same bits on every machine, so the
 // server and a predicting client both call it. To knock a walker back, add to its velocity.
@@ -65,7 +66,12 @@ func (m *Movement) fillDefaults() {
 func (m *Movement) travel(dt float32, level geom.Level, in components.Input, w Walker) {
 	s := slider{level: level, feet: w.Body.Position, velocity: w.Velocity.Linear, stepHeight: m.StepHeight, skin: skinAt(w.Body.Position)}
 	s.grounded = w.Flags.Has(components.Grounded) && s.velocity.Y <= 0
-	crouching := m.takeStance(&s, in.Pressed(components.Crouch), w.Flags.Has(components.Crouching))
+	crouching := w.Flags.Has(components.Crouching)
+	s.half = m.half(crouching)
+	s.rideLift()
+	// It crouches by choice, or for lack of headroom.
+	crouching = in.Pressed(components.Crouch) || crouching && !s.isFree(s.feet, geom.Vec3{Y: m.Height - m.CrouchHeight})
+	s.half = m.half(crouching)
 	if s.grounded {
 		s.velocity.Y = 0
 		if in.Pressed(components.Jump) {
@@ -87,14 +93,13 @@ func (m *Movement) travel(dt float32, level geom.Level, in components.Input, w W
 	w.Flags.Set(components.Crouching, crouching)
 }
 
-// takeStance sizes the body, and reports whether it crouches, by choice or for lack of headroom.
-func (m *Movement) takeStance(s *slider, wish, was bool) (crouching bool) {
-	s.half = geom.Vec3{X: m.Radius, Y: geom.Mul(m.CrouchHeight, 0.5), Z: m.Radius}
-	if wish || was && !s.isFree(s.feet, geom.Vec3{Y: m.Height - m.CrouchHeight}) {
-		return true
+// half is half the size of the body in a stance.
+func (m *Movement) half(crouching bool) geom.Vec3 {
+	height := m.Height
+	if crouching {
+		height = m.CrouchHeight
 	}
-	s.half.Y = geom.Mul(m.Height, 0.5)
-	return false
+	return geom.Vec3{X: m.Radius, Y: geom.Mul(height, 0.5), Z: m.Radius}
 }
 
 // wishedVelocity returns the velocity in XZ that the input asks for.

@@ -1,10 +1,14 @@
 package game
 
 import (
+	"reflect"
+	"slices"
+
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/spatial"
+	"github.com/retick/retick/internal/store"
 )
 
 // A Level is what steps and systems collide with: the fixed geometry, and the solid entities where they
@@ -22,6 +26,7 @@ type Level struct {
 	reach   float32
 	grid    spatial.Grid
 	spans   [][]spatial.Point
+	found   []geom.Box
 }
 
 type solid struct {
@@ -29,41 +34,89 @@ type solid struct {
 	box    geom.Box
 }
 
+// holds reports whether a box overlaps the solid. It rounds as a sweep does, so that the two agree.
+func (s *solid) holds(center, half geom.Vec3) bool {
+	return geom.Box{Min: s.box.Min.Sub(half), Max: s.box.Max.Add(half)}.Overlaps(geom.Box{Min: center, Max: center})
+}
+
 // Refresh makes the next sweep look up where the solids are.
 func (l *Level) Refresh() { l.current = false }
 
 // Sweep implements geom.Level.
-func (l *Level) Sweep(from, move, half geom.Vec3) (first geom.Hit, met bool) {
+func (l *Level) Sweep(from, move, half geom.Vec3) (geom.Hit, bool) {
+	first, met, solid := l.sweep(from, move, half, false)
+	l.Touched = l.Touched || solid != 0
+	return first, met
+}
+
+// sweep also returns the solid that it met, if any. Going out, it passes through those that the box starts in.
+func (l *Level) sweep(from, move, half geom.Vec3, out bool) (first geom.Hit, met bool, winner ecs.Entity) {
 	if fixed := l.space.rules.fixedLevel; fixed != nil {
 		first, met = fixed.Sweep(from, move, half)
 	}
-	if !l.current {
-		l.gather()
+	if !l.hasSolids() {
+		return first, met, 0
 	}
-	if len(l.solids) == 0 {
-		return first, met
-	}
-	// Ties go to the lowest entity, so that a client, whose tables are in another order, agrees.
-	var winner ecs.Entity
 	l.spans = l.grid.Along(from, move, l.reach+half.X+half.Z, l.spans[:0])
 	for _, span := range l.spans {
 		for _, p := range span {
 			s := &l.solids[p.ID]
 			hit, ok := s.box.Sweep(from, move, half)
-			if ok && s.entity != l.Mover && (!met || hit.Fraction < first.Fraction || hit.Fraction == first.Fraction && s.entity < winner) {
-				first, met, winner, l.Touched = hit, true, s.entity, true
+			if !ok || s.entity == l.Mover || out && s.holds(from, half) {
+				continue
+			}
+			// Ties go to the lowest entity, so that a client, whose tables are in another order, agrees.
+			if !met || hit.Fraction < first.Fraction || hit.Fraction == first.Fraction && s.entity < winner {
+				first, met, winner = hit, true, s.entity
 			}
 		}
 	}
-	return first, met
+	return first, met, winner
 }
 
 // Blocks reports whether anything lies between two points. Asking does not count as touching a solid.
 func (l *Level) Blocks(from, to geom.Vec3) bool {
-	touched := l.Touched
-	_, blocked := l.Sweep(from, to.Sub(from), geom.Vec3{})
-	l.Touched = touched
+	_, blocked, _ := l.sweep(from, to.Sub(from), geom.Vec3{}, false)
 	return blocked
+}
+
+// SweepOut is Sweep through the solids that the box starts in, and does not count as touching one. The stock walker
+// finds this method and SolidsIn by their names, to ride lifts.
+func (l *Level) SweepOut(from, move, half geom.Vec3) (geom.Hit, bool) {
+	first, met, _ := l.sweep(from, move, half, true)
+	return first, met
+}
+
+// SolidsIn lists the solids that a box overlaps, in no order and until the next call. It leaves out walkers: one
+// that a system moves would lift itself, and two that overlap would lift each other, without end.
+func (l *Level) SolidsIn(center, half geom.Vec3) []geom.Box {
+	if !l.hasSolids() {
+		return nil
+	}
+	l.found, l.spans = l.found[:0], l.grid.Around(center, l.reach+half.X+half.Z, l.spans[:0])
+	for _, span := range l.spans {
+		for _, p := range span {
+			if s := &l.solids[p.ID]; s.holds(center, half) && s.entity != l.Mover && !l.walks(s.entity) {
+				l.found = append(l.found, s.box)
+			}
+		}
+	}
+	return l.found
+}
+
+func (l *Level) walks(e ecs.Entity) bool {
+	has := func(component reflect.Type) bool {
+		id := slices.Index(l.space.world.Types(), component)
+		return id >= 0 && l.space.world.Pointer(store.Entity(e), store.ComponentID(id)) != nil
+	}
+	return has(reflect.TypeFor[components.Velocity]()) && has(reflect.TypeFor[components.Flags]())
+}
+
+func (l *Level) hasSolids() bool {
+	if !l.current {
+		l.gather()
+	}
+	return len(l.solids) > 0
 }
 
 func (l *Level) gather() {
