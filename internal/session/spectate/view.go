@@ -9,6 +9,7 @@ import (
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick/relevance"
 	"github.com/retick/retick/internal/tick/stream"
@@ -106,6 +107,22 @@ func (v *View) visible(index uint32) (*schema.Layout, []int32) {
 	return v.history.Schema.Layout(state.LayoutID()).Visible[schema.Everyone], state.Words()
 }
 
+// extent leaves out what is touchable, since a spectator predicts nothing.
+func (v *View) extent(layout *schema.Layout, words []int32) relevance.Extent {
+	if !v.rules.Shootable(layout) {
+		return relevance.Extent{}
+	}
+	var body rewind.Body
+	if part, ok := layout.Part(v.rules.Hitboxes); ok {
+		body.Set = uint8(words[part.Start])
+	}
+	if part, ok := layout.Part(v.rules.Solid); ok {
+		half := schema.Slot{Len: 3, Word: part.Start, Step: part.Fields[0].Step}
+		body.Solid = half.Vector(words)
+	}
+	return relevance.Extent{Half: v.scene.HalfOf(&v.rules.Shapes, &body)}
+}
+
 // fillScene fills the scene, once a tick and only if someone follows a player.
 func (v *View) fillScene(typical *relevance.Viewer) {
 	if v.filled == v.history.Now() {
@@ -119,7 +136,7 @@ func (v *View) fillScene(typical *relevance.Viewer) {
 	}
 	for index := range v.public.All() {
 		layout, words := v.visible(index)
-		s.Put(index, layout, layout.Position.Vector(words), false)
+		s.Put(index, layout, layout.Position.Vector(words), v.extent(layout, words), false)
 	}
 	s.Build(len(v.followers), typical)
 }

@@ -20,8 +20,12 @@ type limits struct {
 	cone        float32 // the cosine of half the view, times its own magnitude
 }
 
+func halfView(r game.Distances, degrees float32) geom.Angle {
+	return geom.Degrees(min(geom.Mul(r.FieldOfView, 0.5)+degrees, 180))
+}
+
 func makeLimits(r game.Distances, factor, degrees float32) limits {
-	_, cos := geom.Degrees(min(geom.Mul(r.FieldOfView, 0.5)+degrees, 180)).SinCos()
+	_, cos := halfView(r, degrees).SinCos()
 	radius, far := r.Radius*factor, max(r.Far, r.Radius)*factor
 	return limits{radius: radius * radius, far: far * far, cone: cos * max(cos, -cos)}
 }

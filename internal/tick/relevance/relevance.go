@@ -123,10 +123,26 @@ func (s *System) put(t *game.Table, row int) {
 		at = t.Position.Position(t.Pointer(t.Position.ID, row))
 	}
 	fresh := s.generations[index] != e.Generation() || t.Position != nil && s.arrives(index, at)
-	s.scene.Put(index, t.Layout, at, fresh)
+	s.scene.Put(index, t.Layout, at, s.extentOf(t, ecs.Entity(e)), fresh)
 	if s.generations[index] = e.Generation(); t.Shootable {
 		s.scene.Shootable.Add(index)
 	}
+}
+
+func (s *System) extentOf(t *game.Table, e ecs.Entity) Extent {
+	extent := Extent{Touchable: s.touchable(t)}
+	if t.Shootable {
+		body, _ := s.game.Space().Body(e)
+		extent.Half = s.scene.HalfOf(&s.game.Rules().Shapes, &body)
+	}
+	return extent
+}
+
+// touchable reports whether a predicted entity can meet those of a table, so that its client needs the ones around it
+// wherever it looks from. Another kind of entity is another term here.
+func (s *System) touchable(t *game.Table) bool {
+	solid := s.game.Rules().Solid
+	return solid >= 0 && t.Layout.Mask.Has(solid)
 }
 
 // arrives reports whether an entity comes to its place from no place nearby: it had none that counted, or it has
@@ -192,15 +208,21 @@ func (s *System) includeOwn(p *game.Player, v *Viewer) {
 	}
 }
 
-// eye is where a player looks from, or last did.
+// eye is where a player looks from, or last did, and where its controlled entity is if that is another.
 func (s *System) eye(p *game.Player) Eye {
 	e, space := p.Viewpoint(), s.game.Space()
-	pose, placed := space.Pose(e)
-	if !placed {
-		return s.Viewer(p).LastEye()
+	var eye Eye
+	if pose, placed := space.Pose(e); placed {
+		t, _, _ := space.Locate(e)
+		eye = EyeOf(t.Layout, pose)
+	} else {
+		eye = s.Viewer(p).LastEye()
 	}
-	t, _, _ := space.Locate(e)
-	return EyeOf(t.Layout, pose)
+	if eye.Apart = false; e != p.Controlled() {
+		pose, placed := space.Pose(p.Controlled())
+		eye.Apart, eye.Predicted = placed, pose.Position
+	}
+	return eye
 }
 
 // Viewer is what a player is sent, as of the last update.

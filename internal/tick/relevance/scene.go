@@ -24,13 +24,18 @@ type Scene struct {
 
 	placed bitset.Set
 	blocks []block
-	// fresh is the placed ones that are new or have jumped, and so cannot wait for a player's turn.
+	// extents outlasts Remove, so that an entity that only changes its row does not seem to grow.
+	extents                []Extent
+	large, touchable       bitset.Set
+	anyLarge, anyTouchable bool
+	// fresh is the placed ones that are new, or have jumped or grown, and so cannot wait for a player's turn.
 	fresh         []spatial.Point
 	everShootable bitset.Set
 	anyPrivate    bool
 
-	byState [2]limits
-	reach   float32
+	byState, touchByState [2]limits
+	halfViews             [2]geom.Angle
+	reach, largeReach     float32
 
 	// The grid is built only in ticks in which it is worth that.
 	gridded bool
@@ -40,16 +45,20 @@ type Scene struct {
 
 // NewScene returns an empty scene.
 func NewScene(r game.Distances) *Scene {
+	touch := game.Distances{Radius: r.Radius * touchShare}
 	return &Scene{
-		byState: [2]limits{makeLimits(r, 1, 0), makeLimits(r, stayFactor, stayDegrees)},
-		reach:   max(r.Far, r.Radius) * stayFactor,
+		byState:      [2]limits{makeLimits(r, 1, 0), makeLimits(r, stayFactor, stayDegrees)},
+		touchByState: [2]limits{makeLimits(touch, 1, 0), makeLimits(touch, stayFactor, 0)},
+		halfViews:    [2]geom.Angle{halfView(r, 0), halfView(r, stayDegrees)},
+		reach:        max(r.Far, r.Radius) * stayFactor,
+		largeReach:   r.Radius * largeShare,
 	}
 }
 
 // Begin starts a tick whose entity indexes fit in that many words.
 func (s *Scene) Begin(words int) {
 	s.fresh = s.fresh[:0]
-	for _, set := range [...]*bitset.Set{&s.Alive, &s.Everywhere, &s.Private, &s.Shootable, &s.placed, &s.everShootable} {
+	for _, set := range [...]*bitset.Set{&s.Alive, &s.Everywhere, &s.Private, &s.Shootable, &s.placed, &s.everShootable, &s.large, &s.touchable} {
 		set.Grow(words)
 	}
 	for len(s.blocks) < words {
@@ -57,7 +66,7 @@ func (s *Scene) Begin(words int) {
 		for i := range empty.x {
 			empty.x[i] = nowhere()
 		}
-		s.blocks = append(s.blocks, empty)
+		s.blocks, s.extents = append(s.blocks, empty), append(s.extents, make([]Extent, 64)...)
 	}
 }
 
@@ -65,7 +74,7 @@ func nowhere() float32 { return float32(math.NaN()) }
 
 // Remove empties an index. One whose entity changes its kind must be emptied first.
 func (s *Scene) Remove(index uint32) {
-	for _, set := range [...]bitset.Set{s.Alive, s.Everywhere, s.Private, s.Shootable, s.placed} {
+	for _, set := range [...]bitset.Set{s.Alive, s.Everywhere, s.Private, s.Shootable, s.placed, s.large, s.touchable} {
 		set.Remove(index)
 	}
 	s.blocks[index>>6].x[index&63] = nowhere()
@@ -91,7 +100,7 @@ func scopeOf(l *schema.Layout) scope {
 }
 
 // Put adds an entity, or moves it. A fresh one is evaluated in this very tick.
-func (s *Scene) Put(index uint32, layout *schema.Layout, at geom.Vec3, fresh bool) {
+func (s *Scene) Put(index uint32, layout *schema.Layout, at geom.Vec3, extent Extent, fresh bool) {
 	s.Alive.Add(index)
 	switch scopeOf(layout) {
 	case private:
@@ -102,22 +111,28 @@ func (s *Scene) Put(index uint32, layout *schema.Layout, at geom.Vec3, fresh boo
 		s.placed.Add(index)
 		b, i := &s.blocks[index>>6], index&63
 		b.x[i], b.y[i], b.z[i] = at.X, at.Y, at.Z
-		if fresh {
+		if s.extend(index, extent) || fresh {
 			s.fresh = append(s.fresh, spatial.Point{Position: at, ID: index})
 		}
 	}
 }
 
-// holdsNear reports whether an index is placed within a distance of a point.
-func (s *Scene) holdsNear(index uint32, at geom.Vec3, distance float32) bool {
+func (s *Scene) position(index uint32) geom.Vec3 {
 	b, i := &s.blocks[index>>6], index&63
-	return at.Sub(geom.Vec3{X: b.x[i], Y: b.y[i], Z: b.z[i]}).LengthSquared() <= geom.Mul(distance, distance)
+	return geom.Vec3{X: b.x[i], Y: b.y[i], Z: b.z[i]}
 }
 
-// Reaches reports whether distance alone would make a new entity at a position relevant to an eye.
-func (s *Scene) Reaches(eye Eye, at geom.Vec3) bool {
-	g := s.gazeOf(eye)
-	_, in := g.test(at.X, at.Y, at.Z, 0)
+// holdsNear reports whether an index is placed within a distance of a point.
+func (s *Scene) holdsNear(index uint32, at geom.Vec3, distance float32) bool {
+	return at.Sub(s.position(index)).LengthSquared() <= geom.Mul(distance, distance)
+}
+
+// Reaches reports whether distance alone would make a new entity of no extent relevant to an eye.
+func (s *Scene) Reaches(eye Eye, at geom.Vec3) bool { return s.reaches(eye, at, Extent{}) }
+
+func (s *Scene) reaches(eye Eye, at geom.Vec3, extent Extent) bool {
+	v := s.sightOf(eye)
+	_, in := v.test(at, extent, 0)
 	return in != 0 || !eye.Placed
 }
 
@@ -136,6 +151,8 @@ const (
 func (s *Scene) Build(evaluations int, typical *Viewer) {
 	s.everShootable.Union(s.Shootable)
 	_, s.anyPrivate = s.Private.Next(0)
+	_, s.anyLarge = s.large.Next(0)
+	_, s.anyTouchable = s.touchable.Next(0)
 	found := max(typical.Relevant.Len()-s.Everywhere.Len(), 0)
 	if s.gridded = s.placed.Len()*buildCost+evaluations*found*gridCost < evaluations*64*len(s.blocks)*sweepCost(); s.gridded {
 		s.buildGrid()
@@ -146,13 +163,12 @@ func (s *Scene) buildGrid() {
 	const cellsAcross = 12
 	s.points = s.points[:0]
 	for index := range s.placed.All() {
-		b, i := &s.blocks[index>>6], index&63
-		s.points = append(s.points, spatial.Point{Position: geom.Vec3{X: b.x[i], Y: b.y[i], Z: b.z[i]}, ID: index})
+		s.points = append(s.points, spatial.Point{Position: s.position(index), ID: index})
 	}
 	s.grid.Build(s.points, 2*s.reach/cellsAcross)
 }
 
-// gather fills in and near with what an eye sees, given what was relevant to it.
+// gather fills in and near with the centres that an eye sees, given what was relevant to it.
 func (s *Scene) gather(eye Eye, was, in, near bitset.Set) {
 	g := s.gazeOf(eye)
 	if !s.gridded {

@@ -16,6 +16,9 @@ type Eye struct {
 	Position geom.Vec3
 	// Forward is the level direction of view, or zero for one who sees only the radius.
 	Forward geom.Vec3
+	// Apart is set for a player who predicts another entity than it looks from, and Predicted is where that is.
+	Apart     bool
+	Predicted geom.Vec3
 }
 
 // EyeOf is the eye of an entity with a layout, in a pose.
@@ -72,6 +75,7 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 	if v.flips == nil {
 		v.flips = make([]flip, 0, usualFlips)
 	}
+	eye.Apart = eye.Apart && s.anyTouchable
 	turned := eye.Forward != v.eye.Forward && eye.Forward.Dot(v.eye.Forward) < sharpTurn
 	if due || turned || !v.evaluated || len(s.fresh) > manyFresh || v.moved(s, eye) {
 		v.evaluate(s, eye, veto)
@@ -80,9 +84,12 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 	if s.anyPrivate {
 		v.Relevant.Subtract(s.Private)
 	}
-	g := s.gazeOf(eye)
+	sight, extended := s.sightOf(eye), s.anyLarge || eye.Apart
 	for _, p := range s.fresh {
-		near, in := g.test(p.Position.X, p.Position.Y, p.Position.Z, 0)
+		near, in := sight.view.test(p.Position.X, p.Position.Y, p.Position.Z, 0)
+		if extended && near == 0 {
+			near, in = sight.test(p.Position, s.extents[p.ID], 0)
+		}
 		if in |= bit(!eye.Placed); veto != nil && in != 0 {
 			in = bit(veto(p.ID))
 		}
@@ -117,13 +124,16 @@ func (v *Viewer) LastEye() Eye { return v.eye }
 
 func (v *Viewer) moved(s *Scene, eye Eye) bool {
 	const slack = (stayFactor - 1) * (stayFactor - 1)
-	return eye.Placed != v.eye.Placed || eye.Position.Sub(v.eye.Position).LengthSquared() > s.byState[0].radius*slack
+	far := func(a, b geom.Vec3) bool { return a.Sub(b).LengthSquared() > s.byState[0].radius*slack }
+	return eye.Placed != v.eye.Placed || far(eye.Position, v.eye.Position) ||
+		eye.Apart && (!v.eye.Apart || far(eye.Predicted, v.eye.Predicted))
 }
 
 func (v *Viewer) evaluate(s *Scene, eye Eye, veto Veto) {
 	v.evaluated, v.eye = true, eye
 	if eye.Placed {
 		s.gather(eye, v.shown, v.Relevant, v.Near)
+		s.gatherExtents(eye, v.shown, v.Relevant, v.Near)
 	} else {
 		copy(v.Relevant, s.placed)
 		clear(v.Near)

@@ -27,7 +27,7 @@ func reach(radius, far, fieldOfView float32) game.Distances {
 func fill(s *Scene, places []geom.Vec3, fresh int) {
 	s.Begin(bitset.Words(len(places)))
 	for i, at := range places {
-		s.Put(uint32(i), placed, at, i >= fresh)
+		s.Put(uint32(i), placed, at, Extent{}, i >= fresh)
 		s.Shootable.Add(uint32(i))
 	}
 	s.Build(1, &Viewer{})

@@ -27,7 +27,7 @@ func (s *System) AppendWitnesses(list []wire.PlayerID, e ecs.Entity) ([]wire.Pla
 		return s.appendViewers(list, e), t.Layout
 	}
 	for _, p := range state.Players {
-		if s.wouldSee(p, e, t.Layout) {
+		if s.wouldSee(p, e, t) {
 			list = append(list, p.ID())
 		}
 	}
@@ -44,15 +44,16 @@ func (s *System) appendViewers(list []wire.PlayerID, e ecs.Entity) []wire.Player
 }
 
 // wouldSee answers for one living entity what the next update will find, were the entity new to it.
-func (s *System) wouldSee(p *game.Player, e ecs.Entity, layout *schema.Layout) bool {
-	switch scope := scopeOf(layout); {
+func (s *System) wouldSee(p *game.Player, e ecs.Entity, t *game.Table) bool {
+	switch scope := scopeOf(t.Layout); {
 	case scope == everywhere || s.game.State().Owner(e) == p:
 		return true
 	case scope == private:
-		return p.Team() != 0 && s.teamOfSecret(e, layout) == p.Team()
+		return p.Team() != 0 && s.teamOfSecret(e, t.Layout) == p.Team()
 	}
 	visible := s.game.Rules().Visible
-	return e == p.ChosenViewpoint() || s.scene.Reaches(s.eye(p), s.game.Space().Position(e)) && (visible == nil || visible(p, e))
+	return e == p.ChosenViewpoint() ||
+		s.scene.reaches(s.eye(p), s.game.Space().Position(e), s.extentOf(t, e)) && (visible == nil || visible(p, e))
 }
 
 // retakeWitnesses follows an update, for the events whose entities are still in the same life. See game.EmitAbout.
