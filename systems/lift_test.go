@@ -214,6 +214,16 @@ func TestDoorLiftsNobodyWhoJumpsInIt(t *testing.T) {
 	}
 }
 
+func TestWalkerInADoorFallsWhenItsFloorGoes(t *testing.T) {
+	s := newShaft(t, geom.Vec3{Y: 0.1})
+	floor := s.add(platform)
+	s.settle()
+	s.add(block(-2, 0, -0.1, 2, 3, 0.1))
+	s.World().Despawn(floor)
+	s.settle()
+	assert.Less(t, s.rider.Position.Y, float32(-1))
+}
+
 func TestSolidWalkersLiftNeitherThemselvesNorEachOther(t *testing.T) {
 	s := newShaft(t, geom.Vec3{}, ground)
 	walkers := ecs.NewView[systems.Walker](s.World())
