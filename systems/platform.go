@@ -115,8 +115,7 @@ func (p *platforms) carry(t netsys.Tick, entities *netsys.SortedView[rideable]) 
 		move := platform.Velocity.Linear.Scale(t.Dt)
 		arm := r.Body.Position.Sub(platform.Body.Position.Sub(move))
 		arm.Y = 0
-		s := slider{level: t.Level, feet: r.Body.Position}
-		p.walker.takeStance(&s, r.Flags.Has(components.Crouching), false)
+		s := slider{level: t.Level, half: p.walker.half(r.Flags.Has(components.Crouching)), skin: skinAt(r.Body.Position), feet: r.Body.Position}
 		// It goes up or down first, since a platform that has risen overlaps it until then.
 		s.slide(geom.Vec3{Y: move.Y})
 		move.Y = 0

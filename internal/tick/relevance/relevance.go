@@ -139,10 +139,10 @@ func (s *System) extentOf(t *game.Table, e ecs.Entity) Extent {
 }
 
 // touchable reports whether a predicted entity can meet those of a table, so that its client needs the ones around it
-// wherever it looks from. Another kind of entity is another term here.
+// wherever it looks from.
 func (s *System) touchable(t *game.Table) bool {
-	solid := s.game.Rules().Solid
-	return solid >= 0 && t.Layout.Mask.Has(solid)
+	rules := s.game.Rules()
+	return t.Mask().Has(rules.Solid) || rules.Rollback.On && rules.Simulated(t.Mask())
 }
 
 // arrives reports whether an entity comes to its place from no place nearby: it had none that counted, or it has
