@@ -301,6 +301,9 @@ func (c *Client) ServerTime() time.Duration {
 // RenderTime says at what time, and from which snapshots, the present frame was drawn.
 func (c *Client) RenderTime() history.RenderTime { return c.interpolator.clock.RenderTime }
 
+// PredictedTime is when the present frame shows the predicted entities. Without shared prediction it is a guess.
+func (c *Client) PredictedTime() history.Instant { return c.predictor.drawnTime() }
+
 // ViewTime is the render time on the session's clock.
 func (c *Client) ViewTime() time.Duration { return c.conn.welcome.Rate.Duration(c.RenderTime().At) }
 
@@ -373,5 +376,8 @@ func (c *Client) AppendEntities(list []ecs.Entity) []ecs.Entity {
 // AppendAwake appends the entities that the next frame may change, for a program that keeps a copy of
 // the world and cannot afford to look at the idle ones. Call it after the last Receive before that frame.
 func (c *Client) AppendAwake(list []ecs.Entity) []ecs.Entity {
+	if c.game == nil {
+		return list
+	}
 	return c.predictor.spawns.appendEntities(c.interpolator.mirror.appendAwake(list))
 }
