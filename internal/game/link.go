@@ -8,7 +8,7 @@ import (
 	"github.com/retick/retick/internal/store"
 )
 
-// MaxLinks bounds a chain of entities that are attached to each other, and so ends one that runs in a circle.
+// MaxLinks bounds a chain of linked entities. The links of a longer one, or of a circle, do not count.
 const MaxLinks = 8
 
 // A Link ties an entity to a parent, with which it moves. The zero value is none.
@@ -22,7 +22,19 @@ type Link struct {
 func (r *Rules) Links() bool { return r.Attachment >= 0 || r.Rider >= 0 }
 
 // Link is that of an entity in the world.
-func (s *Space) Link(e ecs.Entity) Link {
+func (s *Space) Link(e ecs.Entity) Link { return s.bounded(s.declaredLink(e)) }
+
+func (s *Space) bounded(link Link) Link {
+	top := link.Parent
+	for range MaxLinks {
+		if top = s.declaredLink(top).Parent; top == 0 {
+			return link
+		}
+	}
+	return Link{}
+}
+
+func (s *Space) declaredLink(e ecs.Entity) Link {
 	get := func(component int) schema.Value {
 		if component < 0 {
 			return nil
@@ -43,7 +55,7 @@ func (s *Space) LinkIn(l *schema.Layout, words []int32) Link {
 			part.Dequantize(schema.ValueOf(&s.rider), part.Of(words))
 		}
 	}
-	return linkOf(&s.attachment, &s.rider)
+	return s.bounded(linkOf(&s.attachment, &s.rider))
 }
 
 func linkOf(attachment *components.Attachment, rider *components.Rider) Link {

@@ -27,10 +27,12 @@ type place struct {
 	field     *schema.Field
 }
 
-// A streak is the ticks in a row in which a value has been rounded back to where it was.
+// A streak is the ticks in a row in which a value has been rounded back to where it was. A position or a velocity counts as
+// one value, since a ball that rolls on is no worse for a drift too slow to show.
 type streak struct {
-	rounded, lost float64
-	ticks         int
+	rounded [3]float64
+	lost    float64
+	ticks   int
 }
 
 // A streak counts once it has lasted this long, and lost this many steps.
@@ -49,7 +51,7 @@ func (c *precisionCheck) run() error {
 				// A default step is fine enough for a value that only eases toward another, as a wheel does.
 				if f := &column.Fields[i]; f.Kind == schema.Float && (f.Role == schema.Position || f.Role == schema.Velocity || f.HasStep()) {
 					for _, e := range t.Entities() {
-						if err := c.follow(place{e, column.ID, f}, column.Name, earlier); err != nil {
+						if err := c.follow(place{e, column.ID, f}, column.Type, earlier); err != nil {
 							return err
 						}
 					}
@@ -60,10 +62,15 @@ func (c *precisionCheck) run() error {
 	return nil
 }
 
-func (c *precisionCheck) follow(at place, component string, earlier map[place]streak) error {
+func (c *precisionCheck) follow(at place, component *schema.Type, earlier map[place]streak) error {
 	value, step := c.read(at), at.field.Step
-	s := streak{rounded: math.Round(value/step) * step, ticks: 1}
-	change := value - s.rounded
+	rounded := math.Round(value/step) * step
+	s, change, axis := streak{rounded: [3]float64{rounded}, ticks: 1}, value-rounded, 0
+	for i := range component.Fields {
+		if f := &component.Fields[i]; f.Role != "" && f.Role == at.field.Role {
+			s.rounded[axis], axis = math.Round(c.read(place{at.entity, at.component, f})/step), axis+1
+		}
+	}
 	if was, ok := earlier[at]; ok && was.rounded == s.rounded {
 		s.lost, s.ticks = was.lost+change, was.ticks+1
 	}
@@ -76,7 +83,7 @@ func (c *precisionCheck) follow(at place, component string, earlier map[place]st
 	}
 	return fmt.Errorf("%s.%s of entity %v has been stuck at %.4g for %d ticks: predicted code changes it by %.2g in each, and rounding it to its "+
 		`step of %.2g takes that back; give it a finer net:"step=…", or have the code set it to rest once it is this slow`,
-		component, at.field.Name, ecs.Entity(at.entity), s.rounded, s.ticks, change, step)
+		component.Name, at.field.Name, ecs.Entity(at.entity), rounded, s.ticks, change, step)
 }
 
 // adds tells code that adds to a value from code that sets it to a constant between two steps, which is harmless. It runs

@@ -29,24 +29,34 @@ import (
 // TestSoak mixes every fault with every kind of change. RETICK_SOAK=500 runs that many seeds, and
 // -run 'TestSoak/seed_17$' then repeats one.
 func TestSoak(t *testing.T) {
-	seeds := 12
-	if testing.Short() {
-		seeds = 1
-	}
-	if text := os.Getenv("RETICK_SOAK"); text != "" {
-		var err error
-		seeds, err = strconv.Atoi(text)
-		require.NoError(t, err, "RETICK_SOAK is a number of seeds")
-	}
-	for seed := range uint64(seeds) {
+	for seed := range soakSeeds(t) {
 		t.Run(fmt.Sprint("seed ", seed+1), func(t *testing.T) { newSoak(t, seed+1).run() })
 	}
 }
 
+func soakSeeds(t *testing.T) uint64 {
+	if text := os.Getenv("RETICK_SOAK"); text != "" {
+		seeds, err := strconv.ParseUint(text, 10, 64)
+		require.NoError(t, err, "RETICK_SOAK is a number of seeds")
+		return seeds
+	}
+	if testing.Short() {
+		return 1
+	}
+	return 12
+}
+
+func soakRate(seed uint64) history.Rate {
+	return []history.Rate{{Hz: 20, Every: 1}, {Hz: 60, Every: 3}, {Hz: 5, Every: 1}, {Hz: 20, Every: 2}, {Hz: 128, Every: 2}, {Hz: 1, Every: 1}}[(seed-1)%6]
+}
+
+// chance draws a soak's faults.
+type chance struct{ random *rand.Rand }
+
 type soak struct {
 	*meadow
+	chance
 	t       *testing.T
-	random  *rand.Rand
 	rate    history.Rate
 	guests  []*guest
 	ledgers map[wire.PlayerID]*stepLedger
@@ -74,9 +84,8 @@ type stepLedger struct {
 }
 
 func newSoak(t *testing.T, seed uint64) *soak {
-	rates := []history.Rate{{Hz: 20, Every: 1}, {Hz: 60, Every: 3}, {Hz: 5, Every: 1}, {Hz: 20, Every: 2}, {Hz: 128, Every: 2}, {Hz: 1, Every: 1}}
 	s := &soak{
-		t: t, random: rand.New(rand.NewPCG(seed, 0)), rate: rates[(seed-1)%6],
+		t: t, chance: chance{rand.New(rand.NewPCG(seed, 0))}, rate: soakRate(seed),
 		ledgers: map[wire.PlayerID]*stepLedger{}, restarts: map[string]int{},
 	}
 	config := servertest.Config{Seed: seed, TickRate: s.rate.Hz, SnapshotEvery: s.rate.Every}
@@ -133,20 +142,20 @@ func (s *soak) run() {
 	require.Zero(s.t, s.counts().InputsInvalid+s.counts().Resyncs)
 }
 
-func (s *soak) upTo(d time.Duration) time.Duration {
+func (s chance) upTo(d time.Duration) time.Duration {
 	return time.Duration(s.random.Int64N(int64(d))) + 1
 }
 
 // pause is a moment or some seconds.
-func (s *soak) pause() time.Duration {
+func (s chance) pause() time.Duration {
 	return s.upTo([]time.Duration{300 * ms, time.Second, 6 * time.Second}[s.random.IntN(3)])
 }
 
-func (s *soak) somewhere(reach float32) geom.Vec3 {
+func (s chance) somewhere(reach float32) geom.Vec3 {
 	return geom.Vec3{X: reach * (2*s.random.Float32() - 1), Z: reach * (2*s.random.Float32() - 1)}
 }
 
-func (s *soak) someLink() servertest.Link {
+func (s chance) someLink() servertest.Link {
 	some := func(most float64) float64 { return float64(s.random.IntN(2)) * most * s.random.Float64() }
 	return servertest.Link{
 		RTT: s.upTo(400 * ms), Jitter: s.upTo(40 * ms), Loss: some(0.3), Duplicate: some(0.2), Reorder: some(0.2), Burst: 1 + some(4),

@@ -19,21 +19,15 @@ func Place(g *game.Game) {
 
 // place starts from the top of the entity's chain, so the order of the rows makes no difference.
 func place(space *game.Space, e ecs.Entity) {
-	var chain [game.MaxLinks]ecs.Entity
-	n := 0
-	for link := space.Link(e); link.Parent != 0 && !link.Rides; link = space.Link(e) {
-		if n == len(chain) {
-			return
-		}
-		chain[n], e, n = e, link.Parent, n+1
+	link := space.Link(e)
+	if link.Parent == 0 || link.Rides {
+		return
 	}
-	for n--; n >= 0; n-- {
-		link := space.Link(chain[n])
-		if parent, placed := space.Pose(link.Parent); placed {
-			pose, _ := space.Pose(chain[n])
-			pose = link.Seat(pose, parent)
-			space.SetPose(chain[n], &pose)
-			space.SetVelocity(chain[n], space.Velocity(link.Parent))
-		}
+	place(space, link.Parent)
+	if parent, placed := space.Pose(link.Parent); placed {
+		pose, _ := space.Pose(e)
+		pose = link.Seat(pose, parent)
+		space.SetPose(e, &pose)
+		space.SetVelocity(e, space.Velocity(link.Parent))
 	}
 }
