@@ -103,9 +103,13 @@ func (s *rinkSoak) arrive() {
 		for e := range c.Appeared() {
 			listed[e] = true
 		}
-		require.Len(s.t, listed, c.World().Len())
-		for _, b := range bodies.All() {
-			require.Less(s.t, b.Body.At.Length(), float32(1e5))
+		if len(listed) != c.World().Len() {
+			s.t.Fatalf("player %d was told of %d entities and has %d", c.Player(), len(listed), c.World().Len())
+		}
+		for e, b := range bodies.All() {
+			if !(b.Body.At.Length() < 1e5) {
+				s.t.Fatalf("player %d draws entity %v at %v", c.Player(), e, b.Body.At)
+			}
 		}
 		for range client.Cues[whoosh](c.Client) {
 			s.whooshes[c]++

@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -61,8 +62,27 @@ func TestAHeadOnBumpWithSteadyInputsIsNotCorrected(t *testing.T) {
 	})
 }
 
-// Two clients with one link and frames in phase get the same snapshots. The one that hardly smooths shows the bare
-// prediction, so the difference between their pictures is the other's error.
+// errorsOf follows how far a client draws an entity from where the server has it at the time that is drawn. The function
+// that it returns must wait until the server has got there.
+func errorsOf(r *rink, c *servertest.Client, e ecs.Entity) func() []float32 {
+	truth := map[history.Tick]geom.Vec2{}
+	r.Sim().AroundTick = func(tick func()) {
+		tick()
+		truth[r.Sim().Session.Game().Now()] = discAt(r.World(), e)
+	}
+	r.RunTicks(2)
+	path, times := watchDisc(c, e), watch(c, c.Sim().PredictedTime)
+	return func() (errors []float32) {
+		for i, at := range *times {
+			if to, known := truth[at.Tick()+1]; known {
+				actual := truth[at.Tick()].Lerp(to, float32(at-at.Tick().Instant())/float32(history.PerTick))
+				errors = append(errors, actual.Distance((*path)[i]))
+			}
+		}
+		return errors
+	}
+}
+
 func TestAnotherPlayersSurpriseIsBlendedIn(t *testing.T) {
 	for name, surprise := range map[string]pedals{"a swerve": {Y: 1}, "the first touch of the ball": {X: 1}} {
 		t.Run(name, func(t *testing.T) {
@@ -74,38 +94,20 @@ func TestAnotherPlayersSurpriseIsBlendedIn(t *testing.T) {
 					client.SetInput(bob.Client, pedals{X: -1})
 					r.Run(time.Second)
 				}
-				type frame struct {
-					at, velocity geom.Vec2
-					corrected    float32
-				}
-				frames := watch(ann, func() (f frame) {
-					for c := range ann.Corrections() {
-						if c.Entity == watched {
-							f.corrected = c.Size
-						}
-					}
-					f.at, f.velocity = discAt(ann.World(), watched), part[discMotion](ann.World(), watched).Velocity
-					return f
-				})
+				measured := errorsOf(r, ann, watched)
 				r.Run(100 * ms)
 				client.SetInput(bob.Client, surprise)
 				r.Run(time.Second)
 
-				// A step can hold the entity's own speed, which is at most the top speed, and a quarter of the error.
-				var size, extra float32
-				for _, f := range *frames {
-					size += f.corrected
+				errors := measured()
+				var madeUp float32
+				for i := range errors[1:] {
+					madeUp = max(madeUp, errors[i]-errors[i+1])
 				}
-				for i, f := range (*frames)[1:] {
-					step, fastest := f.at.Distance((*frames)[i].at), float32(0)
-					for _, later := range (*frames)[i:min(i+8, len(*frames))] {
-						fastest = max(fastest, later.velocity.Length())
-					}
-					extra = max(extra, step-fastest/60)
-				}
-				assert.LessOrEqual(t, extra, size/4+0.002)
-				assert.True(t, size > 0 || r.link.RTT < 100*ms, "it was a surprise")
-				t.Logf("of an error of %.3f, a step held at most %.3f", size, extra)
+				assert.LessOrEqual(t, madeUp, slices.Max(errors)/4+0.001)
+				assert.True(t, slices.Max(errors) > 0.05 || r.link.RTT < 100*ms, "it was a surprise")
+				assert.Less(t, errors[len(errors)-1], float32(0.001))
+				t.Logf("of an error of %.3f, a step made up at most %.3f", slices.Max(errors), madeUp)
 
 				r.stop(ann, bob)
 				r.requireSameDiscs(ann)
