@@ -2,9 +2,11 @@
 // a callback, so the same code runs over a socket, in a browser and on a virtual clock. Package client is
 // its public face.
 //
-// [Client.Frame] gives the order of a frame. A client has three parts, none of which knows the others:
+// [Client.Frame] gives the order of a frame. A client has these parts:
 //
 //   - The connection shakes hands, reconnects, reads updates, and sends inputs and commands.
-//   - The predictor samples the controls, runs the player's own entity ahead of the server, and reconciles it.
-//   - The interpolator draws all other entities between snapshots, a little in the past.
+//   - The interpolator draws all entities between snapshots, a little in the past.
+//   - The predictor samples the controls, runs a simulation ahead of the server, and rolls it back. Its overlay draws
+//     the predicted components over the interpolator's.
+//   - The links put attached entities and riders on their parents, and the cues see that each effect plays once.
 package replica
