@@ -8,6 +8,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/replica/driver"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 )
@@ -20,10 +21,11 @@ type Client struct {
 	now  time.Duration
 
 	// told is set once JavaScript has had the whole world.
-	told   bool
-	awake  []ecs.Entity
-	values values
-	out    numbers
+	told    bool
+	awake   []ecs.Entity
+	catalog *catalog
+	values  values
+	out     numbers
 }
 
 // newClient needs the config's Setup, Version and Ticket.
@@ -32,6 +34,14 @@ func newClient(config replica.Config, now time.Duration, send func([]byte)) (c *
 	config.Rand, config.Send = rand.Reader, func(datagram []byte) { c.link.Up.Send(c.now, datagram) }
 	c.core, err = replica.New(config, now)
 	return c, err
+}
+
+// types can be called once the server's welcome has come.
+func (c *Client) types() *catalog {
+	if c.catalog == nil {
+		c.catalog = newCatalog(c.core.Game().Schema())
+	}
+	return c.catalog
 }
 
 // Receive takes a datagram from the socket.
@@ -58,7 +68,7 @@ func (c *Client) Frame(now time.Duration) numbers {
 
 // SetInput takes a value of one of the schema's inputs.
 func (c *Client) SetInput(index int, in numbers) error {
-	value, err := c.values.read(c.core.Game().Schema().Inputs, index, in)
+	value, err := c.values.read(c.types().inputs, index, in)
 	if err == nil {
 		c.core.SetInput(index, value)
 	}
@@ -67,11 +77,20 @@ func (c *Client) SetInput(index int, in numbers) error {
 
 // SendCommand queues a value of one of the schema's commands.
 func (c *Client) SendCommand(index int, in numbers) error {
-	value, err := c.values.read(c.core.Game().Schema().Commands, index, in)
+	value, err := c.values.read(c.types().commands, index, in)
 	if err != nil {
 		return err
 	}
 	return c.core.SendCommand(index, value)
+}
+
+// SetUnpredicted takes the indexes of the components that are no longer to have their entities predicted.
+func (c *Client) SetUnpredicted(components numbers) {
+	var set schema.Mask
+	for len(components) >= numberSize {
+		set |= 1 << uint(components.next())
+	}
+	c.core.Switches().Unpredicted = set
 }
 
 // Impair changes the simulated link.

@@ -37,7 +37,7 @@ func field(core *game.Game) {
 }
 
 // connect returns a client, and what runs one frame of it and of its session.
-func connect(t *testing.T) (c *Client, frame func() numbers) {
+func connect(t *testing.T, setup func(*game.Game)) (c *Client, frame func() numbers) {
 	t.Helper()
 	var (
 		now   time.Duration
@@ -50,11 +50,11 @@ func connect(t *testing.T) (c *Client, frame func() numbers) {
 		return welcome, 0, refusal
 	}})
 	require.NoError(t, err)
-	host, err = session.New(session.Config{Setup: field}, gate, 0)
+	host, err = session.New(session.Config{Setup: setup}, gate, 0)
 	require.NoError(t, err)
 	ticket, err := link.Issue(key, link.Claims{Account: "ada", Session: "main", Expires: epoch.Add(time.Hour)}, rand.Reader)
 	require.NoError(t, err)
-	c, err = newClient(replica.Config{Setup: field, Ticket: ticket}, 0, func(datagram []byte) {
+	c, err = newClient(replica.Config{Setup: setup, Ticket: ticket}, 0, func(datagram []byte) {
 		event := gate.Receive(now, link.Addr{Stream: 1}, datagram, nil)
 		if event.Reply != nil {
 			c.Receive(now, event.Reply)
@@ -79,16 +79,16 @@ func connect(t *testing.T) (c *Client, frame func() numbers) {
 }
 
 func TestIdleEntitiesAreNotInAFrame(t *testing.T) {
-	c, frame := connect(t)
+	c, frame := connect(t, field)
 	for range 1500 {
 		frame()
 	}
 	require.Equal(t, idleEntities, c.core.Game().State().World.Len())
-	assert.Len(t, frame(), 13*numberSize, "the head, and five empty lists")
+	assert.Len(t, frame(), 16*numberSize, "the head, and eight empty lists")
 }
 
 func TestTheSimulatedLinkAddsItsRoundTrip(t *testing.T) {
-	c, frame := connect(t)
+	c, frame := connect(t, field)
 	assert.ErrorContains(t, c.Impair(netsim.Config{Loss: 2}), "loss")
 	require.NoError(t, c.Impair(netsim.Config{RTT: 200 * time.Millisecond}))
 	for range 200 {

@@ -14,7 +14,7 @@ type object = map[string]any
 // Describe is all that stays the same during a session.
 func (c *Client) Describe() object {
 	g := c.core.Game()
-	types, terms, scenery := g.Schema(), g.Terms(), g.Scenery()
+	types, terms, scenery := c.types(), g.Terms(), g.Scenery()
 	params := object{}
 	for key, value := range terms.Params {
 		params[key] = value
@@ -27,10 +27,11 @@ func (c *Client) Describe() object {
 	}
 	return object{
 		"schema": object{
-			"components": each(types.Components, describeType), "inputs": each(types.Inputs, describeType),
-			"events": each(types.Events, describeType), "commands": each(types.Commands, describeType),
+			"components": each(types.components, describeType), "inputs": each(types.inputs, describeType),
+			"events": each(types.events, describeType), "cues": each(types.cues, describeType), "commands": each(types.commands, describeType),
 		},
-		"level": boxes, "params": params, "tickRate": terms.Rate.Hz, "maxPlayers": terms.MaxPlayers, "spectating": c.core.Spectating(),
+		"level": boxes, "params": params, "maxPlayers": terms.MaxPlayers, "spectating": c.core.Spectating(),
+		"tickRate": terms.Rate.Hz, "snapshotEvery": terms.Rate.Every,
 		"maxEntities":  schema.MaxEntities,
 		"unreplicated": each(g.Unreplicated(), func(t reflect.Type) any { return t.Name() }),
 		"hitboxes":     each(scenery.Shapes.Sets, func(set []rewind.Part) any { return each(set, describePart) }),
@@ -79,6 +80,7 @@ func (c *Client) Stats() object {
 		"corrections": s.Corrections, "unexplainedCorrections": s.UnexplainedCorrections,
 		"viewDelay": millis(s.ViewDelay), "bufferDepth": s.BufferDepth, "bufferSpan": millis(s.BufferSpan),
 		"inputSlack": millis(s.InputSlack), "pendingInputs": s.PendingInputs,
+		"predictedEntities": s.PredictedEntities, "rollbacks": s.Rollbacks, "inputDelay": millis(s.InputDelay),
 	}
 }
 

@@ -73,6 +73,7 @@ func (b *binding) methods() map[string]func([]js.Value) any {
 		"setSwitches": does(func(a []js.Value) {
 			s := b.core.Switches()
 			s.NoPrediction, s.NoInterpolation, s.NoLagCompensation = !a[0].Truthy(), !a[1].Truthy(), !a[2].Truthy()
+			b.SetUnpredicted(b.bytes(a[3]))
 		}),
 		"close": does(func([]js.Value) { b.free() }),
 	}

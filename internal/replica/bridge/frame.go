@@ -4,7 +4,9 @@ import (
 	"time"
 
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 )
 
@@ -13,8 +15,10 @@ import (
 //	status, player, team, controlled, followed, viewpoint, server time, render time
 //	list of vanished ids
 //	list of (predicted spawn, entity)
-//	list of changed entities: id, owner, team, stale, placed, the server's x, y, z, list of (component, value)
+//	list of changed entities: id, owner, team, stale, predicted, placed, the server's x, y, z, list of (component, value)
 //	list of (event, value)
+//	list of cues, and list of cancelled cues: cue, entity, value
+//	list of corrections: entity, size, teleport
 //	list of shots: weapon, from, move
 func (c *Client) writeFrame() {
 	core := c.core
@@ -30,6 +34,10 @@ func (c *Client) writeFrame() {
 	}
 	c.writeEntities()
 	c.writeEvents()
+	played, cancelled := core.Cues()
+	c.writeCues(played)
+	c.writeCues(cancelled)
+	c.writeCorrections()
 	c.writeShots()
 }
 
@@ -51,15 +59,16 @@ func (c *Client) writeEntities() {
 }
 
 func (c *Client) writeEntity(e ecs.Entity, table *store.Table, row int) {
-	g := c.core.Game()
+	ids := c.core.Game().Rules().Components
 	c.out.add(id(e), float64(c.core.Owner(e)), float64(c.core.TeamOf(e)), flag(c.core.Status() == replica.Playing && c.core.Stale(e)))
+	c.out.add(flag(c.core.Predicted(e)))
 	c.writeServerPosition(e)
 	list := c.out.beginList()
-	for component, stored := range g.Rules().Components {
-		if table.Has(stored) {
+	for component, t := range c.types().components {
+		if stored := ids[component]; table.Has(stored) {
 			c.out.count(list)
 			c.out.add(float64(component))
-			c.values.write(&c.out, g.Schema().Components[component], table.Pointer(stored, row))
+			c.values.write(&c.out, t, table.Pointer(stored, row))
 		}
 	}
 }
@@ -78,11 +87,34 @@ func (c *Client) writeServerPosition(e ecs.Entity) {
 func (c *Client) writeEvents() {
 	c.out.add(float64(len(c.core.Events())))
 	for _, event := range c.core.Events() {
-		t := c.core.Game().Schema().Events[event.Type]
-		value := c.values.blank(t)
-		t.Dequantize(value, event.Words)
-		c.out.add(float64(event.Type))
-		c.values.write(&c.out, t, value)
+		place := c.types().places[event.Type]
+		c.out.add(float64(place))
+		c.values.write(&c.out, c.types().events[place], c.valueOf(event))
+	}
+}
+
+func (c *Client) writeCues(cues []replica.Event) {
+	c.out.add(float64(len(cues)))
+	for _, cue := range cues {
+		place := c.types().places[cue.Type]
+		e, _ := game.CueKey(cue.Words)
+		c.out.add(float64(place), id(e))
+		c.values.write(&c.out, c.types().cues[place], c.valueOf(cue))
+	}
+}
+
+func (c *Client) valueOf(event replica.Event) schema.Value {
+	t := c.core.Game().Schema().Events[event.Type]
+	value := c.values.blank(t)
+	t.Dequantize(value, event.Words)
+	return value
+}
+
+func (c *Client) writeCorrections() {
+	corrections := c.core.Prediction().Corrections
+	c.out.add(float64(len(corrections)))
+	for _, correction := range corrections {
+		c.out.add(id(correction.Entity), float64(correction.Size), flag(correction.Teleport))
 	}
 }
 

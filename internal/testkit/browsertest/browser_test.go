@@ -22,6 +22,7 @@ func TestInChromium(t *testing.T) {
 		{"ASpectatorFollowsAPlayer", spectatorFollows},
 		{"EachObstacleGetsAPlainMessage", obstaclesGetMessages},
 		{"AnyGameWorksFromAListedOriginOnly", anyGameFromAListedOrigin},
+		{"SharedPredictionReachesThePage", sharedPredictionReachesThePage},
 		{"BlobsIsPlayedWithThePointer", playBlobs},
 		{"CoinsIsPlayedByTouchUnderASubPath", coinsIsPlayedByTouch},
 		{"TheArenaIsPlayedByTouch", arenaIsPlayedByTouch},

@@ -33,7 +33,7 @@ export class Game {
   #newPlayerAt = -Infinity;
   #stats;
   #link = { rtt: 0, jitter: 0, loss: 0 };
-  #switches = { prediction: true, interpolation: true, lagCompensation: true };
+  #switches = { prediction: true, interpolation: true, lagCompensation: true, unpredicted: [] };
   #listeners = new AbortController();
 
   static async open(server, openClient, settings) {
@@ -158,6 +158,9 @@ export class Game {
   get vanished() { return this.#world.vanished; }
   get replaced() { return this.#world.replaced; }
   get events() { return this.#world.events; }
+  get cues() { return this.#world.cues; }
+  get cancelledCues() { return this.#world.cancelledCues; }
+  get corrections() { return this.#world.corrections; }
   get shots() { return this.#world.shots; }
   get spectating() { return this.#terms.spectating; }
   get schema() { return this.#terms.schema; }
@@ -166,6 +169,7 @@ export class Game {
   get params() { return this.#terms.params; }
   get maxPlayers() { return this.#terms.maxPlayers; }
   get tickRate() { return this.#terms.tickRate; }
+  get snapshotEvery() { return this.#terms.snapshotEvery; }
 
   // having is the live Set of the entities that have a component.
   having(component) {
@@ -176,6 +180,16 @@ export class Game {
   eventsOf(name) {
     find(this.#world.types.events, name, 'event');
     return this.events.filter(({ type }) => type === name).map(({ value }) => value);
+  }
+
+  /**
+   * cuesOf lists the cues of one type.
+   * @param {string} name
+   * @returns {{type: string, entity: number, value: object}[]}
+   */
+  cuesOf(name) {
+    find(this.#world.types.cues, name, 'cue');
+    return this.cues.filter(({ type }) => type === name);
   }
 
   setInput(name, value) {
@@ -232,8 +246,10 @@ export class Game {
   }
 
   setSwitches(changes) {
-    const { prediction, interpolation, lagCompensation } = Object.assign(this.#switches, changes);
-    this.#client?.setSwitches(prediction, interpolation, lagCompensation);
+    const unpredicted = [changes?.unpredicted ?? this.#switches.unpredicted].flat();
+    const indexes = Float64Array.from(unpredicted, (name) => find(this.#world.types.components, name, 'replicated component').index);
+    const { prediction, interpolation, lagCompensation } = Object.assign(this.#switches, changes, { unpredicted });
+    this.#client?.setSwitches(prediction, interpolation, lagCompensation, new Uint8Array(indexes.buffer));
   }
 
   // explainShots resolves to the server's reports of this player's latest shots, after the one with that id.

@@ -107,6 +107,7 @@ const remedies = {
   'replicated component': (name) => `to send it, add netsys.Replicate[${name}](g) to Setup`,
   input: (name) => `to declare it, pass netsys.Predict a step that takes a ${name}`,
   event: (name) => `to declare it, add netsys.NewEvent[${name}](g) to Setup`,
+  cue: (name) => `to declare it, add netsys.NewCue[${name}](g) to Setup`,
   command: (name) => `to declare it, add netsys.NewCommand[${name}](g) to Setup`,
 };
 

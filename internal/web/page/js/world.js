@@ -23,6 +23,9 @@ export class World {
   vanished = new Set();
   replaced = [];
   events = [];
+  cues = [];
+  cancelledCues = [];
+  corrections = [];
   shots = [];
 
   types;
@@ -57,6 +60,9 @@ export class World {
     this.vanished.clear();
     this.replaced = [];
     this.events = [];
+    this.cues = [];
+    this.cancelledCues = [];
+    this.corrections = [];
     this.shots = [];
   }
 
@@ -77,8 +83,15 @@ export class World {
       const type = this.types.events[r.number()];
       this.events.push({ type: type.name, value: type.read(r) });
     }
+    for (const list of [this.cues, this.cancelledCues]) {
+      for (let n = r.number(); n > 0; n--) {
+        const type = this.types.cues[r.number()];
+        list.push({ type: type.name, entity: r.number(), value: type.read(r) });
+      }
+    }
+    for (let n = r.number(); n > 0; n--) this.corrections.push({ entity: r.number(), size: r.number(), teleport: r.number() !== 0 });
     for (let n = r.number(); n > 0; n--) this.shots.push({ weapon: r.string(), from: r.vector(), move: r.vector() });
-    for (const list of [this.events, this.replaced, this.shots]) list.splice(0, list.length - maxEvents);
+    for (const list of [this.events, this.cues, this.cancelledCues, this.corrections, this.replaced, this.shots]) list.splice(0, list.length - maxEvents);
     this.controlled = this.entities.get(controlled);
     this.followed = this.entities.get(followed);
     this.viewpoint = this.entities.get(viewpoint);
@@ -106,6 +119,8 @@ export class World {
     entity.owner = r.number();
     entity.team = r.number();
     entity.stale = r.number() !== 0;
+    const predicted = r.number() !== 0;
+    if (!this.#byComponent.has('predicted')) entity.predicted = predicted; // a game's own component keeps the name
     const placed = r.number() !== 0;
     const position = r.vector(entity.serverPosition ?? {});
     entity.serverPosition = placed ? position : null;
