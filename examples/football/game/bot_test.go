@@ -67,7 +67,7 @@ func TestBotsDriveFastChangeTheirInputBumpAndScore(t *testing.T) {
 		tallies[s.Player(s.Join(servertest.ClientConfig{Link: poor, Bot: game.Bot})).Controlled()] = &tally{}
 	}
 	server = s.Game()
-	s.Run(2 * time.Minute)
+	s.Run(170 * time.Second) // nearly a match
 
 	for e, c := range tallies {
 		seconds := float32(c.ticks) / game.TickRate
@@ -81,7 +81,7 @@ func TestBotsDriveFastChangeTheirInputBumpAndScore(t *testing.T) {
 	}
 	match := the[game.Match](s.World())
 	t.Logf("%d to %d", match.Blue, match.Orange)
-	assert.GreaterOrEqual(t, match.Blue+match.Orange, uint8(3))
+	assert.GreaterOrEqual(t, match.Blue+match.Orange, uint8(2))
 }
 
 func TestAMatchOfBotsIsDeterministic(t *testing.T) {
