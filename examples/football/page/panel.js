@@ -18,7 +18,7 @@ export class Panel {
     };
     predict.onchange = () => game.setSwitches({ unpredicted: predict.checked ? [] : ['Ball'] });
     element('panel').hidden = game.spectating; // a spectator predicts nothing
-    element('panel').toggleAttribute('open', innerWidth > 900 && innerHeight > 500);
+    element('panel').toggleAttribute('open', innerWidth >= 1000); // as in style.css
   }
 
   /** @param {number} time is in seconds. */

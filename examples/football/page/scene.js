@@ -3,8 +3,6 @@
 import { loudness, matchOf, orange } from './model.js';
 import { drawBall, drawCar, drawFlash, drawName, drawPitch } from './paint.js';
 
-// In CSS pixels, above the pitch.
-const scoreHeight = 56;
 // In seconds.
 const flashTime = 0.3;
 
@@ -50,15 +48,16 @@ export class Scene {
    */
   #begin({ Half, GoalDepth }) {
     const pen = this.#pen;
-    const [width, height] = [innerWidth, innerHeight].map((size) => Math.round(size * devicePixelRatio));
+    const { clientWidth, clientHeight } = pen.canvas;
+    const [width, height] = [clientWidth, clientHeight].map((size) => Math.round(size * devicePixelRatio));
     if (pen.canvas.width !== width || pen.canvas.height !== height) Object.assign(pen.canvas, { width, height });
     const tall = height > width;
-    const [along, across] = tall ? [innerHeight - scoreHeight, innerWidth] : [innerWidth, innerHeight - scoreHeight];
+    const [along, across] = tall ? [clientHeight, clientWidth] : [clientWidth, clientHeight];
     const scale = Math.min(along / (Half.X + GoalDepth + 1), across / (Half.Y + 1)) / 2;
     this.rotation = tall ? (this.#game.team === orange ? 1 : -1) * Math.PI / 2 : 0;
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.translate(innerWidth / 2, (innerHeight + scoreHeight) / 2);
+    pen.translate(clientWidth / 2, clientHeight / 2);
     pen.rotate(this.rotation);
     pen.scale(scale, scale);
     return 1 / scale;

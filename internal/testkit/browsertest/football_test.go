@@ -19,7 +19,7 @@ import (
 	"github.com/retick/retick/server"
 )
 
-// rigged is football in which the ball goes into Orange's goal, once score is set.
+// rigged is football in which the ball lies in Orange's goal, once score is set.
 func rigged(score *atomic.Bool) func(*netsys.Game) {
 	return func(g *netsys.Game) {
 		football.Setup(g)
@@ -29,8 +29,8 @@ func rigged(score *atomic.Bool) func(*netsys.Game) {
 		}](g.World())
 		g.AddSystem(netsys.Gameplay, "rig", func(netsys.Tick) {
 			for _, b := range balls.All() {
-				if score.Swap(false) {
-					*b.Body = football.Body{At: geom.Vec2{X: 33}, Velocity: geom.Vec2{X: 20}}
+				if score.Load() {
+					*b.Body = football.Body{At: geom.Vec2{X: 38}}
 				}
 			}
 		})
@@ -41,11 +41,11 @@ func TestFootballInChromium(t *testing.T) {
 	browser := startChromium(t)
 	web := build(t, "./examples/football/wasm")
 	web.Page = os.DirFS("../../../examples/football/page")
-	var score atomic.Bool
 	// visit opens the page of a new match, in which that many cars are parked.
-	visit := func(b *tab, parked int) {
+	visit := func(b *tab, parked int) (score *atomic.Bool) {
+		score = new(atomic.Bool)
 		host := serve(b.t, server.Config{
-			Setup: rigged(&score), Version: football.Version, Web: web,
+			Setup: rigged(score), Version: football.Version, Web: web,
 			MaxPlayers: football.Players, TickRate: football.TickRate, SnapshotEvery: football.SnapshotEvery,
 		})
 		for range parked {
@@ -54,12 +54,13 @@ func TestFootballInChromium(t *testing.T) {
 		b.visit(host.URL())
 		b.until("globalThis.football?.game.having('Car').size === 6")
 		b.run("globalThis.game = football.game; [globalThis.ball] = game.having('Ball')")
+		return score
 	}
 
 	t.Run("TheKeysDriveAndThePanelWorks", func(t *testing.T) {
 		b := openTab(browser, t)
 		require.NoError(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(1000, 600)))
-		visit(b, 5)
+		score := visit(b, 5)
 		b.untilText("#figures", "7\u00a0predicted")
 		assert.Equal(t, 7, eval[int](b, "[...game.entities.values()].filter((e) => e.predicted).length"))
 
@@ -77,7 +78,8 @@ func TestFootballInChromium(t *testing.T) {
 		b.run("rtt.value = 200; rtt.dispatchEvent(new Event('input'))")
 		b.until("game.stats().rtt > 190")
 
-		assert.True(t, eventually(func() bool { score.Store(true); return b.text("#banner") == "Blue scores!" }))
+		score.Store(true)
+		b.untilText("#banner", "Blue scores!")
 		assert.NotEqual(t, "0", b.text("#blue"))
 		b.photograph("football")
 		b.assertNoConsoleError()
