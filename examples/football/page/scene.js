@@ -30,6 +30,7 @@ export class Scene {
     if (!pitch) return;
     const pixel = this.#begin(pitch);
     drawPitch(pen, pitch);
+    for (const car of game.having('Car')) drawName(pen, car, car === game.controlled, this.rotation, pixel);
     for (const car of game.having('Car')) drawCar(pen, car, car === game.controlled, time);
     for (const ball of game.having('Ball')) drawBall(pen, ball);
 
@@ -39,7 +40,6 @@ export class Scene {
       const disc = game.entities.get(flash.entity);
       if (disc) drawFlash(pen, disc, flash.force, (time - flash.time) / flashTime);
     }
-    for (const car of game.having('Car')) drawName(pen, car, car === game.controlled, this.rotation, pixel);
   }
 
   /**
