@@ -93,6 +93,11 @@ func closeRecording(file *os.File) {
 }
 
 func netRows(r *benchmark.NetReport) []row {
+	corrections, predictedError := fmt.Sprint(r.Corrections), r.PredictedError.String()
+	if r.CorrectionsUnexplained != nil {
+		corrections += fmt.Sprintf(", of which %d unexplained", *r.CorrectionsUnexplained)
+		predictedError = "measured only with shared prediction"
+	}
 	rows := []row{
 		{"connected at the end", fmt.Sprintf("%d of %d, after %d reconnects", r.ConnectedAtEnd, r.Players, r.Reconnects)},
 		{"bots", fmt.Sprintf("%.1f m/s, with %.1f relevant entities each", r.MeanSpeed, r.RelevantPerClient)},
@@ -103,7 +108,15 @@ func netRows(r *benchmark.NetReport) []row {
 		{"held", percent(r.HeldShare)},
 		{"input queue, ms", r.InputQueueMS.String()},
 		{"view delay, ms", r.ViewDelayMS.String()},
-		{"corrections", fmt.Sprintf("%d, of which %d unexplained", r.Corrections, r.CorrectionsUnexplained)},
+		{"input delay, ms", r.InputDelayMS.String()},
+		{"client frame, ms", r.ClientFrameMS.String()},
+		{"predicted entities", fmt.Sprintf("%.1f a client", r.PredictedPerClient)},
+		{"mispredicted", percent(r.MispredictedShare)},
+		{"rollback, ticks", r.RollbackTicks.String()},
+		{"corrections", corrections},
+		{"correction, m", r.Correction.String()},
+		{"drawn jump, m", r.DrawnJump.String()},
+		{"predicted error, m", predictedError},
 		{"remote error, m", r.RemoteError.String()},
 		{"artifacts", percent(r.ArtifactShare)},
 		{"extrapolated", percent(r.ExtrapolatedShare)},

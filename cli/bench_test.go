@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/benchmark/cartest"
 	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/netsys"
@@ -79,10 +80,29 @@ func TestBenchNetReportsEveryFigure(t *testing.T) {
 		down_bytes_per_s up_bytes_per_s datagram_bytes{} deferred_share relevant_per_client mean_speed_mps
 		inputs_sent inputs_lost inputs_applied_twice held_share input_queue_ms{} view_delay_ms{}
 		corrections corrections_unexplained remote_error_m{} artifact_share extrapolated_share
+		predicted_per_client mispredicted_share correction_m{} drawn_jump_m{} predicted_error_m{}
+		rollback_ticks{} client_frame_ms{} input_delay_ms{}
 		events_sent events_lost events_duplicated events_out_of_order checksum_mismatches full_snapshots connected_at_end
 		shots shots_clamped hit_agreement hits_confirmed hits_confirmed_without_rewind`)
 	assert.EqualValues(t, 2, report["connected_at_end"])
 	assert.Greater(t, report["held_share"], 0.2, "a quarter of the measured time is the outage")
+}
+
+func cars() App {
+	return App{Name: "cars", Setup: cartest.Setup, Bot: cartest.Bot, MaxPlayers: 3, TickRate: 60, SnapshotEvery: 2}
+}
+
+func TestBenchNetCallsNoCorrectionExplainedWithSharedPrediction(t *testing.T) {
+	const line = "bench net --duration 4s --rtt 100ms"
+	report, _ := askJSON(t, cars(), line, exitOK)
+	assert.Subset(t, report, map[string]any{"predicted_per_client": 4.0, "corrections_unexplained": nil})
+	assert.Positive(t, report["corrections"])
+
+	shared, own := invoke(t, cars(), line), invoke(t, paddles(), line+" --players 2")
+	require.Equal(t, exitOK, shared.wait()+own.wait())
+	assert.NotContains(t, shared.stdout.String(), "unexplained")
+	assert.Regexp(t, `predicted entities +4.0 a client\n(.*\n)+predicted error, m +mean 0.0`, shared.stdout.String())
+	assert.Regexp(t, `of which 0 unexplained\n(.*\n)+predicted error, m +measured only with shared`, own.stdout.String())
 }
 
 func TestBenchNetFailsIfPlayersAreLost(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 type botsCommand struct {
 	Server     string        `default:"http://127.0.0.1:8080" help:"The server's HTTP address."`
-	Players    int           `default:"16" help:"Bots to join; 0 for spectators alone."`
+	Players    int           `default:"${bots}" help:"Bots to join; 0 for spectators alone."`
 	Spectators int           `placeholder:"N" help:"Spectators to join beside them."`
 	Duration   time.Duration `default:"30s" help:"How long to play, from when all have joined."`
 	Session    string        `placeholder:"NAME" help:"Session to join in place of main. Naming a new one starts it, unless the server has a token key."`

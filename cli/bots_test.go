@@ -6,6 +6,16 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
+func TestNoMoreBotsJoinByDefaultThanTheGameHasSlots(t *testing.T) {
+	for slots, want := range map[int]string{0: "--players=16 ", 6: "--players=6 ", 100: "--players=16 "} {
+		app := paddles()
+		app.MaxPlayers = slots
+		in := invoke(t, app, "bots --help")
+		assert.Equal(t, exitOK, in.wait())
+		assert.Contains(t, in.stdout.String(), want)
+	}
+}
+
 func TestSpectatorsJoinAloneAndClaimNoDelay(t *testing.T) {
 	_, url := startServe(t, paddles(), "--spectator-delay 100ms")
 	line := "bots --players 0 --spectators 2 --duration 1s --server " + url

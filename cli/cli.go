@@ -30,7 +30,8 @@ type App struct {
 	Setup func(*netsys.Game)
 	// Bot plays it. Without one, bots join and stand still.
 	Bot client.Bot
-	// MaxPlayers is the game's own default for serve's --max-players, and for the benchmarks' --players. Zero means 64.
+	// MaxPlayers is the game's own default for serve's --max-players, and for the benchmarks' --players. It also
+	// caps the default of bots' --players. Zero means 64.
 	MaxPlayers int
 	// TickRate is the game's own default for --tick-rate, from 1 to 128. Zero means 20.
 	TickRate int

@@ -22,12 +22,15 @@ func (a *App) defaults() session.Config {
 // botFPS is a common display's rate, unless the game ticks faster: a client should draw at least once a tick.
 func (a *App) botFPS() int { return max(60, a.TickRate) }
 
+// defaultBots is how many the command bots joins, unless the game has fewer slots.
+const defaultBots = 16
+
 // flagDefaults are the values of the variables in the flags' tags.
 func (a *App) flagDefaults() kong.Vars {
 	d := a.defaults()
 	return kong.Vars{
 		"tick_rate": strconv.Itoa(d.Rate.Hz), "snapshot_every": strconv.Itoa(d.Rate.Every),
-		"max_players": strconv.Itoa(d.MaxPlayers), "fps": strconv.Itoa(a.botFPS()),
+		"max_players": strconv.Itoa(d.MaxPlayers), "bots": strconv.Itoa(min(defaultBots, d.MaxPlayers)), "fps": strconv.Itoa(a.botFPS()),
 	}
 }
 

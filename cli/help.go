@@ -21,7 +21,7 @@ var examples = map[string][]string{
 	"replay verify": {"match.retick"},
 	"shots":         {"match.retick --player Ann --from 1m30s", "match.retick --id 7 --svg shot.svg"},
 	"inspect":       {"match.retick"},
-	"schema":        {"--json"},
+	"schema":        {"--json", "--param map=docks"},
 }
 
 // printHelp follows kong's help with a command's examples, or with one for each command of a group.

@@ -10,7 +10,8 @@ import (
 )
 
 type schemaCommand struct {
-	JSON bool `name:"json" help:"Print one JSON object."`
+	Param map[string]string `placeholder:"KEY=VALUE" help:"A public parameter to set the game up with. May be repeated."`
+	JSON  bool              `name:"json" help:"Print one JSON object."`
 }
 
 type schemaReport struct {
@@ -20,7 +21,12 @@ type schemaReport struct {
 }
 
 func (c *schemaCommand) Run(env *environment) error {
-	g, err := game.New(env.app.defaults().Config, benchmark.WithProps(env.app.Setup, 0))
+	flags, config := sessionFlags{Param: c.Param}, env.app.defaults()
+	if err := flags.serverConfig(&env.app).Validate(); err != nil {
+		return usageError{err}
+	}
+	config.Params = c.Param
+	g, err := game.New(config.Config, benchmark.WithProps(env.app.Setup, 0))
 	if err != nil {
 		return err
 	}
@@ -43,6 +49,14 @@ func (c *schemaCommand) Run(env *environment) error {
 }
 
 func describeType(kind string, t *schema.Type) string {
+	switch {
+	case t.Name == "(input)":
+		return "component, the engine's: the last input of the entity's player, for other clients to predict it with"
+	case t.Name == "(aim)":
+		return "input, the engine's: when the player's frame showed the predicted entities, for hit registration"
+	case kind == "event" && t.Predicted:
+		return "cue"
+	}
 	kind += [...]string{schema.Everyone: "", schema.Team: ", to its team", schema.Owner: ", to its owner"}[t.Audience]
 	if t.Predicted {
 		kind += ", predicted"

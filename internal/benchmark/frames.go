@@ -1,6 +1,8 @@
 package benchmark
 
 import (
+	"time"
+
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitset"
@@ -12,7 +14,7 @@ import (
 )
 
 // truth is where the server's entities really were, not quantized. It follows those that have ever moved
-// or been controlled; counting the rest would only thin the shares out.
+// or been controlled or predicted; counting the rest would only thin the shares out.
 type truth struct {
 	paths   []*path
 	byIndex map[uint32]*path
@@ -83,7 +85,7 @@ func (t *truth) follow(h *history.History, e ecs.Entity) *path {
 		return p
 	}
 	p.entity, p.controlled = e, 0
-	for tick := h.Oldest() + 1; tick < h.Now(); tick++ {
+	for tick := h.Oldest() + 1; tick <= h.Now(); tick++ {
 		*p.at(tick) = point{life: -1}
 		if s := h.Track(e.Index()).At(tick); s.Exists() && s.Generation() == e.Generation() {
 			*p.at(tick) = point{position(h, s), int32(uint16(s.Life()))}
@@ -117,6 +119,8 @@ type sighting struct {
 	entity ecs.Entity
 	drawn  geom.Vec3
 	truth  point
+	// ahead is the time until which prediction may have a part in where the entity is drawn.
+	ahead time.Duration
 }
 
 type frameMeter struct {
@@ -129,20 +133,49 @@ const (
 	jerk = 0.1
 	// stirring is the true move at which standing still counts as one: the precision of a position.
 	stirring = 0.01
+	// longestBlend is the most that a client takes to bring an entity back from prediction to the render time.
+	longestBlend = 2 * time.Second
 )
 
-// measure compares a client's world, as it would be drawn, with the truth.
-func (m *frameMeter) measure(w *watcher, t *truth) {
+// noteAhead marks what a frame does not draw at the render time. It also sees the frames of the warm-up, since a blend
+// can outlast that.
+func (s *sightings) noteAhead(c *replica.Client, t *truth, now time.Duration) {
+	s.last = append(s.last, make([]sighting, len(t.paths)-len(s.last))...)
+	for _, p := range t.paths {
+		if followsPrediction(c, p.entity) {
+			s.last[p.number].ahead = now + longestBlend
+		}
+	}
+}
+
+// followsPrediction reports whether an entity is predicted, or is attached to one that is, or rides it.
+func followsPrediction(c *replica.Client, e ecs.Entity) bool {
+	g := c.Game()
+	for links := 0; e != 0 && links <= game.MaxLinks; links++ {
+		if predicted := c.Predicted(e); predicted || !g.Rules().Links() {
+			return predicted
+		}
+		link := g.Space().Link(e)
+		if newest := c.Newest(e); link.Parent == 0 && newest != nil {
+			// The way to a seat starts as soon as the client hears of it.
+			link = g.Space().LinkIn(g.Schema().Layout(newest.LayoutID()), newest.Words())
+		}
+		e = link.Parent
+	}
+	return false
+}
+
+// measure follows noteAhead, and compares the rest of a client's world, as it would be drawn, with the truth.
+func (m *frameMeter) measure(w *watcher, t *truth, now time.Duration) {
 	if w.Status() == replica.Connecting {
 		return
 	}
 	s, when, g := &w.sighted, w.RenderTime(), w.Game()
 	s.frame++
-	s.last = append(s.last, make([]sighting, len(t.paths)-len(s.last))...)
 	m.delays.Add(milliseconds(w.Stats().ViewDelay))
 	for _, p := range t.paths {
 		pose, shown := g.Space().Pose(p.entity)
-		if !shown || w.Owner(p.entity) == w.Player() {
+		if !shown || w.Owner(p.entity) == w.Player() || now < s.last[p.number].ahead {
 			continue
 		}
 		actual, ok := t.position(p, &when)
@@ -152,7 +185,7 @@ func (m *frameMeter) measure(w *watcher, t *truth) {
 		last := &s.last[p.number]
 		follows := last.frame == s.frame-1 && last.entity == p.entity && last.truth.life == actual.life
 		drawnMove, trueMove := pose.Position.Sub(last.drawn), actual.position.Sub(last.truth.position)
-		*last = sighting{s.frame, p.entity, pose.Position, actual}
+		*last = sighting{frame: s.frame, entity: p.entity, drawn: pose.Position, truth: actual}
 		if p.controlled != t.now && (!follows || trueMove == geom.Vec3{}) {
 			continue
 		}

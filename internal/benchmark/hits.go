@@ -3,6 +3,7 @@ package benchmark
 import (
 	"slices"
 
+	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
@@ -12,25 +13,29 @@ import (
 	"github.com/retick/retick/internal/state/shots"
 )
 
-// scenes keeps the hitboxes of the last few frames in which a client aimed. They are read from its world,
-// which is what it would draw, and owe nothing to the server's history.
-type scenes struct {
-	ring [4]scene
-	next int
-}
+// scenes keeps the hitboxes of the frames in which a client aimed, oldest first, for as long as an input may fire from them.
+// They are read from its world, which is what it would draw, and owe nothing to the server's history.
+type scenes []scene
 
 type scene struct {
-	when   history.RenderTime
+	when history.RenderTime
+	// input is the last one that was made before the frame.
+	input  int64
 	bodies []rewind.Body
 }
+
+// aimedScenes is how many of the latest scenes an input can name when it is made. Input delay has it fire later.
+const aimedScenes = 4
 
 func (s *scenes) capture(c *replica.Client) {
 	if c.Status() != replica.Playing || !c.Aiming() {
 		return
 	}
-	into := &s.ring[s.next]
-	s.next = (s.next + 1) % len(s.ring)
-	into.when, into.bodies = c.RenderTime(), c.Game().Space().AppendBodies(into.bodies[:0], c.Controlled())
+	var spare []rewind.Body
+	for len(*s) > aimedScenes && (*s)[aimedScenes].input <= confirmedInput(c) {
+		spare, *s = (*s)[0].bodies[:0], (*s)[1:]
+	}
+	*s = append(*s, scene{c.RenderTime(), c.Inputs(), c.Game().Space().AppendBodies(spare, c.Controlled())})
 }
 
 type shotKey struct {
@@ -49,9 +54,20 @@ func (v hitResult) same(other hitResult) bool {
 	return v.met == other.met && v.hit.Entity == other.hit.Entity && v.hit.Part == other.hit.Part
 }
 
+// A registeredShot is what the server made of one.
+type registeredShot struct {
+	hitResult
+	// refused is set if the game's rules refused it, as of a player who was already dead. It has no ray then.
+	refused, clamped bool
+	// live is what it would have hit with no rewind.
+	live ecs.Entity
+}
+
 type hitMeter struct {
-	// expected holds what the shots on their way met in their shooters' frames.
-	expected queues[shotKey, hitResult]
+	// expected holds what shots met in their shooters' frames, and registered what they met on the server. Each waits for
+	// the other, since with input delay the server can be the first to fire.
+	expected   queues[shotKey, hitResult]
+	registered queues[shotKey, registeredShot]
 
 	shots, clamped, agreed int
 	// hits counts the shots that hit a player in the drawn frame.
@@ -60,51 +76,62 @@ type hitMeter struct {
 
 // predict follows this frame's shots through the frames that they were aimed in. A projectile has no
 // result at its launch, and is left out.
-func (m *hitMeter) predict(w *watcher) {
+func (m *hitMeter) predict(server *game.Game, w *watcher) {
 	for _, fired := range w.Fired() {
-		i := slices.IndexFunc(w.scenes.ring[:], func(s scene) bool { return s.when == fired.RenderTime })
+		i := slices.IndexFunc(w.scenes, func(s scene) bool { return s.when == fired.RenderTime })
 		if i < 0 || fired.Weapon.Speed > 0 {
 			continue
 		}
-		hit, met := w.Game().Space().Cast(fired.Path, w.scenes.ring[i].bodies)
-		m.expected.push(shotKey{uint32(w.Player()), fired.Input, fired.Weapon.Name}, hitResult{met, hit})
+		hit, met := w.Game().Space().Cast(fired.Path, w.scenes[i].bodies)
+		key := shotKey{uint32(w.Player()), fired.Input, fired.Weapon.Name}
+		if shot, ok := m.registered.pop(key); ok {
+			m.compare(server, shot, hitResult{met, hit})
+		} else {
+			m.expected.push(key, hitResult{met, hit})
+		}
 	}
 }
 
-// check compares the server's results of this tick with those. A shot that the game's rules refuse, as of
-// a player who was already dead, has no ray.
+// check takes the server's results of this tick.
 func (m *hitMeter) check(g *game.Game) {
 	records := g.State().Shots.Records
 	for i := range records {
 		r := &records[i]
-		if r.Launch != 0 {
+		if r.Projectile {
 			continue
 		}
-		if drawn, ok := m.expected.pop(shotKey{r.Player, r.Input, r.Weapon}); ok && r.Outcome != shots.RefusedByGame {
-			m.compare(g, r, drawn)
+		shot := registeredShot{hitResult: hitResult{r.Met, r.Hit}, refused: r.Outcome == shots.RefusedByGame, clamped: r.Clamp != rewind.NotClamped}
+		if shooter := g.State().Player(wire.PlayerID(r.Player)); shooter != nil {
+			live, _ := g.Space().CastLive(r.Path, shooter.Controlled())
+			shot.live = live.Entity
+		}
+		key := shotKey{r.Player, r.Input, r.Weapon}
+		if drawn, ok := m.expected.pop(key); ok {
+			m.compare(g, shot, drawn)
+		} else {
+			m.registered.push(key, shot)
 		}
 	}
 }
 
-func (m *hitMeter) compare(g *game.Game, r *shots.Record, drawn hitResult) {
-	m.shots++
-	if r.Clamp != rewind.NotClamped {
+func (m *hitMeter) compare(g *game.Game, shot registeredShot, drawn hitResult) {
+	if shot.refused {
+		return
+	}
+	if m.shots++; shot.clamped {
 		m.clamped++
 	}
-	if drawn.same(hitResult{r.Met, r.Hit}) {
+	if drawn.same(shot.hitResult) {
 		m.agreed++
 	}
 	if owner := g.State().Owner(drawn.hit.Entity); owner == nil || owner.Controlled() != drawn.hit.Entity {
 		return
 	}
-	m.hits++
-	if r.Hit.Entity == drawn.hit.Entity {
+	if m.hits++; shot.hit.Entity == drawn.hit.Entity {
 		m.confirmed++
 	}
-	if shooter := g.State().Player(wire.PlayerID(r.Player)); shooter != nil {
-		if live, _ := g.Space().CastLive(r.Path, shooter.Controlled()); live.Entity == drawn.hit.Entity {
-			m.confirmedLive++
-		}
+	if shot.live == drawn.hit.Entity {
+		m.confirmedLive++
 	}
 }
 

@@ -15,12 +15,24 @@ type inputLedger struct {
 	newest  int64
 	// The measured inputs are those after the one number, up to the other.
 	after, until int64
+	// skipped is how many of those numbers the client never used, because the server had already gone past them.
+	skipped int
 	// tick is the last one that applied any.
 	tick history.Tick
 }
 
+// note follows each measured frame.
+func (l *inputLedger) note(c *replica.Client) {
+	l.skipped += int(max(confirmedInput(c)-l.until, 0))
+	l.until = c.Inputs()
+}
+
+// confirmedInput is the last number that a client knows the server to be done with.
+func confirmedInput(c *replica.Client) int64 { return c.Inputs() - int64(c.Stats().PendingInputs) }
+
 func (l *inputLedger) report(r *NetReport) {
-	r.InputsSent += int(l.until - l.after)
+	r.InputsSent += int(l.until-l.after) - l.skipped
+	r.InputsLost -= l.skipped
 	for number := l.after + 1; number <= l.until; number++ {
 		if number >= int64(len(l.applied)) || l.applied[number] == 0 {
 			r.InputsLost++
@@ -112,8 +124,12 @@ func (m *netMeter) noteEvents() {
 		key := eventKey(kind, tick, words)
 		m.words = words
 		for _, p := range m.game.State().Players {
-			if m.game.State().Events.Reaches(event, p.ID()) {
-				m.byPlayer[p.ID()].events.send(key, m.on)
+			switch w := m.byPlayer[p.ID()]; {
+			case !m.game.State().Events.Reaches(event, p.ID()):
+			case m.game.Schema().Events[kind].Predicted:
+				w.cues.send(noteCue(kind, words, m.on))
+			default:
+				w.events.send(key, m.on)
 			}
 		}
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"time"
 
 	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/benchmark/cputime"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording"
@@ -48,11 +50,21 @@ type NetReport struct {
 	InputQueueMS       measure.Summary `json:"input_queue_ms"`
 	ViewDelayMS        measure.Summary `json:"view_delay_ms"`
 
-	Corrections            uint64          `json:"corrections"`
-	CorrectionsUnexplained uint64          `json:"corrections_unexplained"`
+	Corrections uint64 `json:"corrections"`
+	// CorrectionsUnexplained is nil with shared prediction, where another player's input can explain any.
+	CorrectionsUnexplained *uint64         `json:"corrections_unexplained"`
 	RemoteError            measure.Summary `json:"remote_error_m"`
 	ArtifactShare          float64         `json:"artifact_share"`
 	ExtrapolatedShare      float64         `json:"extrapolated_share"`
+
+	PredictedPerClient float64         `json:"predicted_per_client"`
+	MispredictedShare  float64         `json:"mispredicted_share"`
+	Correction         measure.Summary `json:"correction_m"`
+	DrawnJump          measure.Summary `json:"drawn_jump_m"`
+	PredictedError     measure.Summary `json:"predicted_error_m"`
+	RollbackTicks      measure.Summary `json:"rollback_ticks"`
+	InputDelayMS       measure.Summary `json:"input_delay_ms"`
+	ClientFrameMS      measure.Summary `json:"client_frame_ms"`
 
 	EventsSent       int `json:"events_sent"`
 	EventsLost       int `json:"events_lost"`
@@ -89,14 +101,15 @@ type netMeter struct {
 	byPlayer  map[wire.PlayerID]*watcher
 	byAccount map[string]*watcher
 
-	truth  truth
-	frames frameMeter
-	inputs inputMeter
-	hits   hitMeter
+	truth      truth
+	frames     frameMeter
+	inputs     inputMeter
+	hits       hitMeter
+	prediction predictionMeter
 
-	bytes, relevance measure.Series
-	before           session.Stats
-	words            []int32
+	bytes, relevance, frameTimes measure.Series
+	before                       session.Stats
+	words                        []int32
 }
 
 // A watcher is the meter's notes on one client.
@@ -105,13 +118,16 @@ type watcher struct {
 	before  replica.Stats
 	inputs  inputLedger
 	events  eventLedger
+	cues    cueLedger
 	sighted sightings
 	scenes  scenes
 }
 
 // Net plays a match on a virtual clock and measures what its players would see. The same settings give
-// the same report.
+// the same report, but for ClientFrameMS.
 func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	s, err := config.start(config.Session)
 	if err != nil {
 		return nil, err
@@ -167,18 +183,37 @@ func (c *NetConfig) record(s *sim.Sim) (*recording.Writer, error) {
 }
 
 func (m *netMeter) watch(c *sim.Client) {
-	w := &watcher{Client: c}
+	w := &watcher{Client: c, cues: cueLedger{leeway: int(m.game.Terms().Rate.Ticks(time.Second))}}
 	m.watchers, m.byAccount[c.Account] = append(m.watchers, w), w
-	c.BeforeFrame = func() { w.scenes.capture(c.Core) }
+	var before replica.Status
+	var began time.Duration
+	c.BeforeFrame = func() {
+		w.scenes.capture(c.Core)
+		before, began = c.Status(), cputime.Thread()
+	}
 	c.AfterFrame = func() {
-		if c.Player() == 0 {
-			return
+		// In any other frame the simulator also lets the server answer handshakes.
+		if m.on && before == replica.Playing {
+			m.frameTimes.Add(milliseconds(cputime.Thread() - began))
 		}
-		w.events.receive(c.Core)
-		if m.on {
-			m.frames.measure(w, &m.truth)
-			m.hits.predict(w)
+		// Cues of the frame in which play begins are listed again in the next, which is the first that a program sees.
+		if before != replica.Connecting {
+			w.cues.receive(c.Core, m.on)
 		}
+		if c.Player() != 0 {
+			m.afterFrame(w)
+		}
+	}
+}
+
+func (m *netMeter) afterFrame(w *watcher) {
+	w.events.receive(w.Core)
+	w.sighted.noteAhead(w.Core, &m.truth, m.sim.Now())
+	if m.on {
+		w.inputs.note(w.Core)
+		m.frames.measure(w, &m.truth, m.sim.Now())
+		m.prediction.measure(w.Core)
+		m.hits.predict(m.game, w)
 	}
 }
 
@@ -190,6 +225,7 @@ func (m *netMeter) aroundTick(tick func()) {
 		}
 	}
 	m.truth.record(m.game, m.on)
+	m.prediction.score(m.game, &m.truth)
 	m.inputs.measure(m)
 	m.noteEvents()
 	m.hits.check(m.game)
@@ -207,7 +243,7 @@ func (m *netMeter) onSend(_ *sim.Client, datagram []byte) {
 func (m *netMeter) begin() {
 	m.on, m.before = true, m.sim.Session.Status().Stats
 	for _, w := range m.watchers {
-		w.before, w.inputs.after = w.Stats(), w.Inputs()
+		w.before, w.inputs.after, w.inputs.until = w.Stats(), w.Inputs(), w.Inputs()
 	}
 }
 
@@ -219,15 +255,18 @@ func (m *netMeter) end(measured time.Duration) *NetReport {
 		Players:       len(m.watchers),
 		DownBytesPerS: (m.bytes.Sum() + float64(m.bytes.Count()*serialize.HeaderBytes)) * perPlayerSecond,
 		DatagramBytes: m.bytes.Summary(), DeferredShare: measure.Share(after.Deferred-m.before.Deferred, after.Due-m.before.Due),
-		RelevantPerClient: m.relevance.Summary().Mean, MeanSpeed: m.truth.speeds.Summary().Mean,
+		RelevantPerClient: m.relevance.Summary().Mean, MeanSpeed: m.truth.speeds.Summary().Mean, ClientFrameMS: m.frameTimes.Summary(),
 	}
+	var unexplained uint64
 	for _, w := range m.watchers {
 		now := w.Stats()
-		w.inputs.until = w.Inputs()
 		r.UpBytesPerS += float64(now.BytesUp-w.before.BytesUp+(now.PacketsUp-w.before.PacketsUp)*serialize.HeaderBytes) * perPlayerSecond
 		r.Corrections += now.Corrections - w.before.Corrections
-		r.CorrectionsUnexplained += now.UnexplainedCorrections - w.before.UnexplainedCorrections
+		unexplained += now.UnexplainedCorrections - w.before.UnexplainedCorrections
 		r.FullSnapshots += now.FullSnapshots - w.before.FullSnapshots
+	}
+	if !m.game.Rules().Rollback.On {
+		r.CorrectionsUnexplained = &unexplained
 	}
 	m.frames.report(r)
 	return r
@@ -235,7 +274,7 @@ func (m *netMeter) end(measured time.Duration) *NetReport {
 
 func (m *netMeter) drained() bool {
 	for _, w := range m.watchers {
-		if w.Status() != replica.Closed && (w.Status() != replica.Playing || w.events.missing > 0 || w.inputs.newest < w.inputs.until) {
+		if w.Status() != replica.Closed && (w.Status() != replica.Playing || w.events.missing > 0 || !w.cues.balanced() || w.inputs.newest < w.inputs.until) {
 			return false
 		}
 	}
@@ -250,8 +289,10 @@ func (m *netMeter) settle(r *NetReport) {
 		r.Reconnects += stats.Reconnects
 		w.inputs.report(r)
 		w.events.report(r)
+		w.cues.report(r)
 	}
 	r.HeldShare, r.InputQueueMS = measure.Share(m.inputs.held, m.inputs.pairs), m.inputs.queue.Summary()
 	r.ConnectedAtEnd = playing(m.sim)
 	m.hits.report(r)
+	m.prediction.report(r)
 }

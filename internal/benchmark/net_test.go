@@ -26,13 +26,14 @@ func play(t *testing.T, seed uint64, switches replica.Switches) *NetReport {
 		Link: netsim.Config{RTT: 100 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05},
 	})
 	require.NoError(t, err)
+	r.ClientFrameMS = measure.Summary{} // it alone does not repeat
 	return r
 }
 
 func TestEachMeasureWorsensWithoutItsRemedy(t *testing.T) {
 	allOn := play(t, 1, replica.Switches{})
 	assert.Zero(t, allOn.InputsLost+allOn.InputsAppliedTwice+allOn.EventsLost+allOn.EventsDuplicated+allOn.EventsOutOfOrder)
-	assert.Zero(t, allOn.CorrectionsUnexplained+allOn.ChecksumMismatches)
+	assert.Zero(t, *allOn.CorrectionsUnexplained+allOn.ChecksumMismatches)
 	assert.Positive(t, allOn.EventsSent)
 	assert.Less(t, allOn.ArtifactShare, 0.005)
 	assert.Less(t, allOn.DownBytesPerS, 10_000.0)
@@ -47,7 +48,21 @@ func TestEachMeasureWorsensWithoutItsRemedy(t *testing.T) {
 
 	r = play(t, 1, replica.Switches{NoReconciliation: true})
 	assert.Greater(t, r.Corrections, 3*allOn.Corrections)
-	assert.Positive(t, r.CorrectionsUnexplained)
+	assert.Positive(t, *r.CorrectionsUnexplained)
+}
+
+func TestPredictionIsMeasuredInAGameThatPredictsOnlyThePlayer(t *testing.T) {
+	r := play(t, 1, replica.Switches{})
+	assert.InDelta(t, 1, r.PredictedPerClient, 0.01)
+	assert.Positive(t, r.MispredictedShare)
+	assert.Less(t, r.MispredictedShare, 0.1)
+	assert.Positive(t, r.Correction.Mean)
+	assert.Less(t, r.Correction.Max, 1.0, "a respawn is a teleport")
+	assert.Positive(t, r.DrawnJump.Max)
+	assert.Less(t, r.DrawnJump.Max, r.Correction.Max)
+	assert.InDelta(t, 2.5, r.RollbackTicks.Mean, 1, "the round trip and the server's queue")
+	assert.Zero(t, r.InputDelayMS)
+	assert.Zero(t, r.PredictedError)
 }
 
 func TestTheMeasuresSeeAGameWithItsOwnPosition(t *testing.T) {
@@ -64,11 +79,11 @@ func TestTheMeasuresSeeAGameWithItsOwnPosition(t *testing.T) {
 	assert.Positive(t, allOn.RemoteError.Mean)
 	assert.Less(t, allOn.RemoteError.P99, 0.1)
 	assert.Less(t, allOn.ArtifactShare, 0.002)
-	assert.Zero(t, allOn.CorrectionsUnexplained+allOn.ChecksumMismatches)
+	assert.Zero(t, *allOn.CorrectionsUnexplained+allOn.ChecksumMismatches)
 
 	assert.Greater(t, blobs(game.Setup, replica.Switches{NoInterpolation: true}).ArtifactShare, 0.5)
 
-	assert.Positive(t, blobs(driftingBlobs, replica.Switches{}).CorrectionsUnexplained)
+	assert.Positive(t, *blobs(driftingBlobs, replica.Switches{}).CorrectionsUnexplained)
 }
 
 // driftingBlobs has each world count steps on its own, so the server's and a client's disagree.
@@ -88,8 +103,8 @@ func TestUnexplainedCorrectionsAreAmongTheCorrections(t *testing.T) {
 		Duration: NetWarmUp + minDrain/2, Link: netsim.Config{RTT: 100 * time.Millisecond},
 	})
 	require.NoError(t, err)
-	assert.Positive(t, r.CorrectionsUnexplained)
-	assert.LessOrEqual(t, r.CorrectionsUnexplained, r.Corrections)
+	assert.Positive(t, *r.CorrectionsUnexplained)
+	assert.LessOrEqual(t, *r.CorrectionsUnexplained, r.Corrections)
 }
 
 func TestAnEventAboutAnEntityIsOwedOnlyToThoseWhoSeeIt(t *testing.T) {

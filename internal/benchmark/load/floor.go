@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/crypto/chacha20poly1305"
 
+	"github.com/retick/retick/internal/benchmark/cputime"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/polled"
 	"github.com/retick/retick/internal/transport/udp"
@@ -59,14 +60,14 @@ func newFloor(receivers int) (*floor, error) {
 func (f *floor) repeat(sizes []int) (bare, total time.Duration) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	start := threadCPU()
+	start := cputime.Thread()
 	f.send(sizes)
-	bare = threadCPU() - start
+	bare = cputime.Thread() - start
 	// A full socket drops what comes, which costs the sender less.
 	for i := range sizes {
 		f.receivers[i%len(f.receivers)].socket.Read(f.sealed[:])
 	}
-	return bare, threadCPU() - start
+	return bare, cputime.Thread() - start
 }
 
 func (f *floor) send(sizes []int) {

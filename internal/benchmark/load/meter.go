@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/benchmark/cputime"
 	"github.com/retick/retick/internal/cluster/extension"
 	"github.com/retick/retick/internal/tick/serialize"
 )
@@ -86,17 +87,17 @@ func (m *Meter) beforeTick(name string) {
 	if m.sessions[name] == nil {
 		m.sessions[name] = &watched{}
 	}
-	m.sessions[name].began = threadCPU()
+	m.sessions[name].began = cputime.Thread()
 }
 
 func (m *Meter) beforeSend(name string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.sessions[name].sealed = threadCPU()
+	m.sessions[name].sealed = cputime.Thread()
 }
 
 func (m *Meter) afterSend(t extension.Tick) {
-	cpu, due := threadCPU(), time.Now().Add(-t.Send-t.Work-t.Late)
+	cpu, due := cputime.Thread(), time.Now().Add(-t.Send-t.Work-t.Late)
 	runtime.UnlockOSThread()
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -9,13 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// threadCPU is the time for which the calling thread has run, in the kernel too.
-func threadCPU() time.Duration {
-	var spent unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &spent) // it fails only for an unknown clock
-	return time.Duration(spent.Nano())
-}
-
 func usage() (u unix.Rusage) {
 	_ = unix.Getrusage(unix.RUSAGE_SELF, &u) // it fails only for bad arguments
 	return u

@@ -10,10 +10,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// threadCPU has to be the wall clock here, since Windows counts a thread's time in steps of 16 ms. So time in
-// which the thread waits for a core counts too.
-func threadCPU() time.Duration { return time.Duration(time.Now().UnixNano()) }
-
 // ProcessCPU is the time for which all of this process's threads have run.
 func ProcessCPU() time.Duration {
 	var created, exited, kernel, user windows.Filetime
