@@ -149,7 +149,7 @@ func (p *page) x(component string) float64 {
 	return p.entities[p.the(component)].components["Transform"][0]
 }
 
-func (p *page) predicts(component string) bool { return p.entities[p.the(component)].predicted }
+func (p *page) predictsThePuck() bool { return p.entities[p.the("Puck")].predicted }
 
 func numbersOf(values ...float64) (n numbers) {
 	n.add(values...)
@@ -174,15 +174,15 @@ func (p *page) command(name string, values ...float64) {
 
 func TestAPageKeepsUpWithEntitiesThatEnterAndLeavePrediction(t *testing.T) {
 	p := openRink(t)
-	require.True(t, p.predicts("Puck"))
+	require.True(t, p.predictsThePuck())
 	p.skate(1, 45)
 	p.skate(0, 130)
-	require.False(t, p.predicts("Puck"), "it has slid out of range")
+	require.False(t, p.predictsThePuck(), "it has slid out of range")
 	require.NotZero(t, p.entities[p.the("Puck")].components["Puck"][0], "and is still sliding")
 	p.run(400)
 	require.NotContains(t, p.crossed, p.the("Puck"))
 	p.skate(1, 130)
-	assert.True(t, p.predicts("Puck"), "the skater has come near where it rests")
+	assert.True(t, p.predictsThePuck(), "the skater has come near where it rests")
 }
 
 func TestAPageKeepsUpWithAnAttachedEntity(t *testing.T) {
@@ -205,12 +205,12 @@ func TestUnpredictedComponentsTakeTheirEntitiesOutOfPrediction(t *testing.T) {
 	p := openRink(t)
 	p.SetUnpredicted(numbersOf(float64(named(p.types().components, "Puck"))))
 	p.run(300)
-	assert.False(t, p.predicts("Puck"))
+	assert.False(t, p.predictsThePuck())
 	assert.Equal(t, 1, p.Stats()["predictedEntities"])
 	assert.NotContains(t, p.crossed, p.the("Puck"))
 	p.SetUnpredicted(nil)
 	p.run(20)
-	assert.True(t, p.predicts("Puck"))
+	assert.True(t, p.predictsThePuck())
 }
 
 func TestACueCrossesOnceAsTheGamesOwnValue(t *testing.T) {
