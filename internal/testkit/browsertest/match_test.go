@@ -73,7 +73,12 @@ type bystander struct {
 
 func joinOverUDP(t *testing.T, host *server.Server, name string) *bystander {
 	t.Helper()
-	c, err := client.Dial(t.Context(), host.URL(), client.Config{Setup: arena.Setup, Version: arena.Version, Name: name})
+	return joinAs(t, host, client.Config{Setup: arena.Setup, Version: arena.Version, Name: name})
+}
+
+func joinAs(t *testing.T, host *server.Server, config client.Config) *bystander {
+	t.Helper()
+	c, err := client.Dial(t.Context(), host.URL(), config)
 	require.NoError(t, err)
 	b := &bystander{client: c}
 	var running sync.WaitGroup

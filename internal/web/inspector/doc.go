@@ -9,7 +9,7 @@
 //	roster.go     who played when
 //	shots.go      the search for shots, recorded_shots.go a recording's part in it, and owners.go who is in each
 //	world.go      the entities, rebuilt from frames
-//	picture.go    one moment as the page gets it
+//	picture.go    one moment as the page gets it, and prediction.go what a player predicts in it
 //
 // It shows what players must not see, and guards nothing: whoever mounts the handler does.
 package inspector

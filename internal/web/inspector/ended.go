@@ -54,7 +54,7 @@ func (t *Tap) End(why error) {
 func (s *endedSession) overview() *overview { return s.view }
 
 func (s *endedSession) picture(context.Context, query) (*picture, error) {
-	return &picture{Tick: s.tick, Ended: s.reason, Players: []player{}, Kinds: []kind{}, Solids: []solid{}}, nil
+	return &picture{Tick: s.tick, Ended: s.reason, Players: []player{}, Kinds: []kind{}, Solids: []solid{}, Attached: []attached{}}, nil
 }
 
 func (s *endedSession) shots(_ context.Context, q query) (foundShots, error) {

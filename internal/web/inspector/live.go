@@ -36,7 +36,7 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 	}
 
 	g := t.core.Game()
-	p := &picture{Tick: l.frame.Tick, Timing: l.meters.timing(), Traffic: l.bytes.traffic(t.schema, g.Terms().Rate)}
+	p := &picture{Tick: l.frame.Tick, Timing: l.meters.timing(), Traffic: l.bytes.traffic(t.schema, g.Terms().Rate, g.Rules().TailParts())}
 	var seen *sight
 	if l.sees {
 		seen = &l.sight

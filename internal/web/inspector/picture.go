@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
@@ -17,10 +18,11 @@ import (
 
 // The bounds of a picture.
 const (
-	maxDots    = 200_000
-	maxSolids  = 4096
-	maxPlayers = 1024
-	maxName    = 64
+	maxDots     = 200_000
+	maxSolids   = 4096
+	maxAttached = 4096
+	maxPlayers  = 1024
+	maxName     = 64
 )
 
 // A picture is one moment. Entities are too many for JSON, so it is sent as
@@ -33,12 +35,15 @@ type picture struct {
 	Tick    history.Tick `json:"tick"`
 	Players []player     `json:"players"`
 	// PlayerCount and Entities count all, where the lists are bounded. Placeless entities have no position.
-	PlayerCount int     `json:"seated"`
-	Entities    int     `json:"entities"`
-	Placeless   int     `json:"placeless"`
-	Kinds       []kind  `json:"kinds"`
-	Solids      []solid `json:"solids"`
-	Entity      *detail `json:"entity"`
+	PlayerCount int        `json:"seated"`
+	Entities    int        `json:"entities"`
+	Placeless   int        `json:"placeless"`
+	Kinds       []kind     `json:"kinds"`
+	Solids      []solid    `json:"solids"`
+	Attached    []attached `json:"attached"`
+	// Predicted counts the dots with that mark.
+	Predicted int     `json:"predicted"`
+	Entity    *detail `json:"entity"`
 
 	// Only a running session has these.
 	Relevance *relevanceArea `json:"view"`
@@ -59,9 +64,11 @@ const (
 	unsent mark = iota
 	sentFar
 	sentNear
+	predicted
+	maybePredicted
 )
 
-// A kind is the entities that have the same components.
+// A kind is the entities that have the same components, but for the input, which comes and goes with a driver.
 type kind struct {
 	// Components indexes the overview's.
 	Components []int `json:"components"`
@@ -77,6 +84,11 @@ type solid struct {
 	Dot   int     `json:"dot"`
 	HalfX float32 `json:"half_x"`
 	HalfZ float32 `json:"half_z"`
+}
+
+type attached struct {
+	Dot    int        `json:"dot"`
+	Parent [2]float32 `json:"parent"`
 }
 
 type player struct {
@@ -167,50 +179,68 @@ const dotBytes = 20
 
 // addEntities marks them by a sight, if there is one, and spells out the chosen one.
 func (p *picture) addEntities(w *world, seen *sight, chosen ecs.Entity) {
-	p.Kinds, p.Solids, p.dots = []kind{}, []solid{}, make([]byte, 0, dotBytes*min(len(w.entities), maxDots))
-	kinds := map[*schema.Layout]int{}
+	p.Kinds, p.Solids, p.Attached = []kind{}, []solid{}, []attached{}
+	p.dots = make([]byte, 0, dotBytes*min(len(w.entities), maxDots))
+	kinds := map[schema.Mask]int{}
+	var input schema.Mask
+	if i := slices.IndexFunc(w.schema.Components, func(t *schema.Type) bool { return t.Name == sharedInput }); i >= 0 {
+		input = 1 << i
+	}
 	for i := range w.entities {
 		e, index := &w.entities[i], uint32(i)
 		if e.layout == nil {
 			continue
 		}
-		k, known := kinds[e.layout]
+		components := e.layout.Mask &^ input
+		k, known := kinds[components]
 		if !known {
-			k, kinds[e.layout], p.Kinds = len(p.Kinds), len(p.Kinds), append(p.Kinds, newKind(e, index))
+			k, kinds[components], p.Kinds = len(p.Kinds), len(p.Kinds), append(p.Kinds, newKind(e, index, components))
 		}
 		p.Entities++
 		if p.Kinds[k].Count++; !p.Kinds[k].Placed {
 			p.Placeless++
 		} else if len(p.dots) < maxDots*dotBytes {
-			p.addDot(e, index, k, seen.mark(index))
+			p.addDot(w, index, k, seen.mark(w, index))
 		}
 	}
 	p.Entity = w.detail(chosen)
 }
 
-func newKind(e *entity, index uint32) kind {
-	k := kind{Components: []int{}, First: index, Generation: e.generation, Placed: e.layout.Position.Len > 0}
+func newKind(e *entity, index uint32, components schema.Mask) kind {
+	k := kind{Components: []int{}, First: index, Generation: e.generation, Placed: e.placed()}
 	for _, part := range e.layout.Parts {
-		k.Components = append(k.Components, part.Component)
+		if components.Has(part.Component) {
+			k.Components = append(k.Components, part.Component)
+		}
 	}
 	return k
 }
 
-func (s *sight) mark(index uint32) mark {
-	switch {
-	case s == nil || !s.relevant.Has(index):
+func (s *sight) mark(w *world, index uint32) mark {
+	if s == nil || !s.relevant.Has(index) {
 		return unsent
-	case s.near.Has(index):
+	}
+	if m, ok := s.predictor.mark(w, index); ok {
+		return m
+	}
+	if s.near.Has(index) {
 		return sentNear
 	}
 	return sentFar
 }
 
-func (p *picture) addDot(e *entity, index uint32, kind int, m mark) {
+func (p *picture) addDot(w *world, index uint32, kind int, m mark) {
+	e, dot := &w.entities[index], len(p.dots)/dotBytes
 	if half, ok := e.solidHalf(); ok && len(p.Solids) < maxSolids {
-		p.Solids = append(p.Solids, solid{len(p.dots) / dotBytes, finite(half.X), finite(half.Z)})
+		p.Solids = append(p.Solids, solid{dot, finite(half.X), finite(half.Z)})
 	}
-	at := fromAbove(e.layout.Position.Vector(e.words))
+	if parent := w.find(e.parent()); parent.placed() && len(p.Attached) < maxAttached {
+		p.Attached = append(p.Attached, attached{dot, fromAbove(parent.position())})
+	}
+	if m == predicted {
+		p.Predicted++
+	}
+	at := fromAbove(e.position())
 	for _, word := range [...]uint32{math.Float32bits(at[0]), math.Float32bits(at[1]), index, e.generation, uint32(kind) | uint32(m)<<16} {
 		p.dots = binary.LittleEndian.AppendUint32(p.dots, word)
 	}

@@ -26,6 +26,11 @@ func TestEveryBitOfASampledPacketIsAccountedFor(t *testing.T) {
 		})
 		require.NoError(t, err)
 	}
+	r.assertSamplesAddUp()
+}
+
+func (r *rig) assertSamplesAddUp() {
+	t := r.t
 	var sizes []int
 	var samples []serialize.Sample
 	r.Session.Pipeline().Serializer.Sampler = &serialize.Sampler{Keep: func(s serialize.Sample) { samples = append(samples, s) }}

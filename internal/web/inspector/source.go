@@ -83,7 +83,7 @@ const maxCover = 50_000
 func newOverview(s *schema.Schema, rate history.Rate, scenery shots.Scenery) *overview {
 	o := &overview{TickRate: rate.Hz, Components: []string{}, Cover: [][5]float32{}}
 	for _, t := range s.Components {
-		o.Components = append(o.Components, clip(t.Name, maxName))
+		o.Components = append(o.Components, componentName(t))
 	}
 	if scenery.Cover == nil {
 		return o

@@ -76,6 +76,7 @@ type look struct {
 type sight struct {
 	eye            relevance.Eye
 	relevant, near bitset.Set
+	predictor      predictor
 }
 
 // NewTap must be called by the goroutine that ticks. The channel is closed when the session has ended.
@@ -131,7 +132,7 @@ func (t *Tap) fill(l *look) {
 		t.core.Pipeline().Serializer.Sampler = &t.bytes.sampler
 	}
 	l.copyEntities(g.History())
-	l.copyPlayers(g.State(), t.core.Pipeline().Relevance)
+	l.copyPlayers(g, t.core.Pipeline().Relevance)
 	l.bytes = *t.bytes.of(l.sampled(), g.Now())
 	l.links = t.core.AppendLinks(l.links[:0])
 	l.meters.set(t.meters)
@@ -168,13 +169,14 @@ func (l *look) copyEntities(h *history.History) {
 	}
 }
 
-func (l *look) copyPlayers(state *game.State, r *relevance.System) {
+func (l *look) copyPlayers(g *game.Game, r *relevance.System) {
+	state := g.State()
 	for _, p := range state.Players {
 		l.frame.Viewpoints = append(l.frame.Viewpoints, stream.Viewpoint{Player: p.ID(), Entity: p.Viewpoint()})
 	}
 	p := state.Player(l.player)
 	if l.sees = p != nil; l.sees {
 		v := r.Viewer(p)
-		l.sight = sight{v.LastEye(), append(l.sight.relevant[:0], v.Relevant...), append(l.sight.near[:0], v.Near...)}
+		l.sight = sight{v.LastEye(), append(l.sight.relevant[:0], v.Relevant...), append(l.sight.near[:0], v.Near...), newPredictor(g.Rules(), p)}
 	}
 }

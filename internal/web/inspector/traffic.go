@@ -90,7 +90,7 @@ type cost struct {
 	BytesPerSecond float64 `json:"bytes_per_second"`
 }
 
-func (m *byteMeter) traffic(s *schema.Schema, rate history.Rate) *traffic {
+func (m *byteMeter) traffic(s *schema.Schema, rate history.Rate, tail wire.TailParts) *traffic {
 	samples := m.samples[:min(m.sampled, keptSamples)]
 	mean := func(name string, bits func(*serialize.Sample) int) cost {
 		total := 0
@@ -99,15 +99,22 @@ func (m *byteMeter) traffic(s *schema.Schema, rate history.Rate) *traffic {
 		}
 		return cost{name, float64(total) / 8 / float64(max(len(samples), 1)) * float64(rate.Hz) / float64(rate.Every)}
 	}
+	lists, reliable := "indexes, code tables", "events"
+	if tail.MaxBits() > 0 {
+		lists = "indexes, tables, tail"
+	}
+	if tail.Events {
+		reliable = "events, cues"
+	}
 	t := &traffic{Player: m.player, Updates: len(samples), Components: []cost{}, Overheads: []cost{
 		mean("entity identity", func(s *serialize.Sample) int { return s.Identity }),
-		mean("indexes, code tables", func(s *serialize.Sample) int { return s.Lists }),
+		mean(lists, func(s *serialize.Sample) int { return s.Lists }),
 		mean("head, prediction", func(s *serialize.Sample) int { return s.Head }),
-		mean("events", func(s *serialize.Sample) int { return s.Reliable }),
+		mean(reliable, func(s *serialize.Sample) int { return s.Reliable }),
 		mean("seal, UDP, IP", func(s *serialize.Sample) int { return s.Envelope }),
 	}}
 	for i, component := range s.Components {
-		t.Components = append(t.Components, mean(component.Name, func(s *serialize.Sample) int { return s.Components[i] }))
+		t.Components = append(t.Components, mean(componentName(component), func(s *serialize.Sample) int { return s.Components[i] }))
 	}
 	slices.SortStableFunc(t.Components, func(a, b cost) int { return cmp.Compare(b.BytesPerSecond, a.BytesPerSecond) })
 	return t

@@ -1,9 +1,13 @@
 package inspector
 
 import (
+	"math"
+	"strconv"
+
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/store"
 	"github.com/retick/retick/internal/tick/stream"
 )
 
@@ -49,6 +53,22 @@ func (w *world) find(id ecs.Entity) *entity {
 	return nil
 }
 
+// placed can be asked of nil.
+func (e *entity) placed() bool { return e != nil && e.layout.Position.Len > 0 }
+
+func (e *entity) position() geom.Vec3 { return e.layout.Position.Vector(e.words) }
+
+// parent is that of a stock Attachment, which is known by its shape as a Solid is, or zero.
+func (e *entity) parent() ecs.Entity {
+	for i := range e.layout.Parts {
+		part := &e.layout.Parts[i]
+		if part.Name == "Attachment" && len(part.Fields) > 0 && part.Fields[0].Name == "Parent" && part.Fields[0].Kind == schema.Entity {
+			return ecs.Entity(store.MakeEntity(uint32(e.words[part.Start]), uint32(e.words[part.Start+1])))
+		}
+	}
+	return 0
+}
+
 // solidHalf is the half size of a stock Solid. A recording has no Go types, so it is known by its shape.
 func (e *entity) solidHalf() (half geom.Vec3, ok bool) {
 	for i := range e.layout.Parts {
@@ -59,6 +79,16 @@ func (e *entity) solidHalf() (half geom.Vec3, ok bool) {
 		}
 	}
 	return geom.Vec3{}, false
+}
+
+// sharedInput is the name of the engine's component that holds the input of an entity's driver.
+const sharedInput = "(input)"
+
+func componentName(t *schema.Type) string {
+	if t.Name == sharedInput {
+		return "input"
+	}
+	return clip(t.Name, maxName)
 }
 
 // detail is an entity spelled out.
@@ -92,12 +122,20 @@ func (w *world) detail(id ecs.Entity) *detail {
 	}
 	room := maxFields
 	for _, part := range e.layout.Parts {
-		c, shown := component{Name: clip(part.Name, maxName), Audience: part.Audience, Fields: [][2]string{}}, min(len(part.Fields), room)
+		c, shown := component{Name: componentName(part.Type), Audience: part.Audience, Fields: [][2]string{}}, min(len(part.Fields), room)
 		for i := range shown {
 			field := &part.Fields[i]
-			c.Fields = append(c.Fields, [2]string{clip(field.Name, maxName), clip(field.Format(part.FieldWords(i, part.Of(e.words))), maxValue)})
+			c.Fields = append(c.Fields, [2]string{clip(field.Name, maxName), clip(spell(field, part.FieldWords(i, part.Of(e.words))), maxValue)})
 		}
 		room, d.Omitted, d.Components = room-shown, d.Omitted+len(part.Fields)-shown, append(d.Components, c)
 	}
 	return d
+}
+
+// spell leaves out the decimals that a step such as 1/1024 brings, beyond those that tell two values apart.
+func spell(f *schema.Field, words []int32) string {
+	if f.Kind != schema.Float || f.Step < 1e-4 {
+		return f.Format(words)
+	}
+	return strconv.FormatFloat(math.Round(float64(words[0])*f.Step*1e4)/1e4, 'g', 10, 64)
 }

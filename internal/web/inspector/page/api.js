@@ -37,6 +37,7 @@ export async function getPicture(source, query) {
     generation: (i) => data.getUint32(i * dotBytes + 12, true),
     kind: (i) => data.getUint16(i * dotBytes + 16, true),
     sent: (i) => data.getUint16(i * dotBytes + 18, true) !== 0,
+    mark: (i) => data.getUint16(i * dotBytes + 18, true),
   };
   return picture;
 }

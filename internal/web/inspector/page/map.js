@@ -1,6 +1,7 @@
 // Draws the world from above.
 
 import { nameOf, prepare } from './dom.js';
+import { drawAttached, drawPredicted } from './marks.js';
 
 const accent = '#4cc2ff';
 const unsent = '#566274';
@@ -23,6 +24,8 @@ export function drawMap(camera, { overview, picture, player, entity, found }) {
   drawDots(pen, picture);
   drawShots(pen, found.list.shots.filter((shot) => shot.tick <= picture.tick && picture.tick - shot.tick <= overview.tick_rate));
   drawPlayers(pen, picture, player);
+  drawAttached(pen, picture, (dot) => (isDim(picture, dot) ? unsent : picture.kinds[picture.dots.kind(dot)].color));
+  drawPredicted(pen, picture.dots);
   drawChoice(pen, picture.dots, entity);
   drawScale(pen);
 }

@@ -22,7 +22,7 @@ export function showPanels(state) {
   showEntity(state);
 }
 
-function caption({ overview, picture: { tick, players, view, entities, ended }, player, found }) {
+function caption({ overview, picture: { tick, players, view, entities, predicted, ended }, player, found }) {
   const chosen = players.find(({ id }) => id === player), stay = found.list.player;
   if (!chosen && stay?.id === player) {
     const time = (at) => clockTime(at / overview.tick_rate);
@@ -35,9 +35,10 @@ function caption({ overview, picture: { tick, players, view, entities, ended }, 
   const name = `\u2068${nameOf(chosen)}\u2069`;
   if (!view) return `${name}: a recording does not hold what was relevant to a player.`;
   const sent = `${name} is sent ${whole(view.relevant)} of ${whole(entities)} entities`;
-  if (!view.eye) return `${sent}: it has no position, so distance hides nothing.`;
+  const rings = predicted ? ` Solid rings mark the ${whole(predicted)} that it predicts, unless its packets are full.` : '';
+  if (!view.eye) return `${sent}: it has no position, so distance hides nothing.${rings}`;
   const cone = view.far > view.radius && view.eye.forward.some(Boolean) ? `, or ${view.far} m in a ${view.field_of_view}° view` : '';
-  return `${sent}: within ${view.radius} m${cone}. The rest are grey.`;
+  return `${sent}: within ${view.radius} m${cone}. The rest are grey.${rings}`;
 }
 
 function notices({ overview, picture }) {
