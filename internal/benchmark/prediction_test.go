@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/retick/retick/client"
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
@@ -21,7 +22,7 @@ import (
 // A carMatch is 20 measured seconds at 60 Hz, with 30 snapshots a second and a round trip of 100 ms.
 type carMatch struct {
 	players int
-	idle    bool
+	bot     client.Bot
 	ball    string
 	link    netsim.Config
 	more    func(*netsys.Game)
@@ -31,8 +32,8 @@ func (m carMatch) play(t *testing.T) *NetReport {
 	t.Helper()
 	config := NetConfig{Duration: NetWarmUp + 20*time.Second, Link: m.link, Workload: Workload{Bot: cartest.Bot, Players: m.players, Seed: 1}}
 	config.Link.RTT, config.Session.Rate, config.Session.Params = 100*time.Millisecond, history.Rate{Hz: 60, Every: 2}, map[string]string{"ball": m.ball}
-	if m.idle {
-		config.Bot = nil
+	if m.bot != nil {
+		config.Bot = m.bot
 	}
 	config.Setup = func(g *netsys.Game) {
 		if cartest.Setup(g); m.more != nil {
@@ -45,6 +46,8 @@ func (m carMatch) play(t *testing.T) *NetReport {
 	r.ClientFrameMS = measure.Summary{} // it alone does not repeat
 	return r
 }
+
+func idle(*client.Client, uint64) func() { return func() {} }
 
 type placedBall struct {
 	Body *components.Transform
@@ -78,7 +81,7 @@ func TestALonePlayerPredictsAllWithoutError(t *testing.T) {
 
 func TestAMispredictionShowsAtItsSize(t *testing.T) {
 	const lift = 0.3
-	r := carMatch{players: 1, idle: true, more: eachSecond(func(_ *netsys.Game, _ ecs.Entity, at *geom.Vec3) { at.Y = lift - at.Y })}.play(t)
+	r := carMatch{players: 1, bot: idle, more: eachSecond(func(_ *netsys.Game, _ ecs.Entity, at *geom.Vec3) { at.Y = lift - at.Y })}.play(t)
 	assert.InDelta(t, 1.0/30, r.MispredictedShare, 0.001)
 	assert.InDelta(t, lift, r.Correction.P50, 0.01)
 	assert.InDelta(t, lift/6, r.DrawnJump.P99, 0.01, "it is blended over six frames")
@@ -87,7 +90,7 @@ func TestAMispredictionShowsAtItsSize(t *testing.T) {
 }
 
 func TestABallThatMovesOnlyInAPredictionIsScored(t *testing.T) {
-	r := carMatch{players: 1, idle: true, more: func(g *netsys.Game) {
+	r := carMatch{players: 1, bot: idle, more: func(g *netsys.Game) {
 		netsys.AddPredictedSystem(g, netsys.Gameplay, "wrong", func(_ netsys.Tick, balls *netsys.SortedView[placedBall]) {
 			for _, b := range balls.All() {
 				if (*game.Game)(g).Config().Client {
@@ -142,6 +145,13 @@ func TestInputDelayBuysSmallerErrorsAndLosesNoShot(t *testing.T) {
 		assert.InDelta(t, 3*2*20, r.Shots, 3)
 		assert.Greater(t, r.HitAgreement, 0.95)
 	}
+}
+
+func TestAHeldTriggerLosesNoShotToInputDelay(t *testing.T) {
+	r := carMatch{players: 1, more: func(g *netsys.Game) { g.SetRollback(netsys.Rollback{InputDelay: 150 * time.Millisecond}) },
+		bot: func(c *client.Client, _ uint64) func() { return func() { client.SetInput(c, cartest.Input{Fire: 1}) } },
+	}.play(t)
+	assert.InDelta(t, 60*20, r.Shots, 2)
 }
 
 func TestALateInputIsLostAndItsTickHeld(t *testing.T) {
