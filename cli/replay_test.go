@@ -82,6 +82,46 @@ func TestVerifyTellsAgreementFromDivergenceAndAnotherGame(t *testing.T) {
 	assert.Contains(t, other.stderr.String(), "it is of version \""+arena.Version)
 }
 
+func recordCars(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	in := invoke(t, cars(), "bench net --duration 10s --rtt 100ms --loss 20% --burst 3 --outage 5s+1s --param ball=near --record "+dir)
+	require.Equal(t, exitOK, in.wait(), in.stderr.String())
+	return onlyRecording(t, dir)
+}
+
+func TestSharedPredictionIsReplayedAndItsShotsSayWhatWasPredicted(t *testing.T) {
+	file := recordCars(t)
+	result, _ := askJSON(t, cars(), "replay verify "+file, exitOK)
+	assert.Subset(t, result, map[string]any{"ticks": 601.0, "first_divergence": nil})
+
+	info, _ := askJSON(t, paddles(), "replay info "+file, exitOK)
+	assert.Subset(t, info, map[string]any{"format_version": 2.0, "ticks": 601.0, "players": 3.0, "damaged": false})
+	assert.Positive(t, info["events"], "the cues")
+
+	in := invoke(t, paddles(), "shots --json "+file)
+	require.Equal(t, exitOK, in.wait(), in.stderr.String())
+	var list shotList
+	require.NoError(t, json.Unmarshal([]byte(in.stdout.String()), &list))
+	seen := map[bool]bool{}
+	for _, shot := range list.Shots {
+		for _, ball := range shot.Targets {
+			seen[ball.Predicted] = true
+			assert.Equal(t, ball.Predicted, strings.Contains(shot.Reason, "by prediction"), shot.Reason)
+			assert.NotEqual(t, ball.Predicted, strings.Contains(shot.Reason, "ms old"), shot.Reason)
+		}
+	}
+	assert.Len(t, seen, 2, "the ball is predicted only nearby")
+}
+
+func TestSharedPredictionWithoutWeaponsStaysInFormatOne(t *testing.T) {
+	dir, app := t.TempDir(), paddlesWith(func(g *netsys.Game) { g.SetRollback(netsys.Rollback{}) })
+	askJSON(t, app, "bench net --record "+dir+briefly, exitOK)
+	info, _ := askJSON(t, app, "replay info "+onlyRecording(t, dir), exitOK)
+	assert.EqualValues(t, 1, info["format_version"])
+	askJSON(t, app, "replay verify "+onlyRecording(t, dir), exitOK)
+}
+
 func TestDamagedRecordingShowsWhatIsIntactAndExitsWithTwo(t *testing.T) {
 	file := recordMatch(t)
 	whole, err := os.ReadFile(file)

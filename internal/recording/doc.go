@@ -7,5 +7,6 @@
 //
 // A segment is a second of ticks and begins with a key frame, so each can be read alone: a reader seeks by
 // them, and goes on at the next after damage. The chunks are the same in every version of the format. The version
-// says how a segment's body is coded, and each has a package of its own that never changes: so far, v1.
+// says how a segment's body is coded, and each has a reader that never changes. Package v1 has those of
+// versions 1 and 2, which differ by one flag.
 package recording

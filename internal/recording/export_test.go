@@ -3,8 +3,8 @@ package recording
 import "encoding/binary"
 
 // Assemble makes a file with sound checksums around any header and any one segment.
-func Assemble(header, segment []byte, ticks int) []byte {
-	file := appendChunk(binary.LittleEndian.AppendUint32([]byte(magic), Version), headerChunk, 0, 0, header)
+func Assemble(version uint8, header, segment []byte, ticks int) []byte {
+	file := appendChunk(binary.LittleEndian.AppendUint32([]byte(magic), uint32(version)), headerChunk, 0, 0, header)
 	return appendChunk(file, segmentChunk, 1, ticks, segment)
 }
 

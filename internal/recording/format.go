@@ -8,8 +8,8 @@ import (
 	"github.com/retick/retick/internal/state/history"
 )
 
-// Version is the format that this release writes, and the newest that it reads.
-const Version = 1
+// Version is the newest format that this release reads and writes.
+const Version = 2
 
 // Extension ends the name of a recording.
 const Extension = ".retick"

@@ -40,13 +40,15 @@ func FuzzFile(f *testing.F) {
 // FuzzBehindTheChecksums reaches the decoders, which a changed file seldom does.
 func FuzzBehindTheChecksums(f *testing.F) {
 	header, segment := recording.Disassemble(match())
-	f.Add(header, segment)
-	for _, path := range []string{arenaPin, samplerPin} {
+	f.Add(uint8(1), header, segment)
+	for _, path := range []string{arenaPin, samplerPin, carsPin} {
 		file, err := os.ReadFile(path)
 		require.NoError(f, err)
 		header, segment := recording.Disassemble(file)
 		// Assemble numbers the ticks from 1.
-		f.Add(regexp.MustCompile(`"start_tick":\d+`).ReplaceAll(header, []byte(`"start_tick":0`)), segment)
+		f.Add(uint8(openPin(f, path).FormatVersion), regexp.MustCompile(`"start_tick":\d+`).ReplaceAll(header, []byte(`"start_tick":0`)), segment)
 	}
-	f.Fuzz(func(t *testing.T, header, segment []byte) { use(t, recording.Assemble(header, segment, 20)) })
+	f.Fuzz(func(t *testing.T, version uint8, header, segment []byte) {
+		use(t, recording.Assemble(version, header, segment, 20))
+	})
 }

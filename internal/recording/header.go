@@ -17,6 +17,9 @@ import (
 
 // A Header says what was recorded. It is stored as JSON, so a later version can add to it.
 type Header struct {
+	// FormatVersion stands before the JSON in a file.
+	FormatVersion int `json:"-"`
+
 	Session     string    `json:"session"`
 	GameVersion string    `json:"game_version"`
 	Started     time.Time `json:"started,omitzero"`
@@ -54,7 +57,7 @@ type part struct {
 func HeaderOf(name, version string, g *game.Game) Header {
 	c, scenery := g.Config(), g.Scenery()
 	h := Header{
-		Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
+		FormatVersion: formatFor(g.Rules()), Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
 		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(),
 	}
 	for _, set := range scenery.Shapes.Sets[min(1, len(scenery.Shapes.Sets)):] {
@@ -70,6 +73,14 @@ func HeaderOf(name, version string, g *game.Game) Header {
 		h.Cover = append(h.Cover, [6]float32(append(lo[:], hi[:]...)))
 	}
 	return h
+}
+
+// formatFor is the oldest version that holds all of a game's session, so that older programs read as much as they can.
+func formatFor(rules *game.Rules) int {
+	if rules.Rollback.On && len(rules.Weapons) > 0 {
+		return 2 // a shot's target can be predicted
+	}
+	return 1
 }
 
 // array keeps an endless floor within what JSON can say.

@@ -31,6 +31,10 @@ const (
 	samplerPin = "testdata/version1-sampler.retick"
 )
 
+// carsPin is in version 2, and was written by the commit that added it. It is never made again either. Three bots play
+// cartest at 60 Hz with 5% loss, and predict the ball only nearby, so that their shots have targets of both kinds.
+const carsPin = "testdata/version2-cars.retick"
+
 func openPin(t testing.TB, path string) *recording.Reader {
 	t.Helper()
 	r, file, err := recording.Open(path)
@@ -39,7 +43,7 @@ func openPin(t testing.TB, path string) *recording.Reader {
 	return r
 }
 
-// tallyAll covers every value that version 1 stores. It names each, so that a new field changes no figure.
+// tallyAll covers every value that a file stores. It names each, so that a new field changes no figure.
 func tallyAll(t *testing.T, r *recording.Reader, detail recording.Detail) tallies {
 	t.Helper()
 	found := tallies{}
@@ -113,11 +117,26 @@ func (t tallies) addShot(s *shots.Record) {
 		for _, b := range []rewind.Body{target.Past, target.Present} {
 			values = append(values, uint64(b.Entity), b.Pose.Position, int(b.Pose.Yaw), b.Pose.Rotation, b.Set, b.Solid, target.Exists)
 		}
+		if target.Predicted {
+			t.add("predicted targets", s.ID, uint64(target.Past.Entity))
+		}
 	}
 	t.add(fmt.Sprint("shots ", s.Outcome), values...)
 }
 
 var pinned = map[string]tallies{
+	carsPin: {
+		"events about an entity": {3, 0x3b7a8375},
+		"joins":                  {3, 0x7a3af3d8},
+		"links":                  {24, 0x044773cd},
+		"moves":                  {1407, 0x804920c3},
+		"predicted targets":      {9, 0x8cec12cf},
+		"shots met_nothing":      {9, 0x4b782942},
+		"shots struck":           {35, 0x5a123d96},
+		"states":                 {2114, 0x10dbbb57},
+		"ticks":                  {481, 0xb8ffcc26},
+		"viewpoints":             {1407, 0xf6e198a8},
+	},
 	arenaPin: {
 		"commands":              {14, 0x74764cab},
 		"disconnects":           {2, 0x54eeec1a},

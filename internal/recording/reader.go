@@ -17,7 +17,6 @@ import (
 // A Reader reads what is intact of a recording. One goroutine uses it at a time.
 type Reader struct {
 	Header
-	FormatVersion int
 	// Truncated says that the file has no end, as when the server was killed or is still writing.
 	Truncated bool
 

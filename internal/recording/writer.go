@@ -15,7 +15,7 @@ import (
 
 // A Writer codes frames into a file, and waits for it. After an error it writes nothing more.
 //
-// It codes entities with the live snapshot encoder, whose output is so far that of version 1. Once the protocol
+// It codes entities with the live snapshot encoder, whose output is so far that of every version. Once the protocol
 // changes that, TestWhatIsWrittenIsReadBack fails, and the format needs a new version.
 type Writer struct {
 	out io.Writer
@@ -37,7 +37,7 @@ type Writer struct {
 // NewWriter begins a file. The header's schema becomes the writer's.
 func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	h := history.New(header.Schema, header.Rate(), header.Start)
-	w := &Writer{history: h, encoder: snapshot.NewEncoder(h), segment: v1.NewSegment(header.Schema, header.Rate())}
+	w := &Writer{history: h, encoder: snapshot.NewEncoder(h), segment: v1.NewSegment(header.Schema, header.Rate(), header.FormatVersion)}
 	return w, w.begin(out, header)
 }
 
@@ -52,7 +52,7 @@ func (w *Writer) begin(out io.Writer, header Header) error {
 		text, _ = json.Marshal(header)
 	}
 	w.out = out
-	w.emit(appendChunk(binary.LittleEndian.AppendUint32([]byte(magic), Version), headerChunk, 0, 0, text))
+	w.emit(appendChunk(binary.LittleEndian.AppendUint32([]byte(magic), uint32(header.FormatVersion)), headerChunk, 0, 0, text))
 	return w.err
 }
 

@@ -12,10 +12,14 @@ import (
 // still is the least movement that is worth a mention, in metres.
 const still = 0.005
 
-// reason is a sentence on how the shot ended, and another on what the server overruled, if anything.
+// reason is a sentence on how the shot ended, and another on what was predicted or the server overruled, if anything.
 func (s *scene) reason() string {
 	reason := s.ending() + "."
 	var notes []string
+	if predicted := s.predictedSubjects(); predicted != "" {
+		notes = append(notes, "the shooter drew "+predicted+" by prediction, so the test used the server's pose at the predicted time, "+
+			"and a misprediction may have drawn another")
+	}
 	if s.Clamp != rewind.NotClamped && s.Outcome != shots.RefusedAsClamped {
 		notes = append(notes, s.clamping()+", because "+s.clampCause())
 	}
@@ -35,6 +39,17 @@ func (s *scene) reason() string {
 	return reason
 }
 
+// predictedSubjects names those of the sentence's targets that the shooter predicted.
+func (s *scene) predictedSubjects() string {
+	var names []string
+	for _, f := range []*figure{s.struck(), s.shielded(), s.missed()} {
+		if f != nil && f.Predicted {
+			names = append(names, s.names.of("entity", f.Past.Entity))
+		}
+	}
+	return strings.Join(names, " and ")
+}
+
 func (s *scene) ending() string {
 	switch s.Outcome {
 	case shots.Struck:
@@ -44,9 +59,9 @@ func (s *scene) ending() string {
 	case shots.MetLevel:
 		return s.blocked()
 	case shots.TargetGone:
-		return s.it() + " met " + s.contact() + s.poseAge() + ", but does not count: the target has since " + s.fate()
+		return s.it() + " met " + s.contact() + s.poseAge(s.struck()) + ", but does not count: the target has since " + s.fate()
 	case shots.TargetSpared:
-		return s.it() + " met " + s.contact() + s.poseAge() + ", but this weapon spares a target that has since " + s.escape()
+		return s.it() + " met " + s.contact() + s.poseAge(s.struck()) + ", but this weapon spares a target that has since " + s.escape()
 	case shots.Launched:
 		return s.launch()
 	case shots.RefusedByGame:
@@ -87,8 +102,9 @@ func (s *scene) partOf(part string, e ecs.Entity) string {
 // rewound reports whether the poses in the record are those of the time used.
 func (s *scene) rewound() bool { return s.Launch == 0 && !s.caughtUp() }
 
-func (s *scene) poseAge() string {
-	if !s.rewound() {
+// poseAge says nothing of a predicted target, since a record does not hold the time at which that was tested.
+func (s *scene) poseAge(f *figure) string {
+	if !s.rewound() || f != nil && f.Predicted {
 		return ""
 	}
 	return ", in a pose " + span(s.age()) + " old"
@@ -108,17 +124,19 @@ func (s *scene) hitPose() string {
 	case !s.rewound():
 		return ""
 	case f == nil || !f.Exists || len(f.present.parts) == 0:
-		return s.poseAge()
+		return s.poseAge(f)
 	case s.shielded() != nil && f.present.inLine:
 		return ""
+	case s.shielded() != nil && f.Predicted:
+		return "; the solid has since left the path"
 	case s.shielded() != nil:
 		return "; the solid was tested as it stood " + span(s.age()) + " earlier, and has since left the path"
 	case !f.present.inLine:
-		return s.poseAge() + "; " + f.movement() + ", and the path misses its present pose by " + length(f.present.gap)
+		return s.poseAge(f) + "; " + f.movement() + ", and the path misses its present pose by " + length(f.present.gap)
 	case f.moved() < still:
-		return s.poseAge() + "; " + f.movement()
+		return s.poseAge(f) + "; " + f.movement()
 	}
-	return s.poseAge() + "; " + f.movement() + " and is still in the path"
+	return s.poseAge(f) + "; " + f.movement() + " and is still in the path"
 }
 
 func (f *figure) movement() string {
@@ -147,7 +165,7 @@ func (s *scene) nearMiss() string {
 }
 
 func (s *scene) margin(f *figure) string {
-	return s.partOf(f.past.nearest.Name, f.Past.Entity) + " by " + length(f.past.gap) + s.poseAge() + s.missPose(f)
+	return s.partOf(f.past.nearest.Name, f.Past.Entity) + " by " + length(f.past.gap) + s.poseAge(f) + s.missPose(f)
 }
 
 // emptiness is not claimed for a projectile, whose record has the bodies near only its last stretch.

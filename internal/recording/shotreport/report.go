@@ -71,9 +71,11 @@ type HitReport struct {
 
 // A TargetReport is a body near the path. Present is nil if it has since despawned.
 type TargetReport struct {
-	Entity  string      `json:"entity"`
-	Past    BodyReport  `json:"past"`
-	Present *BodyReport `json:"present"`
+	Entity string `json:"entity"`
+	// Predicted says that the shooter drew it by prediction. Past is then later than the time used, and younger than the age.
+	Predicted bool        `json:"predicted,omitempty"`
+	Past      BodyReport  `json:"past"`
+	Present   *BodyReport `json:"present"`
 }
 
 // A BodyReport is a target at one moment.
@@ -139,7 +141,7 @@ func (s *scene) reportHit() *HitReport {
 func (s *scene) reportTargets() []TargetReport {
 	targets := make([]TargetReport, len(s.figures))
 	for i, f := range s.figures {
-		targets[i] = TargetReport{Entity: f.Past.Entity.String(), Past: *s.reportBody(f.Past, f.past.parts)}
+		targets[i] = TargetReport{Entity: f.Past.Entity.String(), Predicted: f.Predicted, Past: *s.reportBody(f.Past, f.past.parts)}
 		if f.Exists {
 			targets[i].Present = s.reportBody(f.Present, f.present.parts)
 		}

@@ -45,6 +45,11 @@ func crate(at geom.Vec3) shots.Target {
 	return shots.Target{Past: body, Present: body, Exists: true}
 }
 
+func predicted(target shots.Target) shots.Target {
+	target.Predicted = true
+	return target
+}
+
 func ray(from, towards geom.Vec3) rewind.Path {
 	return rewind.Path{From: from, Move: towards.Sub(from).Normalize().Scale(100)}
 }
@@ -104,6 +109,16 @@ func samples() []sample {
 			"It went its whole 100 m and missed the body of entity 7v1 by 20 cm, in a pose 130 ms old; the path misses its present pose too."},
 		{"miss that led the target", fire(level, runner(vec(20, 0, 5.5), vec(0, 0, -0.6))),
 			"It went its whole 100 m and missed the body of entity 7v1 by 20 cm, in a pose 130 ms old; the target has since moved 60 cm, and the path crosses its present pose."},
+		{"hit on a predicted target", fire(level, predicted(runner(vec(10.3, 0, 5), vec(0.1, 0, 0)))),
+			"It hit the body of entity 7v1 at 10 m; the target has since moved 10 cm and is still in the path. The shooter drew entity 7v1 by prediction, so the test used the server's pose at the predicted time, and a misprediction may have drawn another."},
+		{"near miss of a predicted target", fire(level, predicted(runner(vec(90, 0, 5.5), vec(0, 0, 0.1)))),
+			"It went its whole 100 m and missed the body of entity 7v1 by 20 cm; the path misses its present pose too. The shooter drew entity 7v1 by prediction, so the test used the server's pose at the predicted time, and a misprediction may have drawn another."},
+		{"hit beside a predicted target", fire(level, runner(vec(10.3, 0, 5), geom.Vec3{}), predicted(crate(vec(5, 0.6, 7)))),
+			"It hit the body of entity 7v1 at 10 m, in a pose 130 ms old; the target is still in the same place."},
+		{"predicted crate", with(fire(level, predicted(crate(vec(15.6, 0.6, 5))), runner(vec(18, 0, 5), geom.Vec3{})), func(r *shots.Record) {
+			r.Targets[0].Present.Pose.Position.Z += 2
+		}),
+			"It hit solid entity 9v1 at 15 m, 2.7 m short of the body of entity 7v1, which was in line; the solid has since left the path. The shooter drew entity 9v1 by prediction, so the test used the server's pose at the predicted time, and a misprediction may have drawn another."},
 		{"nothing near", fire(level),
 			"It went its whole 100 m and met nothing; no target was found near its path."},
 		{"wall", fire(ray(vec(0, 1, 10), vec(1, 1, 10)), runner(vec(23.3, 0, 10), vec(0, 0, 0.7))),

@@ -1,5 +1,6 @@
 // Package v1 is the segments of a version-1 recording, as docs/recordings.md describes them. It is frozen: people
-// keep these files, so nothing here may change what a segment means. A new format gets a new package.
+// keep these files, so nothing here may change what a segment means. A new coding gets a new package. Version 2 is
+// here too, since it is the same but for one more flag in each target of a shot.
 //
 //	segment = length of the inputs (4 bytes) | the inputs of each tick | the entities of each tick
 //

@@ -16,7 +16,8 @@ const instantBits = 10
 // An inputCoder codes all of a frame but its entities. What it remembers from tick to tick ends with the segment.
 type inputCoder struct {
 	codec
-	rate history.Rate
+	rate    history.Rate
+	version int
 	// inputWords is the length of a move's input, and commands and messages hold the words of each type.
 	inputWords         int
 	commands, messages [][]word
@@ -34,9 +35,9 @@ type lastMove struct {
 	input  []int32
 }
 
-func newInputCoder(s *schema.Schema, rate history.Rate) inputCoder {
+func newInputCoder(s *schema.Schema, rate history.Rate, version int) inputCoder {
 	return inputCoder{
-		codec: codec{numbers: map[string]int{}}, rate: rate, lastMoves: map[wire.PlayerID]*lastMove{},
+		codec: codec{numbers: map[string]int{}}, rate: rate, version: version, lastMoves: map[wire.PlayerID]*lastMove{},
 		inputWords: len(slices.Concat(wordsOfEach(s.Inputs)...)), commands: wordsOfEach(s.Commands), messages: wordsOfEach(s.Messages),
 	}
 }

@@ -21,9 +21,9 @@ type Segment struct {
 	inputs inputCoder
 }
 
-// NewSegment returns an empty segment.
-func NewSegment(s *schema.Schema, rate history.Rate) *Segment {
-	segment := &Segment{inputs: newInputCoder(s, rate)}
+// NewSegment returns an empty segment of version 1 or 2.
+func NewSegment(s *schema.Schema, rate history.Rate, version int) *Segment {
+	segment := &Segment{inputs: newInputCoder(s, rate, version)}
 	segment.inputs.w = &bitio.Writer{}
 	return segment
 }
@@ -52,9 +52,9 @@ type Decoder struct {
 	entities *entityDecoder // nil if they are passed over
 }
 
-// NewDecoder returns a decoder for the file that a sealed schema and a valid rate came from.
-func NewDecoder(s *schema.Schema, rate history.Rate) *Decoder {
-	return &Decoder{schema: s, inputs: newInputCoder(s, rate), events: eventConverter{live: s.Events, words: wordsOfEach(s.Events)}}
+// NewDecoder returns a decoder for the file, of version 1 or 2, that a sealed schema and a valid rate came from.
+func NewDecoder(s *schema.Schema, rate history.Rate, version int) *Decoder {
+	return &Decoder{schema: s, inputs: newInputCoder(s, rate, version), events: eventConverter{live: s.Events, words: wordsOfEach(s.Events)}}
 }
 
 // Open begins a segment, with or without its entities. It reports whether the body can be one.

@@ -50,6 +50,9 @@ func (c *inputCoder) shot(r *shots.Record) {
 		c.body(&r.Targets[i].Past)
 		c.body(&r.Targets[i].Present)
 		k.flag(&r.Targets[i].Exists)
+		if c.version >= 2 {
+			k.flag(&r.Targets[i].Predicted)
+		}
 	}
 }
 

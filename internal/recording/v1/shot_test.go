@@ -44,10 +44,10 @@ func TestEveryFieldOfAShotIsRecorded(t *testing.T) {
 	shot.TargetCount, shot.RenderTime = shots.MaxTargets, history.RenderTime{At: 97*history.PerTick + 5, From: 96, To: 98, Fade: 94, FadeWeight: 9}
 
 	var w bitio.Writer
-	writer := inputCoder{codec: codec{w: &w, numbers: map[string]int{}}, rate: history.Rate{Hz: 20, Every: 1}, tick: 100}
+	writer := inputCoder{codec: codec{w: &w, numbers: map[string]int{}}, rate: history.Rate{Hz: 20, Every: 1}, version: 2, tick: 100}
 	writer.shot(&shot)
 	r := bitio.NewReader(w.Bytes())
-	reader := inputCoder{codec: codec{r: &r}, rate: writer.rate, tick: 100}
+	reader := inputCoder{codec: codec{r: &r}, rate: writer.rate, version: 2, tick: 100}
 	reader.shot(&read)
 
 	require.False(t, r.Failed())
