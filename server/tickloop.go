@@ -122,7 +122,7 @@ func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
 	l.recorder.check()
 	l.warnings.check(l.log, began, stats)
 	if l.name == mainSession { // where a new game is tried; the others would only repeat it
-		l.warnings.checkSteps(l.log, began, l.core.Game())
+		l.warnings.checkGame(l.log, began, l.core.Game())
 	}
 	if !l.config.keyed() {
 		l.names.note(l.core)

@@ -17,13 +17,18 @@ type warnings struct {
 	// lookAt is when to see whether the first players can move.
 	lookAt time.Duration
 	looked bool
+	// logged is how many of the game's own warnings have been.
+	logged int
 }
 
 // settleIn is how long a game has to give its first player an entity.
 const settleIn = time.Second
 
-// checkSteps looks only once, since a game may well have spells in which nobody moves.
-func (w *warnings) checkSteps(log *slog.Logger, now time.Duration, g *game.Game) {
+// checkGame looks at the steps only once, since a game may well have spells in which nobody moves.
+func (w *warnings) checkGame(log *slog.Logger, now time.Duration, g *game.Game) {
+	for ; w.logged < len(g.Warnings()); w.logged++ {
+		log.Warn(g.Warnings()[w.logged].String())
+	}
 	switch {
 	case w.looked:
 	case len(g.State().Players) == 0:

@@ -41,8 +41,9 @@ type Game struct {
 	rand geom.Rand
 	step *Step
 
-	onCue func(event int, words []int32)
-	words []int32 // room for an event
+	warnings []Warning
+	onCue    func(event int, words []int32)
+	words    []int32 // room for an event
 }
 
 // Replicated is what a server has made of the earlier ticks. It is no part of the State, and game code only reads it.

@@ -39,6 +39,9 @@ func (s *solid) holds(center, half geom.Vec3) bool {
 	return geom.Box{Min: s.box.Min.Sub(half), Max: s.box.Max.Add(half)}.Overlaps(geom.Box{Min: center, Max: center})
 }
 
+// Fixed is the geometry that never changes, or nil.
+func (l *Level) Fixed() geom.Level { return l.space.rules.fixedLevel }
+
 // Refresh makes the next sweep look up where the solids are.
 func (l *Level) Refresh() { l.current = false }
 

@@ -86,6 +86,9 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 				t.Errorf("servertest: the client of %s had %d checksum mismatches", c.Account, n)
 			}
 		}
+		for _, warning := range s.sim.Session.Game().Warnings() {
+			t.Logf("servertest: %v", warning)
+		}
 		if t.Failed() || panicking() {
 			s.logHints()
 			t.Logf("servertest: the seed was %d, and the virtual time %v", settings.Seed, s.Now())

@@ -1,0 +1,127 @@
+// Package solver moves a group of touching bodies through one tick, by sequential impulses in small substeps.
+//
+// It remembers nothing from one tick to the next, so that a client can simulate from any snapshot. The usual warm start from the
+// last tick's impulses is replaced by substeps, each of which starts from the impulses of the one before.
+package solver
+
+import "github.com/retick/retick/geom"
+
+// A Body is what the solver knows of one. With no inverse mass or inertia, nothing changes its velocity.
+type Body struct {
+	Velocity, Spin geom.Vec3
+	// Move and Turn are how far it has gone since the tick began.
+	Move, Turn geom.Vec3
+
+	InverseMass float32
+	// InverseInertia is a symmetric matrix in the world's axes.
+	InverseInertia [3]geom.Vec3
+	// Acceleration and SpinUp act all through the tick, and Drag and SpinDrag take that share of the speed away in a second.
+	Acceleration, SpinUp geom.Vec3
+	Drag, SpinDrag       float32
+}
+
+// Turned is the change of spin that an angular impulse gives the body.
+func (b *Body) Turned(impulse geom.Vec3) geom.Vec3 {
+	return geom.Vec3{X: b.InverseInertia[0].Dot(impulse), Y: b.InverseInertia[1].Dot(impulse), Z: b.InverseInertia[2].Dot(impulse)}
+}
+
+// A Solver holds the bodies and contacts of one group. The zero value is ready, and one that is reused stops allocating.
+type Solver struct {
+	Bodies   []Body
+	Contacts []Contact
+	struck   []*Contact
+}
+
+const (
+	// firstPasses is how often the first substep goes over the contacts, to make up for having no impulses to start from.
+	firstPasses = 4
+	// bouncePasses shares a bounce out among the corners of a face.
+	bouncePasses = 4
+)
+
+// Reset empties the solver.
+func (s *Solver) Reset() { s.Bodies, s.Contacts = s.Bodies[:0], s.Contacts[:0] }
+
+// Add adds a body, and returns its index.
+func (s *Solver) Add(b Body) int32 {
+	s.Bodies = append(s.Bodies, b)
+	return int32(len(s.Bodies) - 1)
+}
+
+// Run simulates a time in a number of substeps.
+func (s *Solver) Run(dt float32, substeps int) {
+	h := dt / float32(substeps)
+	for step := range substeps {
+		for i := range s.Contacts {
+			c := &s.Contacts[i]
+			c.begin(&s.Bodies[c.a], &s.Bodies[c.b], 1/h)
+		}
+		s.accelerate(h)
+		for i := range s.Contacts {
+			if c := &s.Contacts[i]; c.normal.impulse > 0 {
+				c.warmStart(&s.Bodies[c.a], &s.Bodies[c.b])
+			}
+		}
+		s.pass()
+		for pass := 1; step == 0 && pass < firstPasses; pass++ {
+			s.pass()
+		}
+		for i := range s.Bodies {
+			b := &s.Bodies[i]
+			b.Move, b.Turn = b.Move.AddScaled(b.Velocity, h), b.Turn.AddScaled(b.Spin, h)
+		}
+		s.relax()
+		s.bounce()
+	}
+}
+
+func (s *Solver) accelerate(h float32) {
+	for i := range s.Bodies {
+		b := &s.Bodies[i]
+		b.Velocity = b.Velocity.AddScaled(b.Acceleration, h).Scale(1 / (1 + geom.Mul(h, b.Drag)))
+		b.Spin = b.Spin.AddScaled(b.SpinUp, h).Scale(1 / (1 + geom.Mul(h, b.SpinDrag)))
+	}
+}
+
+func (s *Solver) pass() {
+	for i := range s.Contacts {
+		c := &s.Contacts[i]
+		c.solve(&s.Bodies[c.a], &s.Bodies[c.b], c.allowed)
+	}
+}
+
+// relax follows the move. It takes back the speed that was only there to close a gap or to undo an overlap, which would
+// otherwise be energy from nowhere.
+func (s *Solver) relax() {
+	s.struck = s.struck[:0]
+	for i := len(s.Contacts) - 1; i >= 0; i-- {
+		c := &s.Contacts[i]
+		if c.normal.impulse == 0 {
+			continue
+		}
+		a, b := &s.Bodies[c.a], &s.Bodies[c.b]
+		c.solve(a, b, 0)
+		c.resistRolling(a, b)
+		if c.Impulse += c.normal.impulse; c.closing > c.Speed {
+			c.Speed = c.closing
+		}
+		if c.closing > bounceSpeed {
+			s.struck = append(s.struck, c)
+		}
+	}
+}
+
+// bounce parts what has struck in this substep. The impulses of an impact are no start for the next.
+func (s *Solver) bounce() {
+	for _, c := range s.struck {
+		c.normal.impulse, c.tangents[0].impulse, c.tangents[1].impulse = 0, 0, 0
+	}
+	for range bouncePasses {
+		for _, c := range s.struck {
+			c.normal.push(&s.Bodies[c.a], &s.Bodies[c.b], geom.Mul(c.Restitution, c.closing))
+		}
+	}
+	for _, c := range s.struck {
+		c.Impulse, c.normal.impulse = c.Impulse+c.normal.impulse, 0
+	}
+}
