@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"math"
 	"slices"
 
 	"github.com/retick/retick/geom"
@@ -22,10 +23,9 @@ type broadPhase struct {
 	found   []pair
 }
 
-// A proxy is what the search needs of a body, packed so that thousands stay in the cache.
+// A proxy is half the size of a body's bounds, and the reach from their centre to a corner, level with the ground.
 type proxy struct {
-	bounds geom.Box
-	// reach is from the centre of that to a corner, level with the ground.
+	half  geom.Vec3
 	reach float32
 }
 
@@ -38,18 +38,21 @@ func (bp *broadPhase) pairs(bodies []body) []pair {
 		bounds := bodies[i].bounds
 		half := bounds.Half()
 		reach := geom.Vec2{X: half.X, Y: half.Z}.Length()
-		bp.points, bp.proxies = append(bp.points, spatial.Point{Position: bounds.Center(), ID: uint32(i)}), append(bp.proxies, proxy{bounds, reach})
+		bp.points, bp.proxies = append(bp.points, spatial.Point{Position: bounds.Center(), ID: uint32(i)}), append(bp.proxies, proxy{half, reach})
 		total += reach
 	}
-	bp.grid.Build(bp.points, 2*total/float32(len(bodies)))
+	bp.grid.Build(bp.points, total/float32(len(bodies)))
 	for i := range bp.proxies {
 		// The larger of two finds the smaller, so that one huge body does not widen every search.
-		a := &bp.proxies[i]
-		bp.spans = bp.grid.Around(bp.points[i].Position, geom.Mul(2, a.reach), bp.spans[:0])
+		a, center := bp.proxies[i], bp.points[i].Position
+		bp.spans = bp.grid.Around(center, geom.Mul(2, a.reach), bp.spans[:0])
 		for _, span := range bp.spans {
 			for _, p := range span {
-				j := int(p.ID)
-				if b := &bp.proxies[j]; a.bounds.Overlaps(b.bounds) && (b.reach < a.reach || b.reach == a.reach && j > i) && meet(&bodies[i], &bodies[j]) {
+				j, b, apart := int(p.ID), &bp.proxies[p.ID], p.Position.Sub(center)
+				// One branch for the three axes, since nothing could foresee the outcome of each.
+				room := a.half.Add(b.half)
+				if overlaps(apart.X, room.X)&overlaps(apart.Y, room.Y)&overlaps(apart.Z, room.Z) != 0 &&
+					(b.reach < a.reach || b.reach == a.reach && j > i) && meet(&bodies[i], &bodies[j]) {
 					bp.found = append(bp.found, pair(min(i, j))<<32|pair(max(i, j)))
 				}
 			}
@@ -57,6 +60,11 @@ func (bp *broadPhase) pairs(bodies []body) []pair {
 	}
 	slices.Sort(bp.found)
 	return bp.found
+}
+
+// overlaps is 1 if a distance, either way, is less than some room.
+func overlaps(distance, room float32) uint32 {
+	return (math.Float32bits(distance)&^(1<<31) - math.Float32bits(room)) >> 31
 }
 
 // meet reports whether two bodies have anything to do with each other.

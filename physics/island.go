@@ -60,7 +60,7 @@ func (s *island) simulate(dt float32, g *group) {
 	for _, i := range g.bodies {
 		if b := &bodies[i]; b.role == dynamic {
 			s.moveRigid(b)
-			resting = b.settle(dt) && resting
+			resting = b.settle(s.solver.Bodies[b.slot].Move, s.solver.Bodies[b.slot].Turn, dt) && resting
 		}
 	}
 	for _, i := range g.bodies {
@@ -82,6 +82,7 @@ func (s *island) add(b *body) {
 		added.Velocity, added.Spin = b.Velocity.Linear, b.Spin.Angular
 	}
 	if b.role == dynamic {
+		added.Height = b.shape.Center.Y
 		added.Acceleration.Y, added.Drag, added.SpinDrag = -s.world.settings.Gravity, b.Body.Drag, b.Body.SpinDrag
 	}
 	b.slot = s.solver.Add(added)
@@ -122,10 +123,10 @@ func (s *island) touch(a, b *body, slot int32, points []collide.Point, m solver.
 
 func (s *island) meetLevel(b *body) {
 	s.gatherLevel(b)
-	s.patch.Reset()
+	s.patch.Reset(&b.shape, b.move, touchTolerance, b.margin)
 	for _, t := range s.triangles {
 		if facet, ok := collide.Facet(t); ok {
-			s.patch.Add(&b.shape, &facet, b.move, touchTolerance, b.margin)
+			s.patch.Add(&facet)
 		}
 	}
 	// A floor may be endless, so only the part around the body is taken.
@@ -133,10 +134,13 @@ func (s *island) meetLevel(b *body) {
 	for _, box := range s.boxes {
 		box = geom.Box{Min: box.Min.Clamp(around.Min, around.Max), Max: box.Max.Clamp(around.Min, around.Max)}
 		part := collide.AlignedBox(box.Center(), box.Half())
-		s.patch.Add(&b.shape, &part, b.move, touchTolerance, b.margin)
+		s.patch.Add(&part)
 	}
 	if points := s.patch.Points(); len(points) > 0 {
 		s.touch(b, nil, b.slot, points, mix(b.Body, b.Body))
+		for _, p := range points {
+			b.sunk = max(b.sunk, -p.Gap)
+		}
 	}
 }
 
@@ -177,21 +181,31 @@ func (s *island) report() {
 	}
 }
 
-// moveRigid also keeps the body's centre from going through the level. Contacts see to that for a body that keeps its course,
-// but one that is struck or squeezed during the tick has none for where it is then sent.
 func (s *island) moveRigid(b *body) {
 	solved := &s.solver.Bodies[b.slot]
 	b.Velocity.Linear, b.Spin.Angular = solved.Velocity, solved.Spin
-	if solved.Move != (geom.Vec3{}) {
-		inner, _ := b.Body.radii()
-		keep := geom.Mul(inner, 0.25)
-		length := solved.Move.Length()
-		hit, met := s.world.game.Level().SweepOut(b.Transform.Position, solved.Move.Scale(1+keep/length), geom.Vec3{})
-		if met && hit.Fraction > 0 {
-			solved.Move = solved.Move.Scale(max(geom.Mul(hit.Fraction, length+keep)-keep, 0) / length)
-			into := min(b.Velocity.Linear.Dot(hit.Normal), 0)
-			b.Velocity.Linear = b.Velocity.Linear.AddScaled(hit.Normal, geom.Mul(-into, 1+b.Body.Restitution))
-		}
+	turn := b.advance(s.keepOut(b, solved.Move), solved.Turn)
+	if b.Body.Shape != geom.SphereShape {
+		// The solver took the body as not turning. A spin that stayed behind would meet another inertia, and so change its energy.
+		b.Spin.Angular = turn.Rotate(b.Spin.Angular)
 	}
-	b.advance(solved.Move, solved.Turn)
+}
+
+// keepOut shortens a move that would take the core of a body into the level. Contacts see to that for a body that keeps its
+// course, but one that is struck or crushed during the tick has none for where it is then sent.
+func (s *island) keepOut(b *body, move geom.Vec3) geom.Vec3 {
+	inner, _ := b.Body.radii()
+	core := max(geom.Mul(inner, 0.25), skin)
+	if move.Length()+b.sunk < inner-geom.Mul(2, core) {
+		return move
+	}
+	level := s.world.game.Level()
+	level.Mover = b.entity
+	hit, met := level.Sweep(b.Transform.Position, move, geom.Vec3{X: core, Y: core, Z: core})
+	if level.Mover = 0; !met {
+		return move
+	}
+	into := min(b.Velocity.Linear.Dot(hit.Normal), 0)
+	b.Velocity.Linear = b.Velocity.Linear.AddScaled(hit.Normal, geom.Mul(-into, 1+b.Body.Restitution))
+	return move.Scale(hit.Fraction)
 }

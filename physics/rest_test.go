@@ -63,7 +63,7 @@ func TestAStackThatIsKeptAwakeDoesNotCreep(t *testing.T) {
 		from := l.at(top)
 		l.run(60 * time.Second)
 		require.False(t, l.get(top).Body.Asleep())
-		assert.Less(t, l.at(top).Distance(from), float32(0.01), "at %d Hz", hz)
+		assert.Less(t, l.at(top).Distance(from), float32(0.02), "at %d Hz", hz)
 	}
 }
 

@@ -12,6 +12,8 @@ const (
 	asleep = math.MaxUint8
 	// An island sleeps once no point of it has gone faster than restSpeed for restSeconds.
 	restSpeed, restSeconds = 0.05, 0.5
+	// twitchSpeed is the most that a body at rest may reach now and then.
+	twitchSpeed = 0.25
 )
 
 func (b *Body) wake() { b.rest, b.surroundings = 0, 0 }
@@ -56,17 +58,21 @@ func digest(box geom.Box) uint32 {
 	return uint32(sum)
 }
 
-// settle ends a tick of a body that was simulated, and reports whether it has rested for long enough to sleep.
-func (b *body) settle(dt float32) bool {
+// settle ends a tick in which a body went and turned that far, and reports whether it has rested for long enough to sleep. It
+// goes by the move and not the velocity, and forgives a twitch, since a heap is never solved exactly.
+func (b *body) settle(move, turn geom.Vec3, dt float32) bool {
 	_, outer := b.Body.radii()
-	needed := uint8(max(restSeconds/dt, 2))
-	if b.Velocity.Linear.Length()+geom.Mul(b.Spin.Angular.Length(), outer) > restSpeed {
-		b.Body.rest = 0
-	} else if b.Body.rest < needed {
-		b.Body.rest++
+	rest, needed := int(b.Body.rest), int(max(restSeconds/dt, 2))
+	switch speed := (move.Length() + geom.Mul(turn.Length(), outer)) / dt; {
+	case speed > twitchSpeed:
+		rest = 0
+	case speed > restSpeed:
+		rest = max(min(rest, 2*needed)-2, 0)
+	default:
+		rest = min(rest+1, 2*needed)
 	}
-	b.Body.rest, b.Body.surroundings = min(b.Body.rest, needed), 0
-	return b.Body.rest == needed
+	b.Body.rest, b.Body.surroundings = uint8(rest), 0
+	return rest >= needed
 }
 
 func (b *body) sleep() {

@@ -68,8 +68,9 @@ type footing struct {
 }
 
 func (s *island) meetWalker(w, b *body) {
+	// Feet that are deep in a body have come into it from the side, unless they were there before the step.
 	m, standing := &s.manifold, collide.AlignedBox(w.walkerCenter(), w.Walker.half())
-	if m.Approach(&standing, &b.shape, geom.Vec3{}, 0, footingGap) && m.Nearest.Normal.Y >= minFloorNormal {
+	if m.Approach(&standing, &b.shape, geom.Vec3{}, 0, footingGap) && m.Nearest.Normal.Y >= minFloorNormal && m.Nearest.Gap >= -footingGap {
 		s.stand(w, b)
 		return
 	}
@@ -78,7 +79,10 @@ func (s *island) meetWalker(w, b *body) {
 	}
 	material := solver.Material{Restitution: b.Body.Restitution}
 	switch normal := m.Nearest.Normal; {
-	case normal.Y >= minFloorNormal: // its step will land it there
+	case normal.Y >= minFloorNormal:
+		if m.Fraction == 0 && m.Nearest.Gap < 0 { // or else its step will land it there
+			s.stand(w, b)
+		}
 	case normal.Y <= -minFloorNormal:
 		if b.role == dynamic {
 			s.touch(w, b, ground, m.Points, material)

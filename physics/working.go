@@ -24,6 +24,8 @@ type body struct {
 	margin float32
 	bounds geom.Box
 
+	// sunk is how far it overlaps the level.
+	sunk         float32
 	surroundings uint32
 	// slot is its index in the solver.
 	slot int32
@@ -103,9 +105,11 @@ func sweptBox(from, move, half geom.Vec3) geom.Box {
 	}
 }
 
-// advance moves a rigid body, and turns it about an axis by that axis's length.
-func (b *body) advance(move, turn geom.Vec3) {
+// advance moves a rigid body, and turns it about an axis by that axis's length. It returns that rotation.
+func (b *body) advance(move, turn geom.Vec3) (q geom.Quat) {
 	if b.Transform.Position = b.Transform.Position.Add(move); turn != (geom.Vec3{}) {
-		b.Rotation.Value = geom.AxisAngle(turn, turn.Length()).Mul(b.Rotation.Value).Normalize()
+		q = geom.AxisAngle(turn, turn.Length())
+		b.Rotation.Value = q.Mul(b.Rotation.Value).Normalize()
 	}
+	return q
 }

@@ -75,7 +75,7 @@ func Add(g *netsys.Game, settings Settings) *World {
 	netsys.Replicate[Body](g)
 	netsys.Replicate[Walker](g)
 	w := &World{game: (*game.Game)(g), settings: settings, floors: floors{bodies: ecs.NewView[Rigid](g.World())}}
-	w.island.world, w.floors.Level = w, w.game.Level()
+	w.island.world, w.island.solver.Up, w.floors.Level = w, float32(cmp.Compare(settings.Gravity, 0)), w.game.Level()
 	netsys.AddPredictedSystem(g, netsys.Collision, "physics", w.run)
 	return w
 }

@@ -80,7 +80,7 @@ func separate(a, b *Shape, limit float32) Separation {
 	case a.kind == box:
 		return separatePolyhedra(a, b, limit)
 	}
-	return separateRound(a, b)
+	return separateRound(a, b, limit)
 }
 
 // fill adds at least one point, and no other with a gap over a limit.

@@ -13,6 +13,10 @@ import (
 // face cannot touch anything that lies in or under that plane. So such contacts are dropped, which needs no knowledge of which
 // shapes are neighbours, and so works for any mesh and for boxes too.
 type Patch struct {
+	body              *Shape
+	move              geom.Vec3
+	tolerance, margin float32
+
 	manifold Manifold
 	touches  []touch
 	found    []Point
@@ -35,14 +39,18 @@ const (
 	flush = 0.002
 	// alike is the cosine within which two normals count as one face's.
 	alike = 0.9995
+	// gentle is that within which an edge is met nearly as its face would be.
+	gentle = 0.9
 )
 
-// Reset starts a body's patch.
-func (p *Patch) Reset() { p.touches, p.found = p.touches[:0], p.found[:0] }
+// Reset starts a body's patch. The arguments are those of [Manifold.Approach].
+func (p *Patch) Reset(body *Shape, move geom.Vec3, tolerance, margin float32) {
+	p.body, p.move, p.tolerance, p.margin, p.touches, p.found = body, move, tolerance, margin, p.touches[:0], p.found[:0]
+}
 
-// Add takes a shape of the level. The other arguments are those of [Manifold.Approach].
-func (p *Patch) Add(body, level *Shape, move geom.Vec3, tolerance, margin float32) {
-	if m := &p.manifold; m.Approach(body, level, move, tolerance, margin) {
+// Add takes a shape of the level.
+func (p *Patch) Add(level *Shape) {
+	if m := &p.manifold; m.Approach(p.body, level, p.move, p.tolerance, p.margin) {
 		start := len(p.found)
 		p.found = append(p.found, m.Points...)
 		p.touches = append(p.touches, touch{*level, m.Nearest, level.isFace(m.Points[0].Normal), start, len(p.found)})
@@ -64,11 +72,27 @@ func (p *Patch) Points() []Point {
 		if slices.ContainsFunc(p.planes, func(pl plane) bool { return pl.hides(t, points) }) {
 			continue
 		}
+		if !t.face && t.shape.kind == triangle && len(p.planes) > 0 {
+			p.flatten(points, &t.shape)
+		}
 		if p.points = append(p.points, points...); t.face && !slices.ContainsFunc(p.planes, func(pl plane) bool { return pl.has(&points[0]) }) {
 			p.planes = append(p.planes, plane{points[0].At, points[0].Normal})
 		}
 	}
 	return merge(p.points)
+}
+
+// flatten takes the contacts with the edges of a triangle that rises ahead of a body, as in a bowl, for contacts with its plane.
+// The body will get there along the faces in between, and an edge's slanting normal would turn it aside.
+func (p *Patch) flatten(points []Point, t *Shape) {
+	for i := range points {
+		c := &points[i]
+		normal := toward(t.normal, c.Normal)
+		arm := c.Arm.AddScaled(c.Normal.Sub(normal), p.body.radius)
+		if gap := p.body.Center.Add(arm).Sub(c.At).Dot(normal); c.Normal.Dot(normal) > gentle && gap >= -flush {
+			c.Normal, c.Arm, c.Gap = normal, arm, gap
+		}
+	}
 }
 
 func rank(b bool) int {

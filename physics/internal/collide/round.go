@@ -76,9 +76,12 @@ func nearestOnTriangle(t *Shape, at, side geom.Vec3) Point {
 }
 
 // separateRound looks for the nearest point of a capsule by halving, since the gap along it has a single minimum.
-func separateRound(a, b *Shape) Separation {
+func separateRound(a, b *Shape, limit float32) Separation {
 	p, share := probe(a, 0, b), float32(0)
 	if a.kind == capsule {
+		if least := p.Gap - geom.Mul(abs(p.Normal.Dot(a.axes[1])), a.half[1]); least > limit {
+			return Separation{Normal: p.Normal, Gap: least}
+		}
 		end := float32(1)
 		if p.Normal.Dot(a.axes[1]) > 0 {
 			end = -1
@@ -108,7 +111,7 @@ func touchRound(points []Point, a, b *Shape, s *Separation, limit float32) []Poi
 	needed := true
 	if from, to := stretchOver(a, b, s.Normal); to-from > 0.01 {
 		for _, share := range [...]float32{from, to} {
-			if p := probe(a, share, b); p.Gap <= limit {
+			if p := probe(a, share, b); p.Gap <= limit && p.Normal.Dot(nearest.Normal) > 0 {
 				points, needed = append(points, p), needed && p.Gap > nearest.Gap+0.0005
 			}
 		}

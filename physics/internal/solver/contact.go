@@ -23,7 +23,7 @@ type Contact struct {
 	gap      float32
 	normal   row
 	tangents [2]row
-	// closing is the speed of the point at the start of the substep, and allowed the least that it may part at during it.
+	// closing is the speed of the point at the start of the substep, and allowed, as a negative number, the speed that would just close its gap.
 	closing, allowed float32
 }
 
@@ -36,10 +36,11 @@ type row struct {
 }
 
 const (
-	// slop is the overlap that is left alone. It is over the precision of a position, so a body at rest is not pushed about by rounding.
-	slop = 0.002
-	// A deeper overlap is undone at pushRate times its depth in a second, and at most at maxPush.
-	pushRate, maxPush = 60, 3
+	// slop is the gap or the overlap that counts as touching. It is over the precision of a position, so that rounding neither
+	// drops a body at rest nor pushes it about.
+	slop = 0.00125
+	// Of a deeper overlap, pushShare is undone in each substep, and at most maxPush in a second.
+	pushShare, maxPush = 0.2, 3
 	// bounceSpeed is the least at which anything bounces. Without one, nothing would come to rest.
 	bounceSpeed = 0.5
 )
@@ -87,17 +88,18 @@ func (r *row) push(a, b *Body, least float32) {
 	}
 }
 
-// begin starts a substep, of which there are that many in a second.
-func (c *Contact) begin(a, b *Body, rate float32) {
+// begin starts a substep of some length. It also undoes a part of any overlap, by moving the bodies: a speed that did so would
+// be energy from nowhere.
+func (c *Contact) begin(a, b *Body, h float32) {
 	n := &c.normal
 	c.closing, c.allowed = -n.speed(a, b), 0
 	switch gap := c.gap + a.Move.Sub(b.Move).Dot(n.direction) + a.Turn.Dot(n.armA) - b.Turn.Dot(n.armB); {
-	case gap > 0:
-		c.allowed = geom.Mul(-gap, rate)
-	case gap < -slop-maxPush/float32(pushRate):
-		c.allowed = maxPush
+	case gap > slop:
+		c.allowed = -gap / h
 	case gap < -slop:
-		c.allowed = geom.Mul(-gap-slop, pushRate)
+		push := geom.Mul(n.mass, min(geom.Mul(-gap, pushShare), geom.Mul(maxPush, h)))
+		a.Move, a.Turn = a.Move.AddScaled(n.direction, geom.Mul(push, a.InverseMass)), a.Turn.AddScaled(n.turnA, push)
+		b.Move, b.Turn = b.Move.AddScaled(n.direction, -geom.Mul(push, b.InverseMass)), b.Turn.AddScaled(n.turnB, -push)
 	}
 }
 
@@ -135,9 +137,6 @@ func (c *Contact) solve(a, b *Body, least float32) {
 }
 
 func (c *Contact) resistRolling(a, b *Body) {
-	if c.Rolling == 0 {
-		return
-	}
 	spin := a.Spin.Sub(b.Spin)
 	rate := spin.Length()
 	axis := spin.Scale(1 / rate)

@@ -1,7 +1,7 @@
 // Package solver moves a group of touching bodies through one tick, by sequential impulses in small substeps.
 //
-// It remembers nothing from one tick to the next, so that a client can simulate from any snapshot. The usual warm start from the
-// last tick's impulses is replaced by substeps, each of which starts from the impulses of the one before.
+// It remembers nothing from one tick to the next, so that a client can simulate from any snapshot. In place of the usual warm start
+// from the last tick's impulses, the first substep starts from a guess at the loads, and each later one from the one before.
 package solver
 
 import "github.com/retick/retick/geom"
@@ -12,6 +12,8 @@ type Body struct {
 	// Move and Turn are how far it has gone since the tick began.
 	Move, Turn geom.Vec3
 
+	// Height is that of its centre.
+	Height      float32
 	InverseMass float32
 	// InverseInertia is a symmetric matrix in the world's axes.
 	InverseInertia [3]geom.Vec3
@@ -29,15 +31,17 @@ func (b *Body) Turned(impulse geom.Vec3) geom.Vec3 {
 type Solver struct {
 	Bodies   []Body
 	Contacts []Contact
+	// Up is 1 if gravity pulls down, -1 if it pulls up, and otherwise 0.
+	Up float32
+
 	struck   []*Contact
+	supports []support
+	loaded   []Body
+	oneSided []Contact
 }
 
-const (
-	// firstPasses is how often the first substep goes over the contacts, to make up for having no impulses to start from.
-	firstPasses = 4
-	// bouncePasses shares a bounce out among the corners of a face.
-	bouncePasses = 4
-)
+// bouncePasses shares a bounce out among the corners of a face.
+const bouncePasses = 8
 
 // Reset empties the solver.
 func (s *Solver) Reset() { s.Bodies, s.Contacts = s.Bodies[:0], s.Contacts[:0] }
@@ -51,10 +55,11 @@ func (s *Solver) Add(b Body) int32 {
 // Run simulates a time in a number of substeps.
 func (s *Solver) Run(dt float32, substeps int) {
 	h := dt / float32(substeps)
-	for step := range substeps {
+	s.guessLoads(h)
+	for range substeps {
 		for i := range s.Contacts {
 			c := &s.Contacts[i]
-			c.begin(&s.Bodies[c.a], &s.Bodies[c.b], 1/h)
+			c.begin(&s.Bodies[c.a], &s.Bodies[c.b], h)
 		}
 		s.accelerate(h)
 		for i := range s.Contacts {
@@ -63,9 +68,6 @@ func (s *Solver) Run(dt float32, substeps int) {
 			}
 		}
 		s.pass()
-		for pass := 1; step == 0 && pass < firstPasses; pass++ {
-			s.pass()
-		}
 		for i := range s.Bodies {
 			b := &s.Bodies[i]
 			b.Move, b.Turn = b.Move.AddScaled(b.Velocity, h), b.Turn.AddScaled(b.Spin, h)
@@ -90,8 +92,7 @@ func (s *Solver) pass() {
 	}
 }
 
-// relax follows the move. It takes back the speed that was only there to close a gap or to undo an overlap, which would
-// otherwise be energy from nowhere.
+// relax follows the move. It stops what has just closed its gap, and notes the impacts.
 func (s *Solver) relax() {
 	s.struck = s.struck[:0]
 	for i := len(s.Contacts) - 1; i >= 0; i-- {
@@ -100,8 +101,12 @@ func (s *Solver) relax() {
 			continue
 		}
 		a, b := &s.Bodies[c.a], &s.Bodies[c.b]
-		c.solve(a, b, 0)
-		c.resistRolling(a, b)
+		if c.allowed != 0 || c.closing > bounceSpeed {
+			c.solve(a, b, 0)
+		}
+		if c.Rolling > 0 {
+			c.resistRolling(a, b)
+		}
 		if c.Impulse += c.normal.impulse; c.closing > c.Speed {
 			c.Speed = c.closing
 		}
@@ -113,15 +118,15 @@ func (s *Solver) relax() {
 
 // bounce parts what has struck in this substep. The impulses of an impact are no start for the next.
 func (s *Solver) bounce() {
-	for _, c := range s.struck {
-		c.normal.impulse, c.tangents[0].impulse, c.tangents[1].impulse = 0, 0, 0
-	}
 	for range bouncePasses {
 		for _, c := range s.struck {
+			// A contact that another has already parted takes its own impulse back, or the two would give more than came in.
+			before := c.normal.impulse
 			c.normal.push(&s.Bodies[c.a], &s.Bodies[c.b], geom.Mul(c.Restitution, c.closing))
+			c.Impulse += c.normal.impulse - before
 		}
 	}
 	for _, c := range s.struck {
-		c.Impulse, c.normal.impulse = c.Impulse+c.normal.impulse, 0
+		c.normal.impulse, c.tangents[0].impulse, c.tangents[1].impulse = 0, 0, 0
 	}
 }
