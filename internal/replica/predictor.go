@@ -112,7 +112,7 @@ func (p *predictor) receive(u *update) {
 	if p.server, p.unread = *u, true; p.game.Rules().Rollback.On {
 		p.server.head.Started, p.server.head.Applied = true, int64(u.head.Tick)
 	}
-	p.simulation.receive(u)
+	p.simulation.receive(&p.server) // through the interface, u would escape to the heap
 	p.clock.hear(u.arrival, u.head.Echo)
 	p.spawns.confirm(&p.server.head)
 }

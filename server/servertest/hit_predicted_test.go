@@ -20,6 +20,27 @@ type trigger struct {
 	Aim  geom.Vec3 `net:"aim,min=-1,max=1,step=0.000001"`
 }
 
+// declareRifle arms every driver, and returns the hitboxes of a target that is 10 cm across.
+func declareRifle(g *netsys.Game) components.Hitboxes {
+	rifle := netsys.NewWeapon(g, netsys.WeaponRules{Name: "rifle", Range: 100})
+	netsys.Predict(g, func(s netsys.Step, in trigger, _ driver2D) {
+		if in.Fire {
+			rifle.Fire(s, geom.Vec3{}, in.Aim)
+		}
+	})
+	return netsys.NewHitboxes(g, netsys.Part{Name: "pip", Shape: geom.Sphere(geom.Vec3{}, 0.05)})
+}
+
+// keepShooting has a player fire at where it draws a target, in every seventh frame.
+func keepShooting(c *servertest.Client, target ecs.Entity) {
+	frames := 0
+	c.OnFrame(func() {
+		frames++
+		aim := discAt(c.World(), target).Sub(discAt(c.World(), c.Controlled())).XZ().Normalize()
+		client.SetInput(c.Client, trigger{Fire: frames%7 == 0, Aim: aim})
+	})
+}
+
 // Everything moves at 15 m/s, and a target is 10 cm across, so a shot that is tested 4 ms off misses.
 func TestAShotMeetsEachTargetAtTheTimeThatItWasDrawnAt(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -42,13 +63,7 @@ func TestAShotMeetsEachTargetAtTheTimeThatItWasDrawnAt(t *testing.T) {
 					var hitboxes components.Hitboxes
 					config.Setup = func(g *netsys.Game) {
 						g.SetRollback(netsys.Rollback{InputDelay: delay})
-						hitboxes = netsys.NewHitboxes(g, netsys.Part{Name: "pip", Shape: geom.Sphere(geom.Vec3{}, 0.05)})
-						rifle := netsys.NewWeapon(g, netsys.WeaponRules{Name: "rifle", Range: 100})
-						netsys.Predict(g, func(s netsys.Step, in trigger, _ driver2D) {
-							if in.Fire {
-								rifle.Fire(s, geom.Vec3{}, in.Aim)
-							}
-						})
+						hitboxes = declareRifle(g)
 					}
 					r := newRink(t, config, over)
 					ann, target := r.drive(0, 0), c.place(r)
@@ -57,12 +72,7 @@ func TestAShotMeetsEachTargetAtTheTimeThatItWasDrawnAt(t *testing.T) {
 						r.push(e, topSpeed, 0)
 					}
 					r.Run(2 * time.Second)
-					frames := 0
-					ann.OnFrame(func() {
-						frames++
-						aim := discAt(ann.World(), target).Sub(discAt(ann.World(), ann.Controlled())).XZ().Normalize()
-						client.SetInput(ann.Client, trigger{Fire: frames%7 == 0, Aim: aim})
-					})
+					keepShooting(ann, target)
 					r.Run(3 * time.Second)
 
 					records, _ := r.Sim().Session.Shots()
