@@ -88,3 +88,33 @@ func TestAShotMeetsEachTargetAtTheTimeThatItWasDrawnAt(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassengerShootsFromWhereItDrawsItsSeat(t *testing.T) {
+	for name, predict := range map[string]func(*netsys.Game){
+		"own entities predicted": func(*netsys.Game) {},
+		"shared prediction":      func(g *netsys.Game) { g.SetRollback(netsys.Rollback{}) },
+		"carts predicted":        netsys.PredictAll[car],
+	} {
+		t.Run(name, func(t *testing.T) {
+			onEveryLink(t, func(t *testing.T, config servertest.Config, over servertest.Link) {
+				var hitboxes components.Hitboxes
+				config.Setup = func(g *netsys.Game) { declareCarts(g); predict(g); hitboxes = declareRifle(g) }
+				r := &rink{servertest.New(t, config), t, over}
+				ann, bob, target := r.drive(0, 0), r.drive(5, 0), r.park(30, -40)
+				give(r.World(), target, hitboxes)
+				give(r.World(), bob.Controlled(), components.Attachment{Parent: ann.Controlled(), Offset: seatOffset})
+				client.SetInput(ann.Client, pedals{X: 1})
+				r.Run(3 * time.Second)
+				keepShooting(bob, target)
+				r.Run(2 * time.Second)
+
+				records, _ := r.Sim().Session.Shots()
+				require.Greater(t, len(records), 10)
+				for _, shot := range records {
+					require.Zero(t, shot.OriginError)
+					require.Equal(t, target, shot.Hit.Entity)
+				}
+			})
+		})
+	}
+}

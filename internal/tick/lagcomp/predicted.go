@@ -67,6 +67,14 @@ func (p *Past) link(e ecs.Entity) game.Link {
 	return game.Link{}
 }
 
+func (p *Past) attached(e ecs.Entity) bool {
+	if p.game.Rules().Attachment < 0 {
+		return false
+	}
+	link := p.link(e)
+	return link.Parent != 0 && !link.Rides && p.game.State().Alive(link.Parent)
+}
+
 // follows reports whether an entity was drawn at the predicted time, itself or through up to a number of links.
 func (p *Past) follows(e ecs.Entity, links int) bool {
 	return p.mixesTimes() && e != 0 && (p.predicts(e) || links > 0 && p.follows(p.link(e).Parent, links-1))

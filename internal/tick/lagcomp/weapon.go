@@ -59,10 +59,11 @@ func (w *Weapon) Fire(s *game.Step, offset, direction geom.Vec3, refusal string)
 }
 
 // trail is where a step's player can have drawn its entity. With shared prediction the input says when that was, but
-// any other player can have made it a misprediction, so it is always in doubt.
+// any other player can have made it a misprediction, so it is always in doubt. A passenger is drawn on its parent,
+// in any game.
 func trail(s *game.Step) rewind.Trail {
 	t, past := s.Player.Motion().Trail, At(s.Game, Aimed(s))
-	if past.mixesTimes() {
+	if past.mixesTimes() || past.attached(s.Entity) {
 		if b, ok := past.body(s.Entity, game.MaxLinks); ok {
 			t.Restart(b.Pose.Position)
 		}
