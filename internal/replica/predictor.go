@@ -181,6 +181,9 @@ func (p *predictor) predict(f frame, rendered history.RenderTime) {
 
 // advance applies the inputs whose time has come.
 func (p *predictor) advance(f frame) {
+	if !p.clock.started {
+		return
+	}
 	h := &p.inputs
 	until := min(h.newest, h.present+p.clock.reached(f.now, h.present), h.applied+p.clock.maxAhead())
 	if until > h.present {

@@ -256,6 +256,19 @@ func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 	r.requireSameDiscs(ann)
 }
 
+func TestJoiningAnOldSessionRunsNoneOfItsTicks(t *testing.T) {
+	var ticks int
+	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
+		netsys.AddPredictedSystem(g, netsys.Gameplay, "count", func(netsys.Tick, *netsys.SortedView[disc]) { ticks++ })
+	}}, servertest.Link{})
+	r.Run(time.Minute)
+	ann := r.Connect(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms}})
+	ann.Sim().BeforeFrame = func() { ticks = 0 }
+	counts := watch(ann, func() int { return ticks })
+	r.Run(3 * time.Second)
+	assert.InDelta(t, 8, slices.Max(*counts), 4, "about a round trip")
+}
+
 func TestAFullPacketLeavesTheFarthestUnpredicted(t *testing.T) {
 	r := newRink(t, servertest.Config{Setup: func(g *netsys.Game) {
 		netsys.AddPredictedSystem(g, netsys.Gameplay, "shake", func(t netsys.Tick, discs *netsys.SortedView[disc]) {
