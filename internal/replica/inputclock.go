@@ -88,10 +88,14 @@ func (c *inputClock) maxAhead() int64 {
 	return int64(c.rate.Ticks(c.rules.MaxPrediction) + c.rate.Reckoning().Tick())
 }
 
-// start puts the clock in phase with the server's ticks. A packet that leaves one round trip before
+// inPhase is an origin that suits the server's ticks. A packet that leaves one round trip before
 // a snapshot arrives reaches the server as that snapshot's tick begins, however the trip is divided.
+func (c *inputClock) inPhase(f frame, link linkTiming) time.Duration {
+	return link.arrival - link.rtt - c.slack(f, link)
+}
+
 func (c *inputClock) start(f frame, link linkTiming, newest int64) {
-	phase := link.arrival - link.rtt - c.slack(f, link)
+	phase := c.inPhase(f, link)
 	next := phase + c.rate.Time(c.rate.Instants(f.now-phase+c.rate.Period()).Tick())
 	if c.origin, c.delay = next-c.timeOf(newest+1), c.wantedDelay(f, link); c.rules.On {
 		c.origin = phase // an input's number is its tick
@@ -120,6 +124,9 @@ func (c *inputClock) due(f frame, link linkTiming, newest int64) (due, missed in
 			err = stretch(err, f.dt)
 		}
 		c.origin, c.settled = c.origin+err, true
+	} else if c.rules.On {
+		// A clock so late that each snapshot comes before its input is made sends none, and would never get an echo.
+		c.origin += stretch(c.inPhase(f, link)-c.origin, f.dt)
 	}
 	c.delay += stretch(c.wantedDelay(f, link)-c.delay, f.dt)
 	due = int64(c.rate.Instants(f.now - c.origin - c.timeOf(newest)).Tick())

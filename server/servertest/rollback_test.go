@@ -236,6 +236,25 @@ func TestInputDelayTradesRollbackForLag(t *testing.T) {
 	}
 }
 
+func TestASlowClientGetsItsInputsThrough(t *testing.T) {
+	for _, hz := range []int{1, 5, 20, 128} {
+		for _, delay := range []time.Duration{0} {
+			for seed := range uint64(4) { // which sets the phase of the frames
+				over := servertest.Link{RTT: 10 * ms, Loss: 0.03 * float64(seed%2)}
+				r := newRink(t, servertest.Config{Seed: seed + 1, TickRate: hz, Setup: func(g *netsys.Game) {
+					g.SetRollback(netsys.Rollback{InputDelay: delay})
+				}}, over)
+				ann, e := r.Join(servertest.ClientConfig{Link: over, FPS: 10}), r.park(0, 0)
+				r.Player(ann).Control(e)
+				r.Run(10 * time.Second)
+				client.SetInput(ann.Client, pedals{X: 1})
+				r.Run(10 * time.Second)
+				assert.InDelta(t, 90, part[engine](r.World(), e).Fuel, 1.5, "%d Hz, a delay of %v, seed %d", hz, delay, seed+1)
+			}
+		}
+	}
+}
+
 func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 	var ticks int
 	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
