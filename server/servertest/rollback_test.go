@@ -238,7 +238,7 @@ func TestInputDelayTradesRollbackForLag(t *testing.T) {
 
 func TestASlowClientGetsItsInputsThrough(t *testing.T) {
 	for _, hz := range []int{1, 5, 20, 128} {
-		for _, delay := range []time.Duration{0} {
+		for _, delay := range []time.Duration{0, 250 * ms} {
 			for seed := range uint64(4) { // which sets the phase of the frames
 				over := servertest.Link{RTT: 10 * ms, Loss: 0.03 * float64(seed%2)}
 				r := newRink(t, servertest.Config{Seed: seed + 1, TickRate: hz, Setup: func(g *netsys.Game) {

@@ -28,7 +28,7 @@ func (s *System) Read(c *Client, arrival time.Duration, payload []byte) bool {
 	}
 	c.conn.Acknowledge(&head, arrival, s.clock, now, now)
 	var lost, excess uint64
-	if q.tooEarly(head.Newest, now) {
+	if q.tooEarly(head.Newest, now, s.game.Terms().Rate.Ticks(s.game.Rules().Rollback.InputDelay)) {
 		excess = uint64(n)
 	} else {
 		lost, excess = q.take(s.incoming[1:n+1], &head, arrival)

@@ -65,9 +65,10 @@ func (q *queue) numberByTick(now history.Tick) {
 	q.byTick, q.started, q.applied, q.newest, q.credit = true, true, int64(now), int64(now), q.window
 }
 
-// tooEarly reports whether an input is for a tick further ahead than any client needs to be.
-func (q *queue) tooEarly(number int64, now history.Tick) bool {
-	return q.byTick && number > int64(now)+int64(q.window)
+// tooEarly reports whether an input is for a tick further ahead than any client needs to be. One on a short link
+// is ahead by the game's fixed input delay, beside its margin.
+func (q *queue) tooEarly(number int64, now, delay history.Tick) bool {
+	return q.byTick && number > int64(now+delay)+int64(q.window)
 }
 
 func (q *queue) front() *queued { return &q.ring[q.first] }
