@@ -133,10 +133,11 @@ func (o *overlay) addCorrection(d *overlaid, addedOrRemoved schema.Mask, moved g
 	if o.exact.Copy(o.other, o.target, addedOrRemoved); slices.Equal(o.other, o.target) {
 		return
 	}
-	copy(d.drawn, o.zeros) // the frame sets it again
-	o.addError(d.drawn, d)
-	o.exact.AddDifference(d.drawn, o.other, o.target, 1)
-	d.err, d.drawn, d.offset = d.drawn, d.err, d.offset.Scale(d.share()).Add(moved)
+	// The old error goes on first, as it does on the screen, since the order matters to a rotation.
+	o.addError(o.other, d)
+	clear(d.err)
+	o.exact.AddDifference(d.err, o.other, o.target, 1)
+	d.offset = d.offset.Scale(d.share()).Add(moved)
 	d.left = max(d.left, over)
 	d.over = d.left
 }

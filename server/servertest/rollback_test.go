@@ -134,6 +134,37 @@ func TestACorrectionIsSpreadEvenlyInPositionAndHeading(t *testing.T) {
 	})
 }
 
+func TestCorrectionsAboutDifferentAxesAddUpWithNoJump(t *testing.T) {
+	type tumble struct {
+		At   geom.Vec3 `net:"position"`
+		Turn geom.Quat `net:"rotation"`
+	}
+	type top struct{ Body *tumble }
+	s := servertest.New(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
+		netsys.Replicate[tumble](g)
+		netsys.PredictAll[tumble](g)
+		g.SetRollback(netsys.Rollback{Smoothing: time.Second})
+		netsys.AddPredictedSystem(g, netsys.Movement, "rest", func(netsys.Tick, *netsys.SortedView[top]) {})
+	}})
+	e, _ := ecs.NewView[top](s.World()).Spawn()
+	ann := s.Join(servertest.ClientConfig{})
+	s.Run(time.Second)
+	path := watch(ann, func() geom.Quat { return part[tumble](ann.World(), e).Turn })
+	axes := []geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}}
+	for _, axis := range axes {
+		body := part[tumble](s.World(), e)
+		body.Turn = geom.AxisAngle(axis, 1).Mul(body.Turn)
+		s.Run(100 * ms)
+	}
+	s.Run(2 * time.Second)
+	for i, turn := range (*path)[1:] {
+		for _, axis := range axes {
+			require.Less(t, turn.Rotate(axis).Distance((*path)[i].Rotate(axis)), float32(0.05), "frame %d", i)
+		}
+	}
+	assert.Equal(t, part[tumble](s.World(), e), part[tumble](ann.World(), e))
+}
+
 func TestATeleportIsNotBlended(t *testing.T) {
 	r := newRink(t, servertest.Config{}, servertest.Link{RTT: 100 * ms})
 	target, ann := put[ball](r, 10, 0), r.drive(0, 0)
