@@ -79,6 +79,7 @@ func (c *Client) Frame(now time.Duration) {
 	if c.game.Level().Refresh(); !c.Spectating() {
 		c.predictor.predict(f, render.RenderTime)
 	}
+	c.settleCues()
 	c.links.draw(f.dt, c.predictor.crossingTime(render.RenderTime))
 	// Controls that are not set again stay held, and are then aimed at this frame.
 	c.predictor.aim(render.onScreen(), c.Controlled())
@@ -98,10 +99,18 @@ func (c *Client) announce() {
 		}
 		c.changes.appeared = c.AppendEntities(c.changes.appeared)
 	}
-	events, rendered := &c.interpolator.events, c.interpolator.clock.From
-	events.deliver(rendered, c.conn.closed)
-	c.cues.deliver(c.Tick(), rendered, c.links.predicts)
-	c.cues.cancel(c.predictor.inputs.applied, c.predictor.server.tail.Events, events.received)
+	c.interpolator.events.deliver(c.interpolator.clock.From, c.conn.closed)
+}
+
+// settleCues compares the server's cues with those that the prediction has played.
+func (c *Client) settleCues() {
+	if !c.announced {
+		return
+	}
+	p := c.predictor
+	c.cues.confirm(c.Tick(), p.inputs.applied)
+	c.cues.deliver(c.Tick(), c.interpolator.clock.From, p.predicts)
+	c.cues.cancel(p.inputs.applied, p.server.tail.Events, c.interpolator.events.received)
 }
 
 func (c *Client) linkTiming() linkTiming {

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -43,14 +44,15 @@ const (
 	maxCueWait = 30 * time.Second
 )
 
-// match returns the index of the nearest played cue that is the same as another, or -1.
-func (cs *cues) match(event int, words []int32, unclaimed bool) int {
+// match returns the index of the nearest played cue that is the same as another, within a leeway, or -1. It passes over
+// those that the prediction plays after an input.
+func (cs *cues) match(event int, words []int32, leeway time.Duration, after int64) int {
 	e, moment := game.CueKey(words)
-	best, least := -1, int(cs.rate.Ticks(cueLeeway))+1
+	best, least := -1, int(cs.rate.Ticks(leeway))+1
 	for i := range cs.played {
 		p := &cs.played[i]
 		apart := int(int16(moment - uint16(p.moment)))
-		if about, _ := game.CueKey(p.Words); p.Type == event && about == e && !(unclaimed && p.claimed) && max(apart, -apart) < least {
+		if about, _ := game.CueKey(p.Words); p.Type == event && about == e && !(p.claimed && p.moment > after) && max(apart, -apart) < least {
 			best, least = i, max(apart, -apart)
 		}
 	}
@@ -59,7 +61,7 @@ func (cs *cues) match(event int, words []int32, unclaimed bool) int {
 
 // predict takes a cue that predicted code has played for an input.
 func (cs *cues) predict(event int, words []int32, number int64) {
-	if i := cs.match(event, words, true); i >= 0 {
+	if i := cs.match(event, words, cueLeeway, math.MinInt64); i >= 0 {
 		cs.played[i].moment, cs.played[i].claimed = number, true
 		return
 	}
@@ -82,18 +84,27 @@ func (cs *cues) receive(cue Event) {
 
 func (cs *cues) clear() { cs.due, cs.cancelled = cs.due[:0], cs.cancelled[:0] }
 
-// deliver plays the server's cues that were not predicted. One about a predicted entity is late already, and the others
-// wait for the render time. None is looked at before its snapshot, up to which a replay could still play it.
-func (cs *cues) deliver(confirmed, rendered history.Tick, predicts func(ecs.Entity) bool) {
-	cs.waiting = slices.DeleteFunc(cs.waiting, func(cue Event) bool {
-		if cue.Tick > confirmed {
-			return false
-		}
-		if i := cs.match(cue.Type, cue.Words, false); i >= 0 {
+// confirm drops the server's cues that were predicted. It follows the rollback to a snapshot, which has applied an input. A
+// cue that is still predicted after that has yet to happen, so it is none of these.
+func (cs *cues) confirm(snapshot history.Tick, applied int64) {
+	// Those that came on time go first, or a neighbour that nobody predicted would take the place of one.
+	for _, leeway := range [...]time.Duration{0, cueLeeway} {
+		cs.waiting = slices.DeleteFunc(cs.waiting, func(cue Event) bool {
+			i := cs.match(cue.Type, cue.Words, leeway, applied)
+			if i < 0 || cue.Tick > snapshot {
+				return false
+			}
 			cs.played = slices.Delete(cs.played, i, i+1)
 			return true
-		}
-		if e, _ := game.CueKey(cue.Words); cue.Tick > rendered && !predicts(e) {
+		})
+	}
+}
+
+// deliver plays the rest. One about a predicted entity is late already, and the others wait for the render time. None is
+// played before its snapshot, up to which a replay could still play it.
+func (cs *cues) deliver(snapshot, rendered history.Tick, predicts func(ecs.Entity) bool) {
+	cs.waiting = slices.DeleteFunc(cs.waiting, func(cue Event) bool {
+		if e, _ := game.CueKey(cue.Words); cue.Tick > snapshot || cue.Tick > rendered && !predicts(e) {
 			return false
 		}
 		cs.due = append(cs.due, cue)

@@ -157,6 +157,33 @@ func TestCuesInQuickSuccessionAreAllPlayed(t *testing.T) {
 	assert.Empty(t, own.cancelled)
 }
 
+func TestACueThatOnlyTheServerPlaysIsNotTakenForAPredictedOneJustAfterIt(t *testing.T) {
+	for _, every := range []int{1, 6} {
+		for before := 1; before < 8; before++ {
+			r := newRink(t, servertest.Config{TickRate: 60, SnapshotEvery: every, Setup: func(g *netsys.Game) {
+				notes := netsys.NewCue[notice](g)
+				netsys.Predict(g, func(s netsys.Step, _ pedals, _ driver2D) {
+					if s.Number == 300 {
+						notes.Play(s.Entity, notice{Serial: 1})
+					}
+				})
+				g.AddSystem(netsys.Gameplay, "hurt", func(t netsys.Tick) {
+					for p := range g.Players() {
+						if int(t.Number) == 300-before {
+							notes.Play(p.Controlled(), notice{Serial: 2})
+						}
+					}
+				})
+			}}, servertest.Link{RTT: 200 * ms})
+			ann := r.drive(0, 0)
+			heard := listen[notice](r.Server, ann, ann.Controlled())
+			r.Run(4 * time.Second)
+			require.ElementsMatch(t, []notice{{Serial: 1}, {Serial: 2}}, heard.played, "%d ticks before, with a snapshot every %d", before, every)
+			require.Empty(t, heard.cancelled)
+		}
+	}
+}
+
 func TestACueOfAnEntityThatIsNotPredictedWaitsForItsPicture(t *testing.T) {
 	r := newRink(t, servertest.Config{}, servertest.Link{RTT: 200 * ms})
 	post, ann := put[pillar](r, 12, 0), r.drive(0, 10)
