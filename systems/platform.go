@@ -39,6 +39,19 @@ const footing = 0.05
 type platforms struct {
 	walker Movement
 	all    []deck
+	level  pastWalkers
+}
+
+// pastWalkers is a level without its solid walkers. A rider would be stopped by its own box, or by the rider ahead of it.
+type pastWalkers struct{ level walkerLevel }
+
+// The engine's level is a walkerLevel.
+type walkerLevel interface {
+	SweepPastWalkers(from, move, half geom.Vec3) (geom.Hit, bool)
+}
+
+func (p *pastWalkers) Sweep(from, move, half geom.Vec3) (geom.Hit, bool) {
+	return p.level.SweepPastWalkers(from, move, half)
 }
 
 type deck struct {
@@ -104,6 +117,7 @@ func (p *platforms) under(r rideable) (found ecs.Entity) {
 }
 
 func (p *platforms) carry(t netsys.Tick, entities *netsys.SortedView[rideable]) {
+	p.level.level = t.Level.(walkerLevel)
 	for _, r := range entities.All() {
 		if !r.rides() {
 			continue
@@ -115,7 +129,7 @@ func (p *platforms) carry(t netsys.Tick, entities *netsys.SortedView[rideable]) 
 		move := platform.Velocity.Linear.Scale(t.Dt)
 		arm := r.Body.Position.Sub(platform.Body.Position.Sub(move))
 		arm.Y = 0
-		s := slider{level: t.Level, half: p.walker.half(r.Flags.Has(components.Crouching)), skin: skinAt(r.Body.Position), feet: r.Body.Position}
+		s := slider{level: &p.level, half: p.walker.half(r.Flags.Has(components.Crouching)), skin: skinAt(r.Body.Position), feet: r.Body.Position}
 		// It goes up or down first, since a platform that has risen overlaps it until then.
 		s.slide(geom.Vec3{Y: move.Y})
 		move.Y = 0

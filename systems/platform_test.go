@@ -126,3 +126,20 @@ func TestAWallSweepsARiderOffItsPlatform(t *testing.T) {
 	assert.InDelta(t, 0, feet.Distance(geom.Vec3{X: 4.6, Y: -2}), 0.01)
 	assert.Zero(t, ecs.NewComponent[components.Rider](f.World()).Get(ann.Controlled()).Platform)
 }
+
+func TestSolidRidersAreCarriedSideBySide(t *testing.T) {
+	for name, steer := range rides {
+		f := openFair(t, 20, steer)
+		riders := []*servertest.Client{f.board(2, 0), f.board(3.2, 0)}
+		f.Run(4*time.Second - f.Now())
+		var stands []geom.Vec3
+		for _, c := range riders {
+			ecs.NewComponent[components.Solid](f.World()).Set(c.Controlled(), components.Solid{Half: geom.Vec3{X: 0.4, Y: 1.8, Z: 0.4}})
+			stands = append(stands, f.footing(f.World(), c))
+		}
+		f.Run(5 * time.Second)
+		for i, c := range riders {
+			assert.InDelta(t, 0, f.footing(f.World(), c).Distance(stands[i]), 0.05, name)
+		}
+	}
+}

@@ -44,13 +44,22 @@ func (l *Level) Refresh() { l.current = false }
 
 // Sweep implements geom.Level.
 func (l *Level) Sweep(from, move, half geom.Vec3) (geom.Hit, bool) {
-	first, met, solid := l.sweep(from, move, half, false)
+	first, met, solid := l.sweep(from, move, half, throughNone)
 	l.Touched = l.Touched || solid != 0
 	return first, met
 }
 
-// sweep also returns the solid that it met, if any. Going out, it passes through those that the box starts in.
-func (l *Level) sweep(from, move, half geom.Vec3, out bool) (first geom.Hit, met bool, winner ecs.Entity) {
+// A passage says which solids a sweep goes through.
+type passage uint8
+
+const (
+	throughNone passage = iota
+	throughOverlapped
+	throughWalkers
+)
+
+// sweep also returns the solid that it met, if any.
+func (l *Level) sweep(from, move, half geom.Vec3, goes passage) (first geom.Hit, met bool, winner ecs.Entity) {
 	if fixed := l.space.rules.fixedLevel; fixed != nil {
 		first, met = fixed.Sweep(from, move, half)
 	}
@@ -62,7 +71,7 @@ func (l *Level) sweep(from, move, half geom.Vec3, out bool) (first geom.Hit, met
 		for _, p := range span {
 			s := &l.solids[p.ID]
 			hit, ok := s.box.Sweep(from, move, half)
-			if !ok || s.entity == l.Mover || out && s.holds(from, half) {
+			if !ok || s.entity == l.Mover || goes == throughOverlapped && s.holds(from, half) || goes == throughWalkers && l.walks(s.entity) {
 				continue
 			}
 			// Ties go to the lowest entity, so that a client, whose tables are in another order, agrees.
@@ -76,14 +85,20 @@ func (l *Level) sweep(from, move, half geom.Vec3, out bool) (first geom.Hit, met
 
 // Blocks reports whether anything lies between two points. Asking does not count as touching a solid.
 func (l *Level) Blocks(from, to geom.Vec3) bool {
-	_, blocked, _ := l.sweep(from, to.Sub(from), geom.Vec3{}, false)
+	_, blocked, _ := l.sweep(from, to.Sub(from), geom.Vec3{}, throughNone)
 	return blocked
 }
 
 // SweepOut is Sweep through the solids that the box starts in, and does not count as touching one. The stock walker
 // finds this method and SolidsIn by their names, to ride lifts.
 func (l *Level) SweepOut(from, move, half geom.Vec3) (geom.Hit, bool) {
-	first, met, _ := l.sweep(from, move, half, true)
+	first, met, _ := l.sweep(from, move, half, throughOverlapped)
+	return first, met
+}
+
+// SweepPastWalkers is Sweep through the solids that walk. The stock platforms find it by its name, to carry those.
+func (l *Level) SweepPastWalkers(from, move, half geom.Vec3) (geom.Hit, bool) {
+	first, met, _ := l.sweep(from, move, half, throughWalkers)
 	return first, met
 }
 
