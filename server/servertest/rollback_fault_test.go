@@ -36,6 +36,8 @@ func TestMistakesInDeclaringPredictionAreExplained(t *testing.T) {
 		"MaxPrediction and Smoothing can be up to 1s": func(g *netsys.Game) { g.SetRollback(netsys.Rollback{Smoothing: -1}) },
 		"have one name":                   func(g *netsys.Game) { netsys.NewEvent[thud](g) },
 		"only a named struct can be sent": func(g *netsys.Game) { netsys.NewCue[int](g) },
+		"pedals.Plan: only an input's":    netsys.Replicate[pedals],
+		"pedals.Value.Plan: only an":      func(g *netsys.Game) { netsys.NewCue[pedals](g) },
 	} {
 		_, err := game.New(game.Config{Terms: wire.Terms{Rate: history.Rate{Hz: 20, Every: 1}}}, func(g *game.Game) {
 			declareRink((*netsys.Game)(g))

@@ -54,6 +54,12 @@ func (s *Schema) Seal() error {
 			return fmt.Errorf("%s: the game's types hold more than %d values; shorten their arrays and strings", t.Name, 8*maxWords)
 		}
 	}
+	for _, t := range slices.Concat(s.Components, s.Events) {
+		if i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.private }); i >= 0 {
+			return fmt.Errorf("%s.%s: only an input's field can be private, and this one would be sent with the rest; "+
+				"move it to a component or an event that goes to one player", t.Name, t.Fields[i].Name)
+		}
+	}
 	s.words = EngineWords
 	for _, t := range s.Components {
 		s.firstWord = append(s.firstWord, s.words)
