@@ -15,7 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/snapshot"
@@ -34,6 +36,7 @@ type switchboard struct {
 	t       testing.TB
 	now     time.Duration
 	random  *rand.ChaCha8
+	setup   func(*game.Game)
 	key     link.Key
 	gate    *link.Gate
 	lines   map[link.Addr]*[][]byte // what waits for each client
@@ -43,8 +46,8 @@ type switchboard struct {
 
 const fuzzTick = 50 * ms
 
-func newSwitchboard(t testing.TB, admit func(link.Hello) ([]byte, *link.Refusal)) *switchboard {
-	b := &switchboard{t: t, random: rand.NewChaCha8([32]byte{}), key: link.Key{Secret: [32]byte{1}}, lines: map[link.Addr]*[][]byte{}}
+func newSwitchboard(t testing.TB, setup func(*game.Game), admit func(link.Hello) ([]byte, *link.Refusal)) *switchboard {
+	b := &switchboard{t: t, setup: setup, random: rand.NewChaCha8([32]byte{}), key: link.Key{Secret: [32]byte{1}}, lines: map[link.Addr]*[][]byte{}}
 	var err error
 	b.gate, err = link.NewGate(link.GateConfig{
 		Keys: []link.Key{b.key}, Rand: b.random, Epoch: time.Unix(1, 0),
@@ -88,10 +91,33 @@ func (b *switchboard) flush() {
 
 func fuzzSetup(g *game.Game) { declareMeadow((*netsys.Game)(g), nil) }
 
+// sharedFuzzSetup adds shared prediction, with a cue, a weapon, and a target that is attached to each player.
+func sharedFuzzSetup(core *game.Game) {
+	g := (*netsys.Game)(core)
+	declareMeadow(g, nil)
+	netsys.Replicate[components.Attachment](g)
+	netsys.PredictAll[avatar](g)
+	hitboxes := netsys.NewHitboxes(g, netsys.Part{Name: "pip", Shape: geom.Sphere(geom.Vec3{}, 0.5)})
+	rifle, thuds := netsys.NewWeapon(g, netsys.WeaponRules{Name: "rifle", Range: 100}), netsys.NewCue[thud](g)
+	netsys.Predict(g, func(s netsys.Step, in stick, _ walker) {
+		if in.Fire {
+			rifle.Fire(s, geom.Vec3{}, geom.Direction(in.Aim, 0))
+		}
+		if s.Number%4 == 0 {
+			thuds.Play(s.Entity, thud{in.Lean})
+		}
+	})
+	g.OnJoin(func(p *netsys.Player) {
+		e, _ := ecs.NewView[drifter](g.World()).Spawn()
+		give(g.World(), e, hitboxes)
+		give(g.World(), e, components.Attachment{Parent: p.Controlled(), Offset: geom.Vec3{Z: -2}, Turns: true})
+	})
+}
+
 // player connects a production client. Its frame function takes what has come and draws.
 func (b *switchboard) player() (c *replica.Client, frame func()) {
 	ticket, send, take := b.line()
-	c, err := replica.New(replica.Config{Setup: fuzzSetup, Ticket: ticket, Rand: b.random, Send: send}, b.now)
+	c, err := replica.New(replica.Config{Setup: b.setup, Ticket: ticket, Rand: b.random, Send: send}, b.now)
 	require.NoError(b.t, err)
 	return c, func() {
 		for _, datagram := range take() {
@@ -121,10 +147,10 @@ func (b *switchboard) impostor() (say func(payload []byte), hear func() [][]byte
 	return func(payload []byte) { send(conn.Seal(nil, payload)) }, hear
 }
 
-func newFuzzSession(t testing.TB) (*switchboard, *session.Session) {
+func newFuzzSession(t testing.TB, setup func(*game.Game)) (*switchboard, *session.Session) {
 	var s *session.Session
-	b := newSwitchboard(t, func(hello link.Hello) ([]byte, *link.Refusal) { return s.Admit(hello) })
-	s, err := session.New(session.Config{Setup: fuzzSetup}, b.gate, 0)
+	b := newSwitchboard(t, setup, func(hello link.Hello) ([]byte, *link.Refusal) { return s.Admit(hello) })
+	s, err := session.New(session.Config{Setup: setup}, b.gate, 0)
 	require.NoError(t, err)
 	b.deliver = func(event *link.GateEvent) { s.Deliver(b.now, event) }
 	return b, s
@@ -146,8 +172,12 @@ func splitPayloads(script []byte) (payloads [][]byte) {
 	return payloads
 }
 
-func FuzzSessionBehindTheSeal(f *testing.F) {
-	_, s := newFuzzSession(f)
+func FuzzSessionBehindTheSeal(f *testing.F) { fuzzSessionBehindTheSeal(f, fuzzSetup) }
+
+func FuzzSharedSessionBehindTheSeal(f *testing.F) { fuzzSessionBehindTheSeal(f, sharedFuzzSetup) }
+
+func fuzzSessionBehindTheSeal(f *testing.F, setup func(*game.Game)) {
+	_, s := newFuzzSession(f, setup)
 	plan := s.Game().Inputs()
 	for _, stride := range []int64{1, 8, 1 << 30, -5} {
 		var payloads [][]byte
@@ -170,7 +200,7 @@ func FuzzSessionBehindTheSeal(f *testing.F) {
 		f.Add(joinPayloads(payloads))
 	}
 	f.Fuzz(func(t *testing.T, script []byte) {
-		b, s := newFuzzSession(t)
+		b, s := newFuzzSession(t, setup)
 		honest, frame := b.player()
 		say, hear := b.impostor()
 		hear()
@@ -188,11 +218,14 @@ func FuzzSessionBehindTheSeal(f *testing.F) {
 		for _, payload := range payloads {
 			say(payload)
 			tick()
+			for _, correction := range honest.Prediction().Corrections {
+				require.NotEqual(t, honest.Controlled(), correction.Entity)
+			}
 		}
 
 		require.Equal(t, replica.Playing, honest.Status())
 		require.EqualValues(t, len(payloads), honest.Stats().Snapshots-before.Snapshots)
-		require.Zero(t, honest.Stats().Corrections+honest.Stats().FullSnapshots+honest.Stats().DroppedPackets)
+		require.Zero(t, before.Corrections+honest.Stats().FullSnapshots+honest.Stats().DroppedPackets)
 		for _, w := range ecs.NewView[walker](s.Game().World()).All() {
 			require.LessOrEqual(t, math.Abs(float64(w.Body.Position.X)), walkSpeed*b.now.Seconds(), "faster than time allows")
 		}
@@ -200,8 +233,8 @@ func FuzzSessionBehindTheSeal(f *testing.F) {
 }
 
 // recordServer returns the welcome and the updates of an honest session.
-func recordServer(t testing.TB) (welcome []byte, updates [][]byte) {
-	b, s := newFuzzSession(t)
+func recordServer(t testing.TB, setup func(*game.Game)) (welcome []byte, updates [][]byte) {
+	b, s := newFuzzSession(t, setup)
 	say, hear := b.impostor()
 	welcome = hear()[0]
 	w := s.Game().World()
@@ -222,11 +255,11 @@ func recordServer(t testing.TB) (welcome []byte, updates [][]byte) {
 }
 
 // requireClientSurvives plays a false server to a client, with a frame after each payload.
-func requireClientSurvives(t *testing.T, welcome []byte, payloads [][]byte) *replica.Client {
+func requireClientSurvives(t *testing.T, setup func(*game.Game), welcome []byte, payloads [][]byte) *replica.Client {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	var peer *link.Peer
-	b := newSwitchboard(t, func(link.Hello) ([]byte, *link.Refusal) { return welcome, nil })
+	b := newSwitchboard(t, setup, func(link.Hello) ([]byte, *link.Refusal) { return welcome, nil })
 	b.deliver = func(event *link.GateEvent) { peer = cmp.Or(event.Peer, peer) }
 	c, frame := b.player()
 	for i := -12; i < len(payloads)+20; i++ {
@@ -238,10 +271,18 @@ func requireClientSurvives(t *testing.T, welcome []byte, payloads [][]byte) *rep
 		if frame(); c.Game() == nil {
 			continue
 		}
-		require.Less(t, c.Inputs()-inputs, int64(1<<16))
+		if !c.Game().Rules().Rollback.On { // or else the number skips to the server's tick
+			require.Less(t, c.Inputs()-inputs, int64(1<<16))
+		}
+		require.Less(t, len(c.Prediction().InputDelays)+c.Prediction().Replayed, 1<<16, "the ticks that one frame ran")
 		client.SetInput(undriven(c), stick{DX: 1, Fire: true})
 		for n := range client.Events[notice](undriven(c)) {
 			c.Stale(n.About)
+		}
+		if c.Game().Rules().HasCues {
+			for e := range client.Cues[thud](undriven(c)) {
+				c.Predicted(e)
+			}
 		}
 		c.Stats()
 	}
@@ -250,8 +291,12 @@ func requireClientSurvives(t *testing.T, welcome []byte, payloads [][]byte) *rep
 	return c
 }
 
-func FuzzClientBehindTheSeal(f *testing.F) {
-	welcome, updates := recordServer(f)
+func FuzzClientBehindTheSeal(f *testing.F) { fuzzClientBehindTheSeal(f, fuzzSetup) }
+
+func FuzzSharedClientBehindTheSeal(f *testing.F) { fuzzClientBehindTheSeal(f, sharedFuzzSetup) }
+
+func fuzzClientBehindTheSeal(f *testing.F, setup func(*game.Game)) {
+	welcome, updates := recordServer(f, setup)
 	f.Add(welcome, joinPayloads(updates))
 	terms, err := wire.ParseWelcome(welcome)
 	require.NoError(f, err)
@@ -260,13 +305,19 @@ func FuzzClientBehindTheSeal(f *testing.F) {
 	require.NoError(f, err)
 	f.Add(odd, joinPayloads(updates))
 
-	f.Fuzz(func(t *testing.T, welcome, script []byte) { requireClientSurvives(t, welcome, splitPayloads(script)) })
+	f.Fuzz(func(t *testing.T, welcome, script []byte) {
+		requireClientSurvives(t, setup, welcome, splitPayloads(script))
+	})
 }
 
-// FuzzClientClocks sends updates that are sound but for their numbers, which a checksum does not cover.
-func FuzzClientClocks(f *testing.F) {
-	welcome, _ := recordServer(f)
-	_, s := newFuzzSession(f)
+func FuzzClientClocks(f *testing.F) { fuzzClientClocks(f, fuzzSetup) }
+
+func FuzzSharedClientClocks(f *testing.F) { fuzzClientClocks(f, sharedFuzzSetup) }
+
+// fuzzClientClocks sends updates that are sound but for their numbers, which a checksum does not cover.
+func fuzzClientClocks(f *testing.F, setup func(*game.Game)) {
+	welcome, _ := recordServer(f, setup)
+	_, s := newFuzzSession(f, setup)
 	for seed := range uint64(8) {
 		f.Add(seed, uint8(5*seed+2))
 	}
@@ -290,15 +341,16 @@ func FuzzClientClocks(f *testing.F) {
 			encoder, acks := snapshot.NewEncoder(g.History()), snapshot.AckState{}
 			encoder.Begin()
 			acks.Write(&w, encoder, snapshot.Interest{}, 8000)
+			wire.UpdateTail{Reach: float32(max(wild(), 0)), Events: uint16(wild())}.Write(&w, g.Rules().TailParts())
 			payloads = append(payloads, w.Bytes())
 		}
-		require.NotZero(t, requireClientSurvives(t, welcome, payloads).Stats().Snapshots)
+		require.NotZero(t, requireClientSurvives(t, setup, welcome, payloads).Stats().Snapshots)
 	})
 }
 
 func TestRecordedUpdatesAreSoundSeeds(t *testing.T) {
-	welcome, updates := recordServer(t)
-	c := requireClientSurvives(t, welcome, splitPayloads(joinPayloads(updates)))
+	welcome, updates := recordServer(t, fuzzSetup)
+	c := requireClientSurvives(t, fuzzSetup, welcome, splitPayloads(joinPayloads(updates)))
 	assert.EqualValues(t, len(updates), c.Stats().Snapshots)
 	assert.Equal(t, 5, c.Game().World().Len())
 }

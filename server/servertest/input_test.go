@@ -204,7 +204,7 @@ func TestClientCannotPlaceItsOwnEntity(t *testing.T) {
 }
 
 func TestFloodOfInputsBuysNoSpeed(t *testing.T) {
-	b, s := newFuzzSession(t)
+	b, s := newFuzzSession(t, fuzzSetup)
 	say, hear := b.impostor()
 	hear()
 	for i := range int64(40) {
