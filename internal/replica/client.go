@@ -107,9 +107,12 @@ func (c *Client) settleCues() {
 	if !c.announced {
 		return
 	}
-	p := c.predictor
+	p, rendered := c.predictor, c.interpolator.clock.From
+	if c.conn.closed {
+		rendered = c.Tick() // this may be the program's last frame
+	}
 	c.cues.confirm(c.Tick(), p.inputs.applied)
-	c.cues.deliver(c.Tick(), c.interpolator.clock.From, p.predicts)
+	c.cues.deliver(c.Tick(), rendered, p.predicts)
 	c.cues.cancel(p.inputs.applied, p.server.tail.Events, c.interpolator.events.received)
 }
 

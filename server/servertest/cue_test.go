@@ -198,3 +198,14 @@ func TestACueOfAnEntityThatIsNotPredictedWaitsForItsPicture(t *testing.T) {
 	require.Len(t, at, 1)
 	assert.InDelta(t, 11.7, at[0].X, 0.3, "the frame shows it just struck")
 }
+
+func TestTheFrameThatClosesPlaysTheCuesThatStillWait(t *testing.T) {
+	r := newRink(t, servertest.Config{}, servertest.Link{RTT: 100 * ms})
+	post, ann := put[pillar](r, 12, 0), r.drive(0, 10)
+	heard := listen[thud](r.Server, ann, post)
+	r.push(put[pillar](r, 14.1, 0), -10, 0)
+	r.RunTicks(1)
+	r.Kick(ann, "the match is over")
+	r.RunUntil(time.Second, func() bool { return ann.Status() == client.Closed })
+	assert.Len(t, heard.played, 1)
+}
