@@ -77,6 +77,7 @@ func (c *Client) Frame(now time.Duration) {
 	c.interpolator.draw(f.dt, c.Controlled(), c.Player())
 	c.announce()
 	if c.game.Level().Refresh(); !c.Spectating() {
+		c.cues.confirm(c.Tick(), c.predictor.inputs.applied)
 		c.predictor.predict(f, render.RenderTime)
 	}
 	c.settleCues()

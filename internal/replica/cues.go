@@ -84,8 +84,8 @@ func (cs *cues) receive(cue Event) {
 
 func (cs *cues) clear() { cs.due, cs.cancelled = cs.due[:0], cs.cancelled[:0] }
 
-// confirm drops the server's cues that were predicted. It follows the rollback to a snapshot, which has applied an input. A
-// cue that is still predicted after that has yet to happen, so it is none of these.
+// confirm drops the server's cues that were predicted, up to a snapshot that has applied an input. One that is predicted
+// after that input is none of them, unless a rollback takes it back. So this comes both before and after the prediction.
 func (cs *cues) confirm(snapshot history.Tick, applied int64) {
 	// Those that came on time go first, or a neighbour that nobody predicted would take the place of one.
 	for _, leeway := range [...]time.Duration{0, cueLeeway} {

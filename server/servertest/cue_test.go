@@ -157,6 +157,25 @@ func TestCuesInQuickSuccessionAreAllPlayed(t *testing.T) {
 	assert.Empty(t, own.cancelled)
 }
 
+func TestANewCueIsNotTakenForOneThatTheSameFrameConfirms(t *testing.T) {
+	for gap := netsys.InputNumber(1); gap < 10; gap++ {
+		r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
+			notes := netsys.NewCue[notice](g)
+			netsys.Predict(g, func(s netsys.Step, _ pedals, _ driver2D) {
+				if s.Number == 200 || s.Number == 200+gap {
+					notes.Play(s.Entity, notice{Serial: uint32(s.Number)})
+				}
+			})
+		}}, servertest.Link{RTT: 60 * ms})
+		ann := r.drive(0, 0)
+		heard := listen[notice](r.Server, ann, ann.Controlled())
+		for range 120 {
+			r.Do(func(netsys.Tick) { part[discBody](r.World(), ann.Controlled()).At.Y += 0.1 })
+		}
+		require.Equal(t, []notice{{Serial: 200}, {Serial: 200 + uint32(gap)}}, heard.played)
+	}
+}
+
 func TestACueThatOnlyTheServerPlaysIsNotTakenForAPredictedOneJustAfterIt(t *testing.T) {
 	for _, every := range []int{1, 6} {
 		for before := 1; before < 8; before++ {
