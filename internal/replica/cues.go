@@ -52,7 +52,7 @@ func (cs *cues) match(event int, words []int32, leeway time.Duration, after int6
 	for i := range cs.played {
 		p := &cs.played[i]
 		apart := int(int16(moment - uint16(p.moment)))
-		if about, _ := game.CueKey(p.Words); p.Type == event && about == e && !(p.claimed && p.moment > after) && max(apart, -apart) < least {
+		if about, _ := game.CueKey(p.Words); p.Type == event && about == e && (!p.claimed || p.moment <= after) && max(apart, -apart) < least {
 			best, least = i, max(apart, -apart)
 		}
 	}

@@ -92,7 +92,7 @@ func (o *overlay) enter(now, before *scene) {
 		o.addError(d.drawn, d)
 		// A teleport that is still to be drawn happens now, and what the player controls starts in its place.
 		d.life, d.left = o.newestLife(p.entity), 0
-		d.crossing = shown.generation != 0 && shown.life == d.life && !(p.entity == o.picture.controlled && o.picture.isNew(p.entity))
+		d.crossing = shown.generation != 0 && shown.life == d.life && (p.entity != o.picture.controlled || !o.picture.isNew(p.entity))
 	}
 }
 

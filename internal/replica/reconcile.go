@@ -23,7 +23,7 @@ func (p *predictor) reconcile(f frame) {
 
 	p.confirmed.load(g)
 	p.confirmed.save(g)
-	counted := p.clock.started && !(overtaken && g.Rules().Rollback.On)
+	counted := p.clock.started && (!overtaken || !g.Rules().Rollback.On)
 	if counted && p.compare(predicted) && p.switches.NoReconciliation {
 		p.count()
 		return
