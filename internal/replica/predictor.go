@@ -112,7 +112,7 @@ func (p *predictor) receive(u *update) {
 	if p.server, p.unread = *u, true; p.game.Rules().Rollback.On {
 		p.server.head.Started, p.server.head.Applied = true, int64(u.head.Tick)
 	}
-	p.simulation.receive(u)
+	p.simulation.receive(&p.server) // through the interface, u would escape to the heap
 	p.clock.hear(u.arrival, u.head.Echo)
 	p.spawns.confirm(&p.server.head)
 }
@@ -181,6 +181,9 @@ func (p *predictor) predict(f frame, rendered history.RenderTime) {
 
 // advance applies the inputs whose time has come.
 func (p *predictor) advance(f frame) {
+	if !p.clock.started {
+		return
+	}
 	h := &p.inputs
 	until := min(h.newest, h.present+p.clock.reached(f.now, h.present), h.applied+p.clock.maxAhead())
 	if until > h.present {

@@ -157,6 +157,52 @@ func TestCuesInQuickSuccessionAreAllPlayed(t *testing.T) {
 	assert.Empty(t, own.cancelled)
 }
 
+func TestANewCueIsNotTakenForOneThatTheSameFrameConfirms(t *testing.T) {
+	for gap := netsys.InputNumber(1); gap < 10; gap++ {
+		r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
+			notes := netsys.NewCue[notice](g)
+			netsys.Predict(g, func(s netsys.Step, _ pedals, _ driver2D) {
+				if s.Number == 200 || s.Number == 200+gap {
+					notes.Play(s.Entity, notice{Serial: uint32(s.Number)})
+				}
+			})
+		}}, servertest.Link{RTT: 60 * ms})
+		ann := r.drive(0, 0)
+		heard := listen[notice](r.Server, ann, ann.Controlled())
+		for range 120 {
+			r.Do(func(netsys.Tick) { part[discBody](r.World(), ann.Controlled()).At.Y += 0.1 })
+		}
+		require.Equal(t, []notice{{Serial: 200}, {Serial: 200 + uint32(gap)}}, heard.played)
+	}
+}
+
+func TestACueThatOnlyTheServerPlaysIsNotTakenForAPredictedOneJustAfterIt(t *testing.T) {
+	for _, every := range []int{1, 6} {
+		for before := 1; before < 8; before++ {
+			r := newRink(t, servertest.Config{TickRate: 60, SnapshotEvery: every, Setup: func(g *netsys.Game) {
+				notes := netsys.NewCue[notice](g)
+				netsys.Predict(g, func(s netsys.Step, _ pedals, _ driver2D) {
+					if s.Number == 300 {
+						notes.Play(s.Entity, notice{Serial: 1})
+					}
+				})
+				g.AddSystem(netsys.Gameplay, "hurt", func(t netsys.Tick) {
+					for p := range g.Players() {
+						if int(t.Number) == 300-before {
+							notes.Play(p.Controlled(), notice{Serial: 2})
+						}
+					}
+				})
+			}}, servertest.Link{RTT: 200 * ms})
+			ann := r.drive(0, 0)
+			heard := listen[notice](r.Server, ann, ann.Controlled())
+			r.Run(4 * time.Second)
+			require.ElementsMatch(t, []notice{{Serial: 1}, {Serial: 2}}, heard.played, "%d ticks before, with a snapshot every %d", before, every)
+			require.Empty(t, heard.cancelled)
+		}
+	}
+}
+
 func TestACueOfAnEntityThatIsNotPredictedWaitsForItsPicture(t *testing.T) {
 	r := newRink(t, servertest.Config{}, servertest.Link{RTT: 200 * ms})
 	post, ann := put[pillar](r, 12, 0), r.drive(0, 10)
@@ -170,4 +216,15 @@ func TestACueOfAnEntityThatIsNotPredictedWaitsForItsPicture(t *testing.T) {
 	r.Run(2 * time.Second)
 	require.Len(t, at, 1)
 	assert.InDelta(t, 11.7, at[0].X, 0.3, "the frame shows it just struck")
+}
+
+func TestTheFrameThatClosesPlaysTheCuesThatStillWait(t *testing.T) {
+	r := newRink(t, servertest.Config{}, servertest.Link{RTT: 100 * ms})
+	post, ann := put[pillar](r, 12, 0), r.drive(0, 10)
+	heard := listen[thud](r.Server, ann, post)
+	r.push(put[pillar](r, 14.1, 0), -10, 0)
+	r.RunTicks(1)
+	r.Kick(ann, "the match is over")
+	r.RunUntil(time.Second, func() bool { return ann.Status() == client.Closed })
+	assert.Len(t, heard.played, 1)
 }

@@ -134,6 +134,37 @@ func TestACorrectionIsSpreadEvenlyInPositionAndHeading(t *testing.T) {
 	})
 }
 
+func TestCorrectionsAboutDifferentAxesAddUpWithNoJump(t *testing.T) {
+	type tumble struct {
+		At   geom.Vec3 `net:"position"`
+		Turn geom.Quat `net:"rotation"`
+	}
+	type top struct{ Body *tumble }
+	s := servertest.New(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
+		netsys.Replicate[tumble](g)
+		netsys.PredictAll[tumble](g)
+		g.SetRollback(netsys.Rollback{Smoothing: time.Second})
+		netsys.AddPredictedSystem(g, netsys.Movement, "rest", func(netsys.Tick, *netsys.SortedView[top]) {})
+	}})
+	e, _ := ecs.NewView[top](s.World()).Spawn()
+	ann := s.Join(servertest.ClientConfig{})
+	s.Run(time.Second)
+	path := watch(ann, func() geom.Quat { return part[tumble](ann.World(), e).Turn })
+	axes := []geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}}
+	for _, axis := range axes {
+		body := part[tumble](s.World(), e)
+		body.Turn = geom.AxisAngle(axis, 1).Mul(body.Turn)
+		s.Run(100 * ms)
+	}
+	s.Run(2 * time.Second)
+	for i, turn := range (*path)[1:] {
+		for _, axis := range axes {
+			require.Less(t, turn.Rotate(axis).Distance((*path)[i].Rotate(axis)), float32(0.05), "frame %d", i)
+		}
+	}
+	assert.Equal(t, part[tumble](s.World(), e), part[tumble](ann.World(), e))
+}
+
 func TestATeleportIsNotBlended(t *testing.T) {
 	r := newRink(t, servertest.Config{}, servertest.Link{RTT: 100 * ms})
 	target, ann := put[ball](r, 10, 0), r.drive(0, 0)
@@ -236,6 +267,25 @@ func TestInputDelayTradesRollbackForLag(t *testing.T) {
 	}
 }
 
+func TestASlowClientGetsItsInputsThrough(t *testing.T) {
+	for _, hz := range []int{1, 5, 20, 128} {
+		for _, delay := range []time.Duration{0, 250 * ms} {
+			for seed := range uint64(4) { // which sets the phase of the frames
+				over := servertest.Link{RTT: 10 * ms, Loss: 0.03 * float64(seed%2)}
+				r := newRink(t, servertest.Config{Seed: seed + 1, TickRate: hz, Setup: func(g *netsys.Game) {
+					g.SetRollback(netsys.Rollback{InputDelay: delay})
+				}}, over)
+				ann, e := r.Join(servertest.ClientConfig{Link: over, FPS: 10}), r.park(0, 0)
+				r.Player(ann).Control(e)
+				r.Run(10 * time.Second)
+				client.SetInput(ann.Client, pedals{X: 1})
+				r.Run(10 * time.Second)
+				assert.InDelta(t, 90, part[engine](r.World(), e).Fuel, 1.5, "%d Hz, a delay of %v, seed %d", hz, delay, seed+1)
+			}
+		}
+	}
+}
+
 func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 	var ticks int
 	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
@@ -254,6 +304,19 @@ func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 	assert.LessOrEqual(t, slices.Max(*counts), 6+30, "MaxPrediction, and the 500 ms that it goes on without snapshots")
 	r.stop(ann, bob)
 	r.requireSameDiscs(ann)
+}
+
+func TestJoiningAnOldSessionRunsNoneOfItsTicks(t *testing.T) {
+	var ticks int
+	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
+		netsys.AddPredictedSystem(g, netsys.Gameplay, "count", func(netsys.Tick, *netsys.SortedView[disc]) { ticks++ })
+	}}, servertest.Link{})
+	r.Run(time.Minute)
+	ann := r.Connect(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms}})
+	ann.Sim().BeforeFrame = func() { ticks = 0 }
+	counts := watch(ann, func() int { return ticks })
+	r.Run(3 * time.Second)
+	assert.InDelta(t, 8, slices.Max(*counts), 4, "about a round trip")
 }
 
 func TestAFullPacketLeavesTheFarthestUnpredicted(t *testing.T) {
