@@ -9,7 +9,7 @@ import (
 // the entity in its place and gives it the parent's velocity. Clients draw it on the parent, whichever of the two they
 // predict. Its steps still run, so a passenger can look around and shoot. A game that uses it must replicate it.
 type Attachment struct {
-	// Parent is what the entity is fixed to. If that is zero or gone, the entity is free.
+	// Parent is what the entity is fixed to. With zero it is free, and the engine sets that once the parent is despawned.
 	Parent ecs.Entity
 	// Offset is the entity's place in the parent's own space, which turns with its rotation, or else with its yaw.
 	Offset geom.Vec3 `net:"snap"`

@@ -3,7 +3,8 @@
 //
 //   - Send a component to clients: [Replicate], [ReplicateToTeam], [ReplicateToOwner].
 //   - Move the player's entity at once, on both sides: [Predict], [Step].
-//   - Predict balls, other players and platforms too: [PredictAll], [PredictWithin], [AddPredictedSystem], [Rollback].
+//   - Predict balls, other players and platforms too: [PredictAll], [PredictWithin], [Game.AddPredictedSystem],
+//     [NewPredictedView], [InputOf], [Rollback].
 //   - Play a sound or an effect exactly once: [NewCue].
 //   - Run logic on the server: [Game.AddSystem], [Tick], [Game.OnStart].
 //   - Give players entities: [Game.OnJoin], [Player.Control], [Game.SetOwner], [Player.Owned].

@@ -95,7 +95,7 @@ func (g *Game) SetPriority(e ecs.Entity, p Priority) {
 }
 
 // Teleport says that an entity jumps in this tick, or starts a new life. Clients snap to its new place,
-// and a shot at the old one no longer hits it.
+// and a shot at the old one no longer hits it. Predicted code can call it too.
 func (g *Game) Teleport(e ecs.Entity) { g.core().State().Teleport(e) }
 
 // SetSnapDistance sets how far an entity can move in one tick, beyond what its velocity explains, before

@@ -1,11 +1,8 @@
 package netsys
 
 import (
-	"cmp"
-	"iter"
 	"math"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/retick/retick/ecs"
@@ -24,60 +21,26 @@ func PredictWithin[C any](g *Game, distance float32) {
 	g.core().Rules().PredictKind(reflect.TypeFor[C](), distance)
 }
 
-// AddPredictedSystem adds a system at the end of a stage, which runs on the server and in each client's prediction. It gets
-// the entities that fit the view V (see ecs.View), whose components must be replicated.
+// AddPredictedSystem is [Game.AddSystem] for a system that also runs in each client's prediction.
 //
-// It may change those components and nothing else, so it cannot spawn, despawn, add or remove. It must give the same result
-// from the same replicated state: a client has no players, and knows only the entities that it is sent. To a client's
-// prediction, an entity that it does not predict is immovable. Tick.Rand is the same on both sides.
+// It may change the components in the game's [PredictedView]s and nothing else, so it cannot spawn, despawn, add or remove.
+// It must give the same result from the same replicated state: a client has no players, and knows only the entities that it is
+// sent. To a client's prediction, an entity that it does not predict is immovable. Tick.Rand is the same on both sides.
 //
 // This turns shared prediction on; see [Rollback].
-func AddPredictedSystem[V any](g *Game, stage Stage, name string, run func(t Tick, entities *SortedView[V])) {
-	sorted := &SortedView[V]{view: ecs.NewView[V](g.World())}
-	g.core().Rules().AddPredictedSystem(game.Stage(stage), name, reflect.TypeFor[V](), func() {
-		sorted.sort()
-		run(g.Now(), sorted)
-	})
+func (g *Game) AddPredictedSystem(stage Stage, name string, run func(Tick)) {
+	g.core().Rules().AddPredictedSystem(game.Stage(stage), name, func() { run(g.Now()) })
 }
 
-// A SortedView is the entities of a predicted system, in the same order on the server and on every client. An ecs.View has
-// no such order, and the result of a loop over contacts depends on it.
-type SortedView[V any] struct {
-	view *ecs.View[V]
-	rows []sortedRow[V]
-}
-
-type sortedRow[V any] struct {
-	entity     ecs.Entity
-	components V
-}
-
-func (s *SortedView[V]) sort() {
-	s.rows = s.rows[:0]
-	for e, row := range s.view.All() {
-		if e.Index() >= game.LocalIndexes { // or else it is a predicted spawn, which no server has
-			s.rows = append(s.rows, sortedRow[V]{e, row})
-		}
+// InputOf is the input of type I that an entity was stepped with in this tick, for a system that acts on other entities for its
+// player. It reports false if nobody controls the entity, and on a client also if that does not predict it. It is for a game
+// with shared prediction.
+func InputOf[I any](g *Game, e ecs.Entity) (in I, ok bool) {
+	if value := g.core().InputOf(reflect.TypeFor[I](), e); value != nil {
+		return *(*I)(value), true
 	}
-	slices.SortFunc(s.rows, func(a, b sortedRow[V]) int { return cmp.Compare(a.entity, b.entity) })
+	return in, false
 }
-
-// All yields the entities in ascending order. For each pair once, nest two loops and keep those with a < b.
-func (s *SortedView[V]) All() iter.Seq2[ecs.Entity, V] {
-	return func(yield func(ecs.Entity, V) bool) {
-		for _, row := range s.rows {
-			if !yield(row.entity, row.components) {
-				return
-			}
-		}
-	}
-}
-
-// Get returns an entity's components, or false if it is not in the view.
-func (s *SortedView[V]) Get(e ecs.Entity) (V, bool) { return s.view.Get(e) }
-
-// Len counts the entities.
-func (s *SortedView[V]) Len() int { return len(s.rows) }
 
 // Rollback holds the settings of shared prediction, in which clients predict more than their own entity, and roll back when
 // a snapshot differs. The zero value is the default.

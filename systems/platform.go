@@ -17,29 +17,23 @@ type Platform struct {
 	Platform *components.Platform
 }
 
-// rideable is either a platform or a rider.
-type rideable struct {
-	Body     *components.Transform
-	Velocity *components.Velocity
-	Spin     *components.Spin     `ecs:"optional"`
-	Solid    *components.Solid    `ecs:"optional"`
-	Platform *components.Platform `ecs:"optional"`
-	Flags    *components.Flags    `ecs:"optional"`
-	Rider    *components.Rider    `ecs:"optional"`
+type rider struct {
+	Body  *components.Transform
+	Flags *components.Flags
+	Rider *components.Rider
 }
-
-func (r rideable) carries() bool { return r.Platform != nil && r.Solid != nil && r.Spin != nil }
-
-func (r rideable) rides() bool { return r.Rider != nil && r.Flags != nil }
 
 // footing is how far above a platform a walker on the ground counts as standing on it.
 const footing = 0.05
 
-// platforms is the state of the two systems, which lasts for a tick.
+// platforms is the state of the two systems.
 type platforms struct {
 	walker Movement
-	all    []deck
-	level  pastWalkers
+	movers *netsys.PredictedView[Platform]
+	riders *netsys.PredictedView[rider]
+	// all is where the platforms were when the tick began.
+	all   []deck
+	level pastWalkers
 }
 
 // pastWalkers is a level without its solid walkers. A rider would be stopped by its own box, or by the rider ahead of it.
@@ -74,34 +68,30 @@ func AddPlatforms(g *netsys.Game, walker Movement) {
 	netsys.Replicate[components.Rider](g)
 	netsys.PredictAll[components.Platform](g)
 	walker.fillDefaults()
-	p := &platforms{walker: walker}
-	netsys.AddPredictedSystem(g, netsys.Movement, "platforms", p.move)
+	p := &platforms{walker: walker, movers: netsys.NewPredictedView[Platform](g), riders: netsys.NewPredictedView[rider](g)}
+	g.AddPredictedSystem(netsys.Movement, "platforms", p.move)
 	// A system of its own, so that its level has the platforms where they now are.
-	netsys.AddPredictedSystem(g, netsys.Movement, "riders", p.carry)
+	g.AddPredictedSystem(netsys.Movement, "riders", p.carry)
 }
 
-func (p *platforms) move(t netsys.Tick, entities *netsys.SortedView[rideable]) {
+func (p *platforms) move(t netsys.Tick) {
 	p.all = p.all[:0]
-	for e, r := range entities.All() {
-		if r.carries() {
-			p.all = append(p.all, deck{e, geom.BoxAround(r.Body.Position, r.Solid.Half)})
-			r.Body.Position = r.Body.Position.AddScaled(r.Velocity.Linear, t.Dt)
-			r.Body.Yaw += turnOf(r, t.Dt)
-		}
+	for e, m := range p.movers.All() {
+		p.all = append(p.all, deck{e, geom.BoxAround(m.Body.Position, m.Solid.Half)})
+		m.Body.Position = m.Body.Position.AddScaled(m.Velocity.Linear, t.Dt)
+		m.Body.Yaw += turnOf(m, t.Dt)
 	}
-	for _, r := range entities.All() {
-		if r.rides() {
-			r.Rider.Platform = p.under(r)
-		}
+	for _, r := range p.riders.All() {
+		r.Rider.Platform = p.under(r)
 	}
 }
 
-func turnOf(platform rideable, dt float32) geom.Angle {
+func turnOf(platform Platform, dt float32) geom.Angle {
 	return geom.Radians(geom.Mul(platform.Spin.Angular.Y, dt))
 }
 
 // under is the platform that a walker stands on, or that it has left and is still above. Of two, it keeps the one that it has.
-func (p *platforms) under(r rideable) (found ecs.Entity) {
+func (p *platforms) under(r rider) (found ecs.Entity) {
 	feet, reach, grounded := r.Body.Position, p.walker.Radius, r.Flags.Has(components.Grounded)
 	for _, d := range p.all {
 		height := feet.Y - d.box.Max.Y
@@ -116,14 +106,11 @@ func (p *platforms) under(r rideable) (found ecs.Entity) {
 	return found
 }
 
-func (p *platforms) carry(t netsys.Tick, entities *netsys.SortedView[rideable]) {
+func (p *platforms) carry(t netsys.Tick) {
 	p.level.level = t.Level.(walkerLevel)
-	for _, r := range entities.All() {
-		if !r.rides() {
-			continue
-		}
-		platform, ok := entities.Get(r.Rider.Platform)
-		if !ok || !platform.carries() {
+	for _, r := range p.riders.All() {
+		platform, ok := p.movers.Get(r.Rider.Platform)
+		if !ok {
 			continue
 		}
 		move := platform.Velocity.Linear.Scale(t.Dt)

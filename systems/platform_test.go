@@ -26,7 +26,8 @@ func openFair(t *testing.T, hz int, steer func(time.Duration, systems.Platform),
 	f := &fair{Server: servertest.New(t, servertest.Config{TickRate: hz, CheckDeterminism: true, Setup: func(g *netsys.Game) {
 		g.SetLevel(geom.NewBoxes(walls...))
 		g.SetRelevance(netsys.Relevance{Radius: 1000})
-		netsys.AddPredictedSystem(g, netsys.Movement, "steer", func(t netsys.Tick, platforms *netsys.SortedView[systems.Platform]) {
+		platforms := netsys.NewPredictedView[systems.Platform](g)
+		g.AddPredictedSystem(netsys.Movement, "steer", func(t netsys.Tick) {
 			for _, p := range platforms.All() {
 				if t.Time > 4*time.Second {
 					steer(t.Time, p)

@@ -33,14 +33,6 @@ type mover struct {
 
 func run(_ netsys.Step, in Input, m mover) { m.Motion.Velocity = in.Move.Limit(1).Scale(5) }
 
-func roll(t netsys.Tick, movers *netsys.SortedView[mover]) {
-	for _, m := range movers.All() {
-		m.Body.At = m.Body.At.AddScaled(m.Motion.Velocity, t.Dt)
-		// Friction that subtracts reaches zero. One that multiplies never would, once its result is rounded.
-		m.Motion.Velocity = m.Motion.Velocity.Sub(m.Motion.Velocity.Limit(2 * t.Dt))
-	}
-}
-
 func declareKicking(g *netsys.Game) {
 	netsys.Replicate[Body](g)
 	netsys.Replicate[Motion](g)
@@ -49,10 +41,18 @@ func declareKicking(g *netsys.Game) {
 	netsys.PredictAll[Ball](g)
 	netsys.PredictAll[Kicker](g)
 	netsys.Predict(g, run)
-	netsys.AddPredictedSystem(g, netsys.Movement, "roll", roll)
+
+	movers := netsys.NewPredictedView[mover](g)
+	g.AddPredictedSystem(netsys.Movement, "roll", func(t netsys.Tick) {
+		for _, m := range movers.All() {
+			m.Body.At = m.Body.At.AddScaled(m.Motion.Velocity, t.Dt)
+			// Friction that subtracts reaches zero. One that multiplies never would, once its result is rounded.
+			m.Motion.Velocity = m.Motion.Velocity.Sub(m.Motion.Velocity.Limit(2 * t.Dt))
+		}
+	})
 
 	kicks := netsys.NewCue[Kick](g)
-	netsys.AddPredictedSystem(g, netsys.Collision, "kick", func(_ netsys.Tick, movers *netsys.SortedView[mover]) {
+	g.AddPredictedSystem(netsys.Collision, "kick", func(netsys.Tick) {
 		for e, ball := range movers.All() {
 			for _, foot := range movers.All() {
 				away := ball.Body.At.Sub(foot.Body.At)
@@ -115,7 +115,8 @@ func addLift(g *netsys.Game) {
 		_, lift := ecs.NewView[systems.Platform](g.World()).Spawn()
 		lift.Solid.Half, lift.Velocity.Linear.Y = geom.Vec3{X: 2, Y: 0.1, Z: 2}, 1
 	})
-	netsys.AddPredictedSystem(g, netsys.Movement, "lifts", func(_ netsys.Tick, lifts *netsys.SortedView[systems.Platform]) {
+	lifts := netsys.NewPredictedView[systems.Platform](g)
+	g.AddPredictedSystem(netsys.Movement, "lifts", func(netsys.Tick) {
 		for _, lift := range lifts.All() {
 			if y := lift.Body.Position.Y; y > 5 {
 				lift.Velocity.Linear.Y = -1

@@ -91,7 +91,8 @@ func TestAMispredictionShowsAtItsSize(t *testing.T) {
 
 func TestABallThatMovesOnlyInAPredictionIsScored(t *testing.T) {
 	r := carMatch{players: 1, bot: idle, more: func(g *netsys.Game) {
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "wrong", func(_ netsys.Tick, balls *netsys.SortedView[placedBall]) {
+		balls := netsys.NewPredictedView[placedBall](g)
+		g.AddPredictedSystem(netsys.Gameplay, "wrong", func(netsys.Tick) {
 			for _, b := range balls.All() {
 				if (*game.Game)(g).Config().Client {
 					b.Body.Position.Y = 0.25

@@ -68,10 +68,8 @@ func (r *Rules) markPredicted() {
 	for _, step := range r.Steps {
 		predicted |= step.View.Writes
 	}
-	for _, system := range r.Systems {
-		if system.View != nil {
-			predicted |= system.View.Writes
-		}
+	for _, view := range r.Rollback.Views {
+		predicted |= view.Writes
 	}
 	for i, t := range r.Schema.Components {
 		t.Predicted = predicted.Has(i) || i == r.Attachment || i == r.Solid && r.Rollback.On

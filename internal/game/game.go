@@ -37,12 +37,14 @@ type Game struct {
 	replicated Replicated
 
 	// These last for one tick.
-	turn Turn
-	rand geom.Rand
-	step *Step
+	turn    Turn
+	rand    geom.Rand
+	step    *Step
+	stepped []stepped
 
-	onCue func(event int, words []int32)
-	words []int32 // room for an event
+	onCue  func(event int, words []int32)
+	words  []int32        // room for an event
+	inputs []schema.Value // room for a value of each input type
 }
 
 // Replicated is what a server has made of the earlier ticks. It is no part of the State, and game code only reads it.
@@ -146,17 +148,16 @@ func (g *Game) Sampler() history.Sampler {
 
 // BeginTick moves on to the next tick, which a turn enters.
 func (g *Game) BeginTick(turn *Turn) {
-	g.state.running, g.turn = true, *turn
+	g.state.running, g.turn, g.stepped = true, *turn, g.stepped[:0]
 	g.state.Tick++
 	g.state.Events.begin(g.state.Tick)
 	g.state.Shots.Records = g.state.Shots.Records[:0]
 }
 
 // BeginPrediction makes a client's game simulate a tick, which may be an earlier one again.
-func (g *Game) BeginPrediction(tick history.Tick) { g.state.running, g.state.Tick = true, tick }
-
-// SetStep says which step is running, or with nil that none is.
-func (g *Game) SetStep(s *Step) { g.step = s }
+func (g *Game) BeginPrediction(tick history.Tick) {
+	g.state.running, g.state.Tick, g.stepped = true, tick, g.stepped[:0]
+}
 
 // EndTick closes the tick. What is sent or ended from now on belongs to the next.
 func (g *Game) EndTick() { g.state.running = false }

@@ -56,10 +56,14 @@ func (m *Marks) Owner(e ecs.Entity) wire.PlayerID {
 
 // Jump counts one more teleport, and returns the count.
 func (m *Marks) Jump(e ecs.Entity) int32 {
-	jumps := &m.at(e).Words[schema.JumpsWord]
-	*jumps = (*jumps + 1) % (1 << schema.JumpBits)
+	m.SetJumps(e, m.Jumps(e)+1)
 	m.Urgent = append(m.Urgent, e)
-	return *jumps
+	return m.Jumps(e)
+}
+
+// SetJumps sets the count, which wraps.
+func (m *Marks) SetJumps(e ecs.Entity, jumps int32) {
+	m.at(e).Words[schema.JumpsWord] = jumps % (1 << schema.JumpBits)
 }
 
 // Mirror gives an entity of a client's the server's words.
@@ -119,10 +123,12 @@ func (s *State) forget(undone store.Entity) {
 	s.Marks.Touched, s.Marks.Urgent = append(s.Marks.Touched, e), append(s.Marks.Urgent, e)
 }
 
-// Teleport breaks an entity's path at this tick.
+// Teleport breaks an entity's path at this tick. A client predicts that.
 func (s *State) Teleport(e ecs.Entity) {
 	if s.touch(e) {
 		s.Marks.Jump(e)
+	} else if s.Alive(e) {
+		s.Marks.SetJumps(e, s.Marks.Jumps(e)+1)
 	}
 }
 
@@ -179,4 +185,15 @@ func (s *State) SetTeam(e ecs.Entity, team Team) {
 		s.Marks.at(e).Words[schema.TeamWord] = int32(team)
 		s.Marks.Urgent = append(s.Marks.Urgent, e)
 	}
+}
+
+// Audience is the narrowest of an entity's that a player belongs to.
+func (s *State) Audience(p *Player, e ecs.Entity) schema.Audience {
+	switch {
+	case s.Owner(e) == p:
+		return schema.Owner
+	case p.team != 0 && s.Team(e) == p.team:
+		return schema.Team
+	}
+	return schema.Everyone
 }

@@ -19,6 +19,8 @@ type Rollback struct {
 	On bool
 	Timing
 	kinds []kind
+	// Views is what the predicted systems may change.
+	Views Views
 
 	// Input is the component in which a player's inputs travel to the others, and InputIndex its place in the schema.
 	Input      *schema.SharedInput
@@ -71,10 +73,16 @@ func (r *Rules) PredictKind(marker reflect.Type, within float32) {
 	r.Rollback.On, r.Rollback.kinds = true, append(r.Rollback.kinds, kind{marker: marker, within: within})
 }
 
-// AddPredictedSystem adds a system that clients run too, and that may write only a view's components.
-func (r *Rules) AddPredictedSystem(stage Stage, name string, view reflect.Type, run func()) {
+// AddPredictedSystem adds a system that clients run too.
+func (r *Rules) AddPredictedSystem(stage Stage, name string, run func()) {
 	r.AddSystem(stage, name, run)
-	r.Rollback.On, r.Systems[len(r.Systems)-1].View = true, r.addView(view)
+	r.Rollback.On, r.Systems[len(r.Systems)-1].Predicted = true, true
+}
+
+// AddPredictedView lets the predicted systems change the components of a view.
+func (r *Rules) AddPredictedView(view reflect.Type) {
+	r.declaring("NewPredictedView")
+	r.Rollback.On, r.Rollback.Views = true, append(r.Rollback.Views, r.addView(view))
 }
 
 // Within is the distance within which a client predicts an entity of which it gets a set of components, or zero.
@@ -89,12 +97,7 @@ func (rb *Rollback) Within(components schema.Mask) (distance float32) {
 
 // Simulated reports whether a client's tick can change an entity with a set of components that nobody controls.
 func (r *Rules) Simulated(components schema.Mask) bool {
-	for _, s := range r.Systems {
-		if s.View != nil && s.View.Fits(components) {
-			return true
-		}
-	}
-	return r.Attachment >= 0 && components.Has(r.Attachment)
+	return r.Rollback.Views.Writable(components) != 0 || components.Has(r.Attachment)
 }
 
 // Stepped is the set of input types, by their index, for which a step fits a set of components.

@@ -69,8 +69,8 @@ type System struct {
 	Stage Stage
 	Name  string
 	Run   func()
-	// View is nil unless the system is predicted.
-	View *View
+	// Predicted marks one that clients run too.
+	Predicted bool
 }
 
 // The names under which the engine's own systems are timed. A game's systems cannot have them.

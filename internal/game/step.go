@@ -2,6 +2,7 @@ package game
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
@@ -58,4 +59,38 @@ type Queue interface {
 func (r *Rules) AddQueue(q Queue) {
 	r.declaring("NewAction")
 	r.Queues = append(r.Queues, q)
+}
+
+// stepped is an input that was applied in this tick, in a game with shared prediction.
+type stepped struct {
+	entity ecs.Entity
+	input  []int32
+}
+
+// SetStep says which step is running, or with nil that none is.
+func (g *Game) SetStep(s *Step) {
+	if g.step = s; s != nil && g.rules.Rollback.On {
+		g.stepped = append(g.stepped, stepped{s.Entity, s.Move.Input})
+	}
+}
+
+// InputOf is the input of a type that an entity was stepped with in this tick, or nil. It lasts until the next call.
+func (g *Game) InputOf(input reflect.Type, e ecs.Entity) schema.Value {
+	types := g.rules.Schema.Inputs
+	index := Find(types, input)
+	switch {
+	case index < 0:
+		Fail("InputOf: %v is not an input of this game; declare a step for it with netsys.Predict", input)
+	case !g.rules.Rollback.On:
+		Fail("InputOf needs shared prediction, in which a tick has one input of each player; otherwise pass it on with a netsys.Action")
+	}
+	at := slices.IndexFunc(g.stepped, func(s stepped) bool { return s.entity == e })
+	if at < 0 {
+		return nil
+	}
+	for _, t := range types[len(g.inputs):] {
+		g.inputs = append(g.inputs, reflect.New(t.Go).UnsafePointer())
+	}
+	types[index].Dequantize(g.inputs[index], g.stepped[at].input[g.rules.Inputs.Start[index]:])
+	return g.inputs[index]
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/retick/retick/internal/store"
 )
 
-// A View is the components that a step, a spawner or a predicted system works on. Clients run that code too, so they
+// A View is the components that a step, a spawner or the predicted systems work on. Clients run that code too, so they
 // must all be replicated. Its sets are known once the rules are sealed.
 type View struct {
 	Go reflect.Type
@@ -20,6 +20,19 @@ type View struct {
 // Fits reports whether the view selects an entity with a set of components.
 func (v *View) Fits(components schema.Mask) bool {
 	return components&(v.required|v.excluded) == v.required
+}
+
+// Views are those of one piece of predicted code.
+type Views []*View
+
+// Writable is the components that the views reach on an entity with a set of them.
+func (views Views) Writable(components schema.Mask) (reached schema.Mask) {
+	for _, v := range views {
+		if v.Fits(components) {
+			reached |= v.Writes & components
+		}
+	}
+	return reached
 }
 
 func (r *Rules) addView(t reflect.Type) *View {

@@ -81,7 +81,7 @@ func (c *Client) Frame(now time.Duration) {
 		c.predictor.predict(f, render.RenderTime)
 	}
 	c.settleCues()
-	c.links.draw(f.dt, c.predictor.crossingTime(render.RenderTime))
+	c.links.draw(f.dt, c.predictor.crossingTime(render.RenderTime), c.predictor.stride())
 	// Controls that are not set again stay held, and are then aimed at this frame.
 	c.predictor.aim(render.onScreen(), c.Controlled())
 	c.playing = c.Spectating() || c.predictor.clock.started
@@ -157,7 +157,7 @@ func (c *Client) setUp(payload []byte) error {
 	c.cues = cues{rate: welcome.Rate}
 	c.predictor = newPredictor(g, decoder, picture, &c.cues, switches)
 	c.interpolator = newInterpolator(picture, decoder, &c.cues, switches, c.predictor.spawns.handOver)
-	c.links = links{interpolator: &c.interpolator, picture: picture, predicts: c.predictor.predicts}
+	c.links = links{interpolator: &c.interpolator, picture: picture}
 	return nil
 }
 

@@ -160,7 +160,8 @@ func (ip *interpolator) writeEarly(e store.Entity, track *history.Track, lead hi
 	}
 }
 
-// poseOf is where an entity is at the render time, even if it is drawn elsewhere.
+// poseOf is where an entity is at the render time, even if it is drawn elsewhere. It leaves dead reckoning out, which carries a
+// platform on and knows nothing of the riders.
 func (ip *interpolator) poseOf(e ecs.Entity) (schema.Pose, bool) {
 	if ip.mirror.find(e).generation == 0 {
 		return schema.Pose{}, false
@@ -168,7 +169,9 @@ func (ip *interpolator) poseOf(e ecs.Entity) (schema.Pose, bool) {
 	var sample history.Sample
 	track := &ip.decoder.Tracks[e.Index()]
 	when := ip.timeFor(track)
-	ok := ip.sampler.Sample(track, &when, &sample)
+	still := ip.sampler
+	still.NoReckoning = true
+	ok := still.Sample(track, &when, &sample)
 	return sample.Pose, ok && sample.From.Generation() == e.Generation()
 }
 

@@ -17,31 +17,45 @@ import (
 type links struct {
 	interpolator *interpolator
 	picture      *mirror
-	predicts     func(ecs.Entity) bool
 	// entities holds the linked ones, and those that are still blending out of a link. It is in ascending order.
 	entities []linked
 
 	// These describe the frame being drawn.
 	dt, crossing time.Duration
+	predicted    stride
 }
 
 type linked struct {
 	entity ecs.Entity
-	life   int32
+	life   life
 	link   game.Link
 	drawn  schema.Pose
-	// off is how far the pose was from the link's when that changed. Of the time over which it fades, left is still to come.
-	off        schema.Pose
-	over, left time.Duration
-	done       bool
+	// off is how far the pose was from the link's when that changed.
+	off schema.Pose
+	fade
+	done bool
 }
 
-// draw blends each change of a link over a time.
-func (ls *links) draw(dt, crossing time.Duration) {
+// A life changes its number when an entity is seen to teleport. Those of the two times cannot be compared.
+type life struct {
+	predicted bool
+	number    int32
+}
+
+func (ls *links) lifeOf(e ecs.Entity) life {
+	if p := ls.predicted.to.find(e); p != nil {
+		return life{true, p.jumps}
+	}
+	return life{false, ls.picture.find(e).life}
+}
+
+// draw blends each change of a link. One that takes an entity to the other time gets as long as any crossing.
+func (ls *links) draw(dt, crossing time.Duration, predicted stride) {
 	rules := ls.picture.game.Rules()
 	if !rules.Links() {
 		return
 	}
+	ls.dt, ls.crossing, ls.predicted = dt, crossing, predicted
 	for _, t := range ls.picture.game.Space().Tables() {
 		if t.Mask().Has(rules.Attachment) || t.Mask().Has(rules.Rider) {
 			for _, e := range t.Entities() {
@@ -52,7 +66,6 @@ func (ls *links) draw(dt, crossing time.Duration) {
 	for _, index := range ls.picture.awake {
 		ls.consider(ecs.Entity(store.MakeEntity(index, ls.picture.drawn[index].generation)))
 	}
-	ls.dt, ls.crossing = dt, crossing
 	for i := range ls.entities {
 		ls.place(&ls.entities[i])
 	}
@@ -72,9 +85,9 @@ func (ls *links) consider(e ecs.Entity) {
 		return
 	}
 	if link := ls.linkOf(e); link.Parent != 0 {
-		l := linked{entity: e, life: ls.picture.find(e).life}
-		if ls.picture.isNew(e) {
-			l.link = link
+		l := linked{entity: e, life: ls.lifeOf(e)}
+		if p := ls.predicted.to.find(e); ls.picture.isNew(e) || p != nil && ls.predicted.from.find(e) != nil && ls.predicted.from.find(e).jumps != p.jumps {
+			l.link = link // it appears there, or teleports
 		}
 		ls.entities = slices.Insert(ls.entities, i, l)
 	}
@@ -86,7 +99,7 @@ func (ls *links) linkOf(e ecs.Entity) game.Link {
 	link := g.Space().Link(e)
 	switch state := newestOf(ls.interpolator.decoder, e); {
 	case link.Parent != 0 && !link.Rides:
-	case ls.predicts(e):
+	case ls.lifeOf(e).predicted:
 		link = game.Link{} // it rides in the time in which it is drawn
 	case state != nil:
 		// Waiting for the render time would leave the way to the seat to a single interval.
@@ -105,21 +118,33 @@ func (ls *links) place(l *linked) {
 	if l.done {
 		return // which also ends a circle
 	}
-	l.done, l.left = true, max(l.left-ls.dt, 0)
+	l.done = true
+	l.pass(ls.dt)
 	free, _ := space.Pose(l.entity)
-	link, life := ls.linkOf(l.entity), ls.picture.find(l.entity).life
+	link, life := ls.linkOf(l.entity), ls.lifeOf(l.entity)
 	pose := ls.follow(&link, free, free)
-	if life != l.life {
-		l.left = 0 // it has teleported
+	if life.predicted == l.life.predicted && life != l.life {
+		l.left = 0
 	} else if link != l.link {
-		was := l.withError(ls.follow(&l.link, free, l.drawn))
-		l.off = schema.Pose{Position: was.Position.Sub(pose.Position), Yaw: was.Yaw - pose.Yaw, Rotation: was.Rotation.Mul(pose.Rotation.Inverse())}
-		l.over, l.left = ls.crossing, ls.crossing
+		ls.blend(l, link, free, pose)
 	}
 	l.link, l.life, l.drawn = link, life, pose
 	pose = l.withError(pose)
 	space.SetPose(l.entity, &pose)
 	ls.picture.redraw(l.entity)
+}
+
+// blend starts an entity from where its old link has it toward a pose by a new one.
+func (ls *links) blend(l *linked, link game.Link, free, pose schema.Pose) {
+	// One that is attached in the tick being drawn is already on its way to the seat there.
+	if p := ls.predicted.to.find(l.entity); p != nil && p.attached && !ls.predicted.start(p).attached {
+		free.Position = ls.predicted.start(p).position
+	}
+	was := l.withError(ls.follow(&l.link, free, l.drawn))
+	l.off = schema.Pose{Position: was.Position.Sub(pose.Position), Yaw: was.Yaw - pose.Yaw, Rotation: was.Rotation.Mul(pose.Rotation.Inverse())}
+	if l.fade = fadeOver(minCrossing); ls.lifeOf(cmp.Or(l.link.Parent, l.entity)).predicted != ls.lifeOf(cmp.Or(link.Parent, l.entity)).predicted {
+		l.fade = fadeOver(ls.crossing)
+	}
 }
 
 // follow is the pose in which a link puts an entity that would be drawn in a free pose. Without the parent it is the last.
@@ -145,7 +170,7 @@ func (l *linked) withError(pose schema.Pose) schema.Pose {
 	if l.left == 0 {
 		return pose
 	}
-	share := float32(l.left) / float32(l.over)
+	share := l.share()
 	return schema.Pose{
 		Position: pose.Position.AddScaled(l.off.Position, share), Yaw: pose.Yaw + geom.Angle(0).Lerp(l.off.Yaw, share),
 		Rotation: geom.Quat{}.Lerp(l.off.Rotation, share).Mul(pose.Rotation),

@@ -29,16 +29,16 @@ type overlay struct {
 
 type overlaid struct {
 	entity ecs.Entity
-	// life is that in the entity's track which it is drawn in.
-	life int32
+	// life is that in the entity's track which it is drawn in, and jumps its count of teleports there.
+	life, jumps int32
 	// drawn is what is on the screen. If crossing is set, the next frame must start from that.
 	drawn    []int32
 	crossing bool
 
-	// err is the error as it was at its largest, and offset its position. Of the time over which it fades, left is still to come.
-	err        []int32
-	offset     geom.Vec3
-	over, left time.Duration
+	// err is the error as it was at its largest, and offset its position.
+	err    []int32
+	offset geom.Vec3
+	fade
 	// jump is how far fading and snapping move the entity in this frame.
 	jump float32
 }
@@ -53,19 +53,12 @@ func (o *overlay) find(e ecs.Entity) (int, bool) {
 	return slices.BinarySearchFunc(o.entities, e, func(d overlaid, e ecs.Entity) int { return cmp.Compare(d.entity, e) })
 }
 
-func (d *overlaid) share() float32 {
-	if d.left <= 0 {
-		return 0
-	}
-	return float32(d.left) / float32(d.over)
-}
-
-// fade begins a frame.
-func (o *overlay) fade(dt time.Duration) {
+// pass begins a frame.
+func (o *overlay) pass(dt time.Duration) {
 	for i := range o.entities {
 		d := &o.entities[i]
 		before := d.share()
-		d.left -= min(dt, d.left)
+		d.pass(dt)
 		d.jump = d.offset.Length() * (before - d.share())
 	}
 }
@@ -91,12 +84,10 @@ func (o *overlay) enter(now, before *scene) {
 		o.exact.Save(o.picture.world, p.entity, d.drawn)
 		o.addError(d.drawn, d)
 		// A teleport that is still to be drawn happens now, and what the player controls starts in its place.
-		d.life, d.left = o.newestLife(p.entity), 0
+		d.life, d.jumps, d.left = newestOf(o.decoder, p.entity).Life(), p.jumps, 0
 		d.crossing = shown.generation != 0 && shown.life == d.life && (p.entity != o.picture.controlled || !o.picture.isNew(p.entity))
 	}
 }
-
-func (o *overlay) newestLife(e ecs.Entity) int32 { return o.decoder.Tracks[e.Index()].Newest().Life() }
 
 // correct follows a rollback. A frame is that share of a tick.
 func (o *overlay) correct(before, now stride, frame float32) {
@@ -116,11 +107,11 @@ func (o *overlay) correct(before, now stride, frame float32) {
 			continue
 		}
 		moved := before.position(was).Sub(now.position(is))
-		if d.life = o.newestLife(is.entity); was.jumps != is.jumps {
-			d.left = 0
-		} else if size := moved.Length(); !(size <= rules.SnapDistance) {
+		switch size := moved.Length(); {
+		case was.jumps != is.jumps: // the frame drops its error
+		case !(size <= rules.SnapDistance):
 			d.left, d.jump = 0, d.jump+size
-		} else {
+		default:
 			before.blend(o.exact, o.other, was)
 			now.blend(o.exact, o.target, is)
 			o.addCorrection(d, was.components^is.components, moved, rules.Rollback.Smoothing)
@@ -138,8 +129,7 @@ func (o *overlay) addCorrection(d *overlaid, addedOrRemoved schema.Mask, moved g
 	clear(d.err)
 	o.exact.AddDifference(d.err, o.other, o.target, 1)
 	d.offset = d.offset.Scale(d.share()).Add(moved)
-	d.left = max(d.left, over)
-	d.over = d.left
+	d.fade = fadeOver(max(d.left, over))
 }
 
 // draw writes the picture. The other entities have been drawn from the snapshot of a tick. It appends each predicted entity's jump.
@@ -148,6 +138,12 @@ func (o *overlay) draw(predicted stride, snapshot history.Tick, crossing time.Du
 	for i := range o.entities {
 		d := &o.entities[i]
 		if p := predicted.to.find(d.entity); p != nil {
+			if d.jumps != p.jumps {
+				d.jumps, d.left, d.crossing = p.jumps, 0, false
+			}
+			if state := newestOf(o.decoder, d.entity); state != nil {
+				d.life = state.Life()
+			}
 			predicted.blend(o.exact, o.target, p)
 			o.show(d, crossing)
 			jumps = append(jumps, d.jump)
@@ -192,7 +188,7 @@ func (o *overlay) show(d *overlaid, crossing time.Duration) {
 		o.exact.Load(world, d.entity, d.drawn)
 		from := space.Position(d.entity)
 		o.exact.Load(world, d.entity, o.target)
-		d.offset, d.over, d.left, d.crossing = from.Sub(space.Position(d.entity)), crossing, crossing, false
+		d.offset, d.fade, d.crossing = from.Sub(space.Position(d.entity)), fadeOver(crossing), false
 	}
 	copy(d.drawn, o.target)
 	o.addError(d.drawn, d)

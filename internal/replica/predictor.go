@@ -161,7 +161,7 @@ func (p *predictor) makeInputs(f frame, link linkTiming) {
 // predict follows the drawing of the other entities. It corrects the past, simulates up to the present, and draws that.
 func (p *predictor) predict(f frame, rendered history.RenderTime) {
 	p.stepper.Begin()
-	p.overlay.fade(f.dt)
+	p.overlay.pass(f.dt)
 	if p.unreconciled {
 		p.reconcile(f)
 	}
@@ -173,7 +173,7 @@ func (p *predictor) predict(f frame, rendered history.RenderTime) {
 		// All is drawn where the server last put it. The prediction goes on unseen, so it can be switched back on at any moment.
 		h, fraction := &p.inputs, min(max(float32(f.now-p.server.arrival)/float32(p.rate.Interval()), 0), 1)
 		drawn = stride{&h.at(h.applied - int64(p.rate.Every)).scene, &h.at(h.applied).scene, fraction}
-		p.overlay.fade(time.Hour)
+		p.overlay.pass(time.Hour)
 	}
 	p.report.Jumps = p.overlay.draw(drawn, rendered.From, p.crossingTime(rendered), p.report.Jumps)
 	p.spawns.draw(f.now, rendered.From, p.fraction)

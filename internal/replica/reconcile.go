@@ -81,7 +81,7 @@ func (p *predictor) shift(before, predicted *scene) {
 		b := &before.entities[i]
 		if was, is := predicted.find(b.entity), p.confirmed.find(b.entity); was != nil && is != nil {
 			p.game.Rules().Predicted.AddDifference(b.exact, is.exact, was.exact, 1)
-			b.position = b.position.Add(is.position.Sub(was.position))
+			b.position, b.attached = b.position.Add(is.position.Sub(was.position)), is.attached
 		}
 	}
 }

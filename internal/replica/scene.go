@@ -27,7 +27,7 @@ type posed struct {
 	attached bool
 }
 
-// An identity is what prediction takes from the server and never changes.
+// An identity is what two states must share to be blended.
 type identity struct {
 	entity     ecs.Entity
 	components schema.Mask
@@ -62,6 +62,7 @@ func (s *scene) save(g *game.Game) {
 	for i := range s.entities {
 		p := &s.entities[i]
 		g.Rules().Predicted.Save(g.State().World, p.entity, p.exact)
+		p.jumps = g.State().Marks.Jumps(p.entity)
 		link := g.Space().Link(p.entity)
 		p.position, p.attached = geom.Vec3{}, link.Parent != 0 && !link.Rides && g.State().Alive(link.Parent)
 		if t, _, _ := g.Space().Locate(p.entity); t != nil && t.Position != nil && t.Position.Predicted {
@@ -72,7 +73,9 @@ func (s *scene) save(g *game.Game) {
 
 func (s *scene) load(g *game.Game) {
 	for i := range s.entities {
-		g.Rules().Predicted.Load(g.State().World, s.entities[i].entity, s.entities[i].exact)
+		p := &s.entities[i]
+		g.Rules().Predicted.Load(g.State().World, p.entity, p.exact)
+		g.State().Marks.SetJumps(p.entity, p.jumps)
 	}
 }
 

@@ -108,7 +108,7 @@ func (s *sharedWorld) choose(into *scene, center ecs.Entity) {
 		}
 		for _, row := range t.Entities() {
 			e := ecs.Entity(row)
-			p := posed{identity: identity{e, t.Mask(), s.game.State().Marks.Jumps(e)}}
+			p := posed{identity: identity{entity: e, components: t.Mask()}}
 			switch {
 			case e.Index() < game.LocalIndexes:
 			case e == s.controlled || within > 0 && s.near(space.Range(center, e), within, s.predicted.Has(e.Index())):

@@ -35,6 +35,7 @@ func (w *World) Restore(from *Snapshot) {
 	if w.undone != nil {
 		w.entities.eachSince(&from.entities, w.undone)
 	}
+	w.version++
 	w.entities.copyFrom(&from.entities)
 	for i, saved := range from.tables {
 		w.tables[i].copyFrom(saved)

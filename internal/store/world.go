@@ -17,6 +17,7 @@ type World struct {
 	handled  mask         // see Handle
 	undone   func(Entity) // see OnUndo
 
+	version   uint64
 	locks     int
 	changes   []change
 	additions []addition      // indexed by ComponentID
@@ -154,6 +155,7 @@ func (w *World) Pointer(e Entity, id ComponentID) Address {
 
 // place gives e a new row in t.
 func (w *World) place(e Entity, t *Table) (row int) {
+	w.version++
 	row = t.push(e)
 	s := &w.entities.slots[e.Index()]
 	s.table, s.row = t, uint32(row)
@@ -162,10 +164,14 @@ func (w *World) place(e Entity, t *Table) (row int) {
 
 // vacate removes a row and redirects the entity that fills the gap.
 func (w *World) vacate(t *Table, row int) {
+	w.version++
 	if moved := t.swapRemove(row); row < t.Len() {
 		w.entities.slots[moved.Index()].row = uint32(row)
 	}
 }
+
+// Version changes whenever a row is added, moved or removed, so pointers last while it stays the same.
+func (w *World) Version() uint64 { return w.version }
 
 // Indexes is one more than the highest index that an entity has had.
 func (w *World) Indexes() int { return len(w.entities.slots) }

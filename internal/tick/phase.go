@@ -59,12 +59,12 @@ func (st *stager) addStages(ph *phase) {
 func (st *stager) addStage(ph *phase, stage game.Stage) {
 	var predicted uint64
 	for _, s := range st.game.Rules().Systems {
-		if s.View != nil {
+		if s.Predicted {
 			predicted++
 		}
 		switch number := predicted; {
 		case s.Stage != stage:
-		case s.View != nil:
+		case s.Predicted:
 			ph.addGameCode(s.Name, func() { st.runPredicted(&s, number) })
 		case !st.predictedOnly:
 			// These rest once the game has ended, so that what the players last see agrees with the result.
@@ -77,7 +77,7 @@ func (st *stager) addStage(ph *phase, stage game.Stage) {
 	}
 }
 
-// runPredicted gives a system a random source that clients know, and holds it to its view.
+// runPredicted gives a system a random source that clients know, and holds it to the predicted views.
 func (st *stager) runPredicted(s *game.System, number uint64) {
 	g, world := st.game, st.game.State().World
 	// No player has the id zero, so no step has this source.
@@ -86,9 +86,9 @@ func (st *stager) runPredicted(s *game.System, number uint64) {
 	st.fence.Raise()
 	if s.Run(); world.Waiting() > 0 {
 		game.Fail("the predicted system %q spawned or despawned an entity, or added or removed a component, and it may only "+
-			"change the values in its view; set a field there, and let an ordinary system act on it", s.Name)
+			"change the values in a PredictedView; set a field there, and let an ordinary system act on it", s.Name)
 	}
-	st.fence.Check("predicted system", s.Name, s.View, 0)
+	st.fence.CheckSystem(s.Name)
 	world.Unlock()
 }
 

@@ -90,12 +90,13 @@ func declareRink(g *netsys.Game) {
 			whooshes.Play(s.Entity, whoosh{d.Engine.Dashes})
 		}
 	})
-	netsys.AddPredictedSystem(g, netsys.Movement, "roll", func(t netsys.Tick, discs *netsys.SortedView[disc]) {
+	discs := netsys.NewPredictedView[disc](g)
+	g.AddPredictedSystem(netsys.Movement, "roll", func(t netsys.Tick) {
 		for _, d := range discs.All() {
 			d.Body.At = d.Body.At.AddScaled(d.Motion.Velocity, t.Dt)
 		}
 	})
-	netsys.AddPredictedSystem(g, netsys.Collision, "bounce", func(_ netsys.Tick, discs *netsys.SortedView[disc]) {
+	g.AddPredictedSystem(netsys.Collision, "bounce", func(netsys.Tick) {
 		for ea, a := range discs.All() {
 			for eb, b := range discs.All() {
 				if ea < eb {

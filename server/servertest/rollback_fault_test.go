@@ -26,7 +26,7 @@ func TestMistakesInDeclaringPredictionAreExplained(t *testing.T) {
 	type labelled struct{ Label *label }
 	for want, declare := range map[string]func(*netsys.Game){
 		"labelled.Label: clients predict this view, but label is not replicated; add netsys.Replicate": func(g *netsys.Game) {
-			netsys.AddPredictedSystem(g, netsys.Movement, "count", func(netsys.Tick, *netsys.SortedView[labelled]) {})
+			netsys.NewPredictedView[labelled](g)
 		},
 		"clients are to predict the entities with servertest_test.label, but label is not replicated": netsys.PredictAll[label],
 		"the distance must be above zero, not NaN":                                                    func(g *netsys.Game) { netsys.PredictWithin[ball](g, float32(math.NaN())) },
@@ -49,7 +49,8 @@ func TestMistakesInDeclaringPredictionAreExplained(t *testing.T) {
 
 func TestAPredictedSystemCannotSpawnOrDespawn(t *testing.T) {
 	r := newRink(t, servertest.Config{Setup: func(g *netsys.Game) {
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "pop", func(_ netsys.Tick, discs *netsys.SortedView[disc]) {
+		discs := netsys.NewPredictedView[disc](g)
+		g.AddPredictedSystem(netsys.Gameplay, "pop", func(netsys.Tick) {
 			for e := range discs.All() {
 				g.World().Despawn(e)
 			}
@@ -75,7 +76,8 @@ func complaintsOf(t *testing.T, config servertest.Config, prepare func(r *rink, 
 func TestAPredictedSystemThatWritesOutsideItsViewIsNamed(t *testing.T) {
 	found := complaintsOf(t, servertest.Config{Setup: func(g *netsys.Game) {
 		engines := ecs.NewComponent[engine](g.World())
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "refuel", func(_ netsys.Tick, discs *netsys.SortedView[disc]) {
+		discs := netsys.NewPredictedView[disc](g)
+		g.AddPredictedSystem(netsys.Gameplay, "refuel", func(netsys.Tick) {
 			for e := range discs.All() {
 				if engine := engines.Get(e); engine != nil {
 					engine.Fuel++
@@ -84,7 +86,7 @@ func TestAPredictedSystemThatWritesOutsideItsViewIsNamed(t *testing.T) {
 		})
 	}}, func(*rink, ecs.Entity) {})
 	require.Len(t, found, 1)
-	assert.Regexp(t, `the predicted system "refuel" wrote outside its view servertest_test.disc in tick \d+: it changed the engine of entity 65v1`, found[0])
+	assert.Regexp(t, `the predicted system "refuel" wrote outside the predicted views: in tick \d+ it changed the engine of entity 65v1`, found[0])
 }
 
 func magnet(g *netsys.Game) func(netsys.Step, pedals, driver2D) {
@@ -107,7 +109,8 @@ func TestCheckNamesAStepThatWritesAnotherEntity(t *testing.T) {
 func TestCheckPointsOutMotionThatRoundingTakesBack(t *testing.T) {
 	each := func(change func(disc)) func(*netsys.Game) {
 		return func(g *netsys.Game) {
-			netsys.AddPredictedSystem(g, netsys.Gameplay, "more", func(_ netsys.Tick, discs *netsys.SortedView[disc]) {
+			discs := netsys.NewPredictedView[disc](g)
+			g.AddPredictedSystem(netsys.Gameplay, "more", func(netsys.Tick) {
 				for _, d := range discs.All() {
 					change(d)
 				}

@@ -144,7 +144,8 @@ func TestCorrectionsAboutDifferentAxesAddUpWithNoJump(t *testing.T) {
 		netsys.Replicate[tumble](g)
 		netsys.PredictAll[tumble](g)
 		g.SetRollback(netsys.Rollback{Smoothing: time.Second})
-		netsys.AddPredictedSystem(g, netsys.Movement, "rest", func(netsys.Tick, *netsys.SortedView[top]) {})
+		netsys.NewPredictedView[top](g)
+		g.AddPredictedSystem(netsys.Movement, "rest", func(netsys.Tick) {})
 	}})
 	e, _ := ecs.NewView[top](s.World()).Spawn()
 	ann := s.Join(servertest.ClientConfig{})
@@ -210,7 +211,8 @@ func TestPredictedCodeHasTheSameTimeAndRandomNumbersOnBothSides(t *testing.T) {
 		netsys.Predict(g, func(s netsys.Step, _ pedals, d driver2D) {
 			d.Engine.Fuel = float32(s.Time.Seconds()) + s.Rand.Float32() + float32(s.Number%7)
 		})
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "wind", func(t netsys.Tick, discs *netsys.SortedView[disc]) {
+		discs := netsys.NewPredictedView[disc](g)
+		g.AddPredictedSystem(netsys.Gameplay, "wind", func(t netsys.Tick) {
 			gust := t.Rand.Range(-1, 1) + float32(t.Number%3) + float32(t.Time.Seconds())
 			for e, d := range discs.All() {
 				d.Motion.Velocity.Y = gust + float32(g.TeamOf(e))
@@ -290,7 +292,7 @@ func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 	var ticks int
 	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
 		g.SetRollback(netsys.Rollback{MaxPrediction: 100 * ms})
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "count", func(netsys.Tick, *netsys.SortedView[disc]) { ticks++ })
+		g.AddPredictedSystem(netsys.Gameplay, "count", func(netsys.Tick) { ticks++ })
 	}}, servertest.Link{RTT: 600 * ms, Jitter: 50 * ms, Loss: 0.2, Burst: 5})
 	ann, bob := r.drive(0, 0), r.drive(0, 50)
 	ann.Sim().BeforeFrame = func() { ticks = 0 }
@@ -309,7 +311,7 @@ func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 func TestJoiningAnOldSessionRunsNoneOfItsTicks(t *testing.T) {
 	var ticks int
 	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "count", func(netsys.Tick, *netsys.SortedView[disc]) { ticks++ })
+		g.AddPredictedSystem(netsys.Gameplay, "count", func(netsys.Tick) { ticks++ })
 	}}, servertest.Link{})
 	r.Run(time.Minute)
 	ann := r.Connect(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms}})
@@ -321,7 +323,8 @@ func TestJoiningAnOldSessionRunsNoneOfItsTicks(t *testing.T) {
 
 func TestAFullPacketLeavesTheFarthestUnpredicted(t *testing.T) {
 	r := newRink(t, servertest.Config{Setup: func(g *netsys.Game) {
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "shake", func(t netsys.Tick, discs *netsys.SortedView[disc]) {
+		discs := netsys.NewPredictedView[disc](g)
+		g.AddPredictedSystem(netsys.Gameplay, "shake", func(t netsys.Tick) {
 			for e, d := range discs.All() {
 				random := geom.NewRand(uint64(e), uint64(t.Number))
 				d.Motion.Velocity, d.Body.Heading = geom.Vec2{Y: random.Range(-1, 1)}, geom.Angle(random.Uint64())

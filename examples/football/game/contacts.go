@@ -41,12 +41,13 @@ func addContacts(g *netsys.Game) {
 			thuds.Play(at, Thud{speed})
 		}
 	}
-	netsys.AddPredictedSystem(g, netsys.Movement, "rolling", func(t netsys.Tick, discs *netsys.SortedView[disc]) {
+	discs := netsys.NewPredictedView[disc](g)
+	g.AddPredictedSystem(netsys.Movement, "rolling", func(t netsys.Tick) {
 		for _, d := range discs.All() {
 			d.roll(t.Dt)
 		}
 	})
-	netsys.AddPredictedSystem(g, netsys.Collision, "contacts", func(_ netsys.Tick, discs *netsys.SortedView[disc]) {
+	g.AddPredictedSystem(netsys.Collision, "contacts", func(netsys.Tick) {
 		for first, a := range discs.All() {
 			for second, b := range discs.All() {
 				switch {

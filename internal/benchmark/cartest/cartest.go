@@ -96,7 +96,8 @@ func addBall(g *netsys.Game) {
 		_, f := flags.Spawn()
 		*b.Hitboxes, *f.Attachment = round, components.Attachment{Parent: e, Offset: geom.Vec3{Y: 1}}
 	})
-	netsys.AddPredictedSystem(g, netsys.Collision, "kick", func(t netsys.Tick, bodies *netsys.SortedView[body]) {
+	bodies := netsys.NewPredictedView[body](g)
+	g.AddPredictedSystem(netsys.Collision, "kick", func(t netsys.Tick) {
 		for e, b := range bodies.All() {
 			if _, isBall := balls.Get(e); !isBall {
 				continue

@@ -33,6 +33,8 @@ type Sampler struct {
 	Snap float32
 	// Shootable is the components that let a shot meet an entity.
 	Shootable schema.Mask
+	// NoReckoning leaves an entity at its last known state.
+	NoReckoning bool
 }
 
 // A Sample is one entity at a render time.
@@ -101,6 +103,9 @@ func (s *Sampler) fade(old State, v *RenderTime, out *Sample) {
 func (s *Sampler) reckon(state State, ahead Instant) schema.Pose {
 	layout, words := s.Schema.Layout(state.LayoutID()), state.Words()
 	pose, t := layout.Pose(words), s.Rate.Seconds(min(ahead, s.Rate.Reckoning()))
+	if s.NoReckoning {
+		return pose
+	}
 	mean := layout.Velocity.Vector(words).AddScaled(layout.Acceleration.Vector(words), geom.Mul(t, 0.5))
 	pose.Position = pose.Position.AddScaled(mean, t)
 	if spin := layout.Spin.Vector(words); spin != (geom.Vec3{}) {

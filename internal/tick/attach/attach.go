@@ -2,6 +2,7 @@
 package attach
 
 import (
+	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
 )
@@ -10,7 +11,11 @@ import (
 func Place(g *game.Game) {
 	for _, t := range g.Space().Tables() {
 		if t.Mask().Has(g.Rules().Attachment) {
-			for _, e := range t.Entities() {
+			for row, e := range t.Entities() {
+				// To a client, a parent that it is not sent looks the same as one that is gone.
+				if a := (*components.Attachment)(t.Pointer(g.Rules().Components[g.Rules().Attachment], row)); !g.Config().Client && !g.State().Alive(a.Parent) {
+					a.Parent = 0
+				}
 				place(g.Space(), ecs.Entity(e))
 			}
 		}

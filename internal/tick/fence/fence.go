@@ -22,7 +22,7 @@ type Fence struct {
 // New returns a fence that calls a function with its finding.
 func New(g *game.Game, found func(error)) *Fence { return &Fence{game: g, found: found} }
 
-// Raise comes before the code, and the world must stay locked until Check.
+// Raise comes before the code, and the world must stay locked until the check.
 func (f *Fence) Raise() {
 	if f == nil || f.found == nil {
 		return
@@ -36,15 +36,39 @@ func (f *Fence) Raise() {
 	}
 }
 
-// Check follows code of a kind and a name, which may have changed the entities that fit a view, or else only one of them.
-func (f *Fence) Check(kind, name string, view *game.View, only ecs.Entity) {
-	if f == nil || f.found == nil {
+// CheckStep follows a step of an entity.
+func (f *Fence) CheckStep(step *game.PredictedStep, e ecs.Entity) {
+	if what := f.trespass(game.Views{step.View}, e); what != "" {
+		f.report(fmt.Errorf("the step %q wrote outside its view %v: %s; a step changes its own entity alone, "+
+			"so do that in a system", step.Name, step.View.Go, what))
+	}
+}
+
+// CheckSystem follows a predicted system.
+func (f *Fence) CheckSystem(name string) {
+	if f == nil {
 		return
+	}
+	if what := f.trespass(f.game.Rules().Rollback.Views, 0); what != "" {
+		f.report(fmt.Errorf("the predicted system %q wrote outside the predicted views: %s; reach that through "+
+			"netsys.NewPredictedView, or change it in an ordinary system", name, what))
+	}
+}
+
+func (f *Fence) report(finding error) {
+	f.found(finding)
+	f.found = nil
+}
+
+// trespass describes a change that is not to the views' components, of any entity or else of only one.
+func (f *Fence) trespass(views game.Views, only ecs.Entity) string {
+	if f == nil || f.found == nil {
+		return ""
 	}
 	copies := f.copies
 	for _, t := range f.game.Space().Tables()[:f.tables] {
 		for _, c := range t.Columns {
-			is, named := t.Bytes(c.ID), view.Fits(t.Mask()) && view.Writes.Has(c.Component)
+			is, named := t.Bytes(c.ID), views.Writable(t.Mask()).Has(c.Component)
 			was := copies[:len(is)]
 			if copies = copies[len(is):]; named && only == 0 || bytes.Equal(is, was) {
 				continue
@@ -52,12 +76,10 @@ func (f *Fence) Check(kind, name string, view *game.View, only ecs.Entity) {
 			size := len(is) / t.Len()
 			for row, e := range t.Entities() {
 				if (!named || e != store.Entity(only)) && !bytes.Equal(is[row*size:][:size], was[row*size:][:size]) {
-					f.found(fmt.Errorf("the %s %q wrote outside its view %v in tick %d: it changed the %s of entity %v; "+
-						"put that in the view of a predicted system, or change it in an ordinary one", kind, name, view.Go, f.game.Now(), c.Name, ecs.Entity(e)))
-					f.found = nil
-					return
+					return fmt.Sprintf("in tick %d it changed the %s of entity %v", f.game.Now(), c.Name, ecs.Entity(e))
 				}
 			}
 		}
 	}
+	return ""
 }

@@ -55,7 +55,7 @@ func (s *Stepper) apply(step game.Step) (touched bool) {
 		declared := &rules.Steps[i]
 		s.Fence.Raise()
 		declared.Run(&s.step, rules.Schema.Inputs[declared.Input], move.Input[rules.Inputs.Start[declared.Input]:])
-		s.Fence.Check("step", declared.Name, declared.View, step.Entity)
+		s.Fence.CheckStep(declared, step.Entity)
 	}
 	s.game.SetStep(nil)
 	level.Mover = 0

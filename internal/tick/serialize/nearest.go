@@ -35,15 +35,14 @@ func (n *nearest) around(p *game.Player, relevant bitset.Set) func() []uint32 {
 }
 
 func (n *nearest) list() []uint32 {
-	space, own := n.game.Space(), n.player.Controlled()
+	space, rules, own := n.game.Space(), &n.game.Rules().Rollback, n.player.Controlled()
 	center := cmp.Or(own, n.player.Viewpoint())
 	n.found, n.indexes = n.found[:0], n.indexes[:0]
 	if own != 0 && n.relevant.Has(own.Index()) {
 		n.found = append(n.found, ranged{0, own.Index()})
 	}
 	for _, t := range space.Tables() {
-		within := n.game.Rules().Rollback.Within(t.Mask())
-		if within == 0 {
+		if rules.Within(t.Mask()) == 0 {
 			continue
 		}
 		for _, e := range t.Entities() {
@@ -51,7 +50,8 @@ func (n *nearest) list() []uint32 {
 				continue
 			}
 			// The client must also see an entity cross the line at which it stops predicting it.
-			if distance := space.Range(center, ecs.Entity(e)); distance <= within*game.StayFactor*game.StayFactor {
+			within := rules.Within(t.Layout.Visible[n.game.State().Audience(n.player, ecs.Entity(e))].Mask)
+			if distance := space.Range(center, ecs.Entity(e)); within > 0 && distance <= within*game.StayFactor*game.StayFactor {
 				n.found = append(n.found, ranged{distance, e.Index()})
 			}
 		}

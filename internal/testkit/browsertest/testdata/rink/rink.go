@@ -99,7 +99,8 @@ func skate(g *netsys.Game) {
 
 func slide(g *netsys.Game) {
 	knock := netsys.NewCue[Knock](g)
-	netsys.AddPredictedSystem(g, netsys.Movement, "slide", func(t netsys.Tick, pieces *netsys.SortedView[piece]) {
+	pieces := netsys.NewPredictedView[piece](g)
+	g.AddPredictedSystem(netsys.Movement, "slide", func(t netsys.Tick) {
 		for e, p := range pieces.All() {
 			if p.Puck == nil {
 				continue
