@@ -35,7 +35,9 @@ func inEachYard(t *testing.T, test func(t *testing.T, y *yard, start func(feet g
 				bodies := physics.Add(g, physics.Settings{})
 				netsys.Replicate[components.Flags](g)
 				netsys.PredictAll[physics.Body](g)
-				netsys.Predict(g, func(s netsys.Step, in components.Input, w systems.Walker) { systems.Movement{}.Walk(s.Dt, bodies.Level(s), in, w) })
+				netsys.Predict(g, func(s netsys.Step, in components.Input, w systems.Walker) {
+					systems.Movement{}.Walk(s.Dt, bodies.Level(s), in, w)
+				})
 			}})}
 			y.ann = y.Join(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * time.Millisecond}})
 			var before uint64
@@ -200,7 +202,9 @@ func TestAClientPredictsATumblingHeapExactly(t *testing.T) {
 	}})
 	ann := s.Join(servertest.ClientConfig{Link: servertest.Link{RTT: 200 * time.Millisecond, Loss: 0.1}})
 	l := &lab{bodies: ecs.NewView[physics.Rigid](s.World())}
-	l.fill(12, 2, 1, func(r physics.Rigid, random *geom.Rand) { r.Body.Restitution, r.Velocity.Linear = 0.7, anyDirection(random).Scale(6) })
+	l.fill(12, 2, 1, func(r physics.Rigid, random *geom.Rand) {
+		r.Body.Restitution, r.Velocity.Linear = 0.7, anyDirection(random).Scale(6)
+	})
 	s.Run(time.Second)
 	before := ann.Stats()
 	s.Run(10 * time.Second)

@@ -35,6 +35,7 @@ const (
 type World struct {
 	game     *game.Game
 	settings Settings
+	members  *netsys.PredictedView[member]
 
 	bodies     []body
 	broadPhase broadPhase
@@ -74,15 +75,15 @@ func Add(g *netsys.Game, settings Settings) *World {
 	netsys.Replicate[components.Rider](g)
 	netsys.Replicate[Body](g)
 	netsys.Replicate[Walker](g)
-	w := &World{game: (*game.Game)(g), settings: settings, floors: floors{bodies: ecs.NewView[Rigid](g.World())}}
+	w := &World{game: (*game.Game)(g), settings: settings, members: netsys.NewPredictedView[member](g), floors: floors{bodies: ecs.NewView[Rigid](g.World())}}
 	w.island.world, w.island.solver.Up, w.floors.Level = w, float32(cmp.Compare(settings.Gravity, 0)), w.game.Level()
-	netsys.AddPredictedSystem(g, netsys.Collision, "physics", w.run)
+	g.AddPredictedSystem(netsys.Collision, "physics", w.run)
 	return w
 }
 
 // run is the order of a tick of physics.
-func (w *World) run(t netsys.Tick, members *netsys.SortedView[member]) {
-	w.gather(t.Dt, members)
+func (w *World) run(t netsys.Tick) {
+	w.gather(t.Dt)
 	pairs := w.broadPhase.pairs(w.bodies)
 	wakeDisturbed(w.bodies, pairs, w.game.Level())
 	w.contacts = w.contacts[:0]
@@ -97,9 +98,9 @@ func (w *World) run(t netsys.Tick, members *netsys.SortedView[member]) {
 	}
 }
 
-func (w *World) gather(dt float32, members *netsys.SortedView[member]) {
+func (w *World) gather(dt float32) {
 	w.bodies = w.bodies[:0]
-	for e, m := range members.All() {
+	for e, m := range w.members.All() {
 		if m.Body == nil && m.Walker == nil {
 			continue
 		}

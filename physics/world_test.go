@@ -157,7 +157,9 @@ type foreignLevel struct{ geom.Level }
 func TestALevelThatCannotListItsGeometryIsRefused(t *testing.T) {
 	l := openLab(t, 60, foreignLevel{slab}, physics.Settings{})
 	l.put(physics.Sphere(1, 1), vec(0, 0, 0))
-	defer func() { assert.ErrorContains(t, recover().(error), "physics_test.foreignLevel; use a geom.Mesh or geom.Boxes") }()
+	defer func() {
+		assert.ErrorContains(t, recover().(error), "physics_test.foreignLevel; use a geom.Mesh or geom.Boxes")
+	}()
 	l.step()
 }
 

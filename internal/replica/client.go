@@ -77,9 +77,11 @@ func (c *Client) Frame(now time.Duration) {
 	c.interpolator.draw(f.dt, c.Controlled(), c.Player())
 	c.announce()
 	if c.game.Level().Refresh(); !c.Spectating() {
+		c.cues.confirm(c.Tick(), c.predictor.inputs.applied)
 		c.predictor.predict(f, render.RenderTime)
 	}
-	c.links.draw(f.dt, c.predictor.crossingTime(render.RenderTime))
+	c.settleCues()
+	c.links.draw(f.dt, c.predictor.crossingTime(render.RenderTime), c.predictor.stride())
 	// Controls that are not set again stay held, and are then aimed at this frame.
 	c.predictor.aim(render.onScreen(), c.Controlled())
 	c.playing = c.Spectating() || c.predictor.clock.started
@@ -98,10 +100,21 @@ func (c *Client) announce() {
 		}
 		c.changes.appeared = c.AppendEntities(c.changes.appeared)
 	}
-	events, rendered := &c.interpolator.events, c.interpolator.clock.From
-	events.deliver(rendered, c.conn.closed)
-	c.cues.deliver(c.Tick(), rendered, c.links.predicts)
-	c.cues.cancel(c.predictor.inputs.applied, c.predictor.server.tail.Events, events.received)
+	c.interpolator.events.deliver(c.interpolator.clock.From, c.conn.closed)
+}
+
+// settleCues compares the server's cues with those that the prediction has played.
+func (c *Client) settleCues() {
+	if !c.announced {
+		return
+	}
+	p, rendered := c.predictor, c.interpolator.clock.From
+	if c.conn.closed {
+		rendered = c.Tick() // this may be the program's last frame
+	}
+	c.cues.confirm(c.Tick(), p.inputs.applied)
+	c.cues.deliver(c.Tick(), rendered, p.predicts)
+	c.cues.cancel(p.inputs.applied, p.server.tail.Events, c.interpolator.events.received)
 }
 
 func (c *Client) linkTiming() linkTiming {
@@ -144,7 +157,7 @@ func (c *Client) setUp(payload []byte) error {
 	c.cues = cues{rate: welcome.Rate}
 	c.predictor = newPredictor(g, decoder, picture, &c.cues, switches)
 	c.interpolator = newInterpolator(picture, decoder, &c.cues, switches, c.predictor.spawns.handOver)
-	c.links = links{interpolator: &c.interpolator, picture: picture, predicts: c.predictor.predicts}
+	c.links = links{interpolator: &c.interpolator, picture: picture}
 	return nil
 }
 

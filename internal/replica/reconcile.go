@@ -23,7 +23,7 @@ func (p *predictor) reconcile(f frame) {
 
 	p.confirmed.load(g)
 	p.confirmed.save(g)
-	counted := p.clock.started && !(overtaken && g.Rules().Rollback.On)
+	counted := p.clock.started && (!overtaken || !g.Rules().Rollback.On)
 	if counted && p.compare(predicted) && p.switches.NoReconciliation {
 		p.count()
 		return
@@ -81,7 +81,7 @@ func (p *predictor) shift(before, predicted *scene) {
 		b := &before.entities[i]
 		if was, is := predicted.find(b.entity), p.confirmed.find(b.entity); was != nil && is != nil {
 			p.game.Rules().Predicted.AddDifference(b.exact, is.exact, was.exact, 1)
-			b.position = b.position.Add(is.position.Sub(was.position))
+			b.position, b.attached = b.position.Add(is.position.Sub(was.position)), is.attached
 		}
 	}
 }

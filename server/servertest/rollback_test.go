@@ -134,6 +134,38 @@ func TestACorrectionIsSpreadEvenlyInPositionAndHeading(t *testing.T) {
 	})
 }
 
+func TestCorrectionsAboutDifferentAxesAddUpWithNoJump(t *testing.T) {
+	type tumble struct {
+		At   geom.Vec3 `net:"position"`
+		Turn geom.Quat `net:"rotation"`
+	}
+	type top struct{ Body *tumble }
+	s := servertest.New(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
+		netsys.Replicate[tumble](g)
+		netsys.PredictAll[tumble](g)
+		g.SetRollback(netsys.Rollback{Smoothing: time.Second})
+		netsys.NewPredictedView[top](g)
+		g.AddPredictedSystem(netsys.Movement, "rest", func(netsys.Tick) {})
+	}})
+	e, _ := ecs.NewView[top](s.World()).Spawn()
+	ann := s.Join(servertest.ClientConfig{})
+	s.Run(time.Second)
+	path := watch(ann, func() geom.Quat { return part[tumble](ann.World(), e).Turn })
+	axes := []geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}}
+	for _, axis := range axes {
+		body := part[tumble](s.World(), e)
+		body.Turn = geom.AxisAngle(axis, 1).Mul(body.Turn)
+		s.Run(100 * ms)
+	}
+	s.Run(2 * time.Second)
+	for i, turn := range (*path)[1:] {
+		for _, axis := range axes {
+			require.Less(t, turn.Rotate(axis).Distance((*path)[i].Rotate(axis)), float32(0.05), "frame %d", i)
+		}
+	}
+	assert.Equal(t, part[tumble](s.World(), e), part[tumble](ann.World(), e))
+}
+
 func TestATeleportIsNotBlended(t *testing.T) {
 	r := newRink(t, servertest.Config{}, servertest.Link{RTT: 100 * ms})
 	target, ann := put[ball](r, 10, 0), r.drive(0, 0)
@@ -179,7 +211,8 @@ func TestPredictedCodeHasTheSameTimeAndRandomNumbersOnBothSides(t *testing.T) {
 		netsys.Predict(g, func(s netsys.Step, _ pedals, d driver2D) {
 			d.Engine.Fuel = float32(s.Time.Seconds()) + s.Rand.Float32() + float32(s.Number%7)
 		})
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "wind", func(t netsys.Tick, discs *netsys.SortedView[disc]) {
+		discs := netsys.NewPredictedView[disc](g)
+		g.AddPredictedSystem(netsys.Gameplay, "wind", func(t netsys.Tick) {
 			gust := t.Rand.Range(-1, 1) + float32(t.Number%3) + float32(t.Time.Seconds())
 			for e, d := range discs.All() {
 				d.Motion.Velocity.Y = gust + float32(g.TeamOf(e))
@@ -236,11 +269,30 @@ func TestInputDelayTradesRollbackForLag(t *testing.T) {
 	}
 }
 
+func TestASlowClientGetsItsInputsThrough(t *testing.T) {
+	for _, hz := range []int{1, 5, 20, 128} {
+		for _, delay := range []time.Duration{0, 250 * ms} {
+			for seed := range uint64(4) { // which sets the phase of the frames
+				over := servertest.Link{RTT: 10 * ms, Loss: 0.03 * float64(seed%2)}
+				r := newRink(t, servertest.Config{Seed: seed + 1, TickRate: hz, Setup: func(g *netsys.Game) {
+					g.SetRollback(netsys.Rollback{InputDelay: delay})
+				}}, over)
+				ann, e := r.Join(servertest.ClientConfig{Link: over, FPS: 10}), r.park(0, 0)
+				r.Player(ann).Control(e)
+				r.Run(10 * time.Second)
+				client.SetInput(ann.Client, pedals{X: 1})
+				r.Run(10 * time.Second)
+				assert.InDelta(t, 90, part[engine](r.World(), e).Fuel, 1.5, "%d Hz, a delay of %v, seed %d", hz, delay, seed+1)
+			}
+		}
+	}
+}
+
 func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 	var ticks int
 	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
 		g.SetRollback(netsys.Rollback{MaxPrediction: 100 * ms})
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "count", func(netsys.Tick, *netsys.SortedView[disc]) { ticks++ })
+		g.AddPredictedSystem(netsys.Gameplay, "count", func(netsys.Tick) { ticks++ })
 	}}, servertest.Link{RTT: 600 * ms, Jitter: 50 * ms, Loss: 0.2, Burst: 5})
 	ann, bob := r.drive(0, 0), r.drive(0, 50)
 	ann.Sim().BeforeFrame = func() { ticks = 0 }
@@ -256,9 +308,23 @@ func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 	r.requireSameDiscs(ann)
 }
 
+func TestJoiningAnOldSessionRunsNoneOfItsTicks(t *testing.T) {
+	var ticks int
+	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
+		g.AddPredictedSystem(netsys.Gameplay, "count", func(netsys.Tick) { ticks++ })
+	}}, servertest.Link{})
+	r.Run(time.Minute)
+	ann := r.Connect(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms}})
+	ann.Sim().BeforeFrame = func() { ticks = 0 }
+	counts := watch(ann, func() int { return ticks })
+	r.Run(3 * time.Second)
+	assert.InDelta(t, 8, slices.Max(*counts), 4, "about a round trip")
+}
+
 func TestAFullPacketLeavesTheFarthestUnpredicted(t *testing.T) {
 	r := newRink(t, servertest.Config{Setup: func(g *netsys.Game) {
-		netsys.AddPredictedSystem(g, netsys.Gameplay, "shake", func(t netsys.Tick, discs *netsys.SortedView[disc]) {
+		discs := netsys.NewPredictedView[disc](g)
+		g.AddPredictedSystem(netsys.Gameplay, "shake", func(t netsys.Tick) {
 			for e, d := range discs.All() {
 				random := geom.NewRand(uint64(e), uint64(t.Number))
 				d.Motion.Velocity, d.Body.Heading = geom.Vec2{Y: random.Range(-1, 1)}, geom.Angle(random.Uint64())

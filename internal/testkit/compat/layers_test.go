@@ -13,10 +13,11 @@ import (
 // layers lists the folders from the bottom. A package imports only from its own folder and from rows before its own.
 var layers = [][]string{
 	{"geom"},
-	{"internal/base"},
+	{"internal/base", "gltf"},
 	{"internal/store"},
 	{"internal/transport"},
-	{"ecs", "components", "ticket"},
+	{"ecs", "ticket"},
+	{"components"},
 	{"internal/state"},
 	{"internal/protocol"},
 	{"internal/game"},
@@ -26,6 +27,7 @@ var layers = [][]string{
 	{"internal/session"},
 	{"netsys"},
 	{"systems"},
+	{"physics"},
 	{"internal/web"},
 	{"internal/cluster"},
 	{"internal/testkit"},
