@@ -13,6 +13,7 @@ import (
 // layers lists the folders from the bottom. A package imports only from its own folder and from rows before its own.
 var layers = [][]string{
 	{"geom"},
+	{"gltf"},
 	{"internal/base"},
 	{"internal/store"},
 	{"internal/transport"},
