@@ -46,7 +46,7 @@ func parseDocument(text []byte) (*document, error) {
 		if strings.Contains(syntax.Error(), "unexpected end") {
 			return nil, fmt.Errorf("it is cut short in line %d; %s", lineAt(text, len(text)), copyAgain)
 		}
-		return nil, fmt.Errorf("line %d is not JSON: %w", lineAt(text, max(int(syntax.Offset)-1, 0)), err)
+		return nil, fmt.Errorf("line %d is not JSON, at byte %d of the text: %w", lineAt(text, max(int(syntax.Offset)-1, 0)), syntax.Offset, err)
 	}
 	// The version comes before a value of the wrong type, since glTF 1.0 has objects in place of the lists.
 	if err := cmp.Or(root.Asset.check(), explain("", err), checkExtensions(root.ExtensionsRequired)); err != nil {
@@ -109,7 +109,7 @@ type whole int32
 func (w *whole) UnmarshalJSON(text []byte) error {
 	n, err := strconv.ParseFloat(string(text), 64)
 	if err != nil || n < 0 || n > math.MaxInt32 || n != math.Floor(n) {
-		return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.40q", text), Type: reflect.TypeFor[whole]()}
+		return wrongType[whole](text)
 	}
 	*w = whole(n)
 	return nil
@@ -121,10 +121,16 @@ type number float64
 func (n *number) UnmarshalJSON(text []byte) error {
 	value, err := strconv.ParseFloat(string(text), 64)
 	if err != nil {
-		return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.40q", text), Type: reflect.TypeFor[number]()}
+		return wrongType[number](text)
 	}
 	*n = number(value)
 	return nil
+}
+
+// wrongType returns the one kind of error to which package json adds the name of the field.
+func wrongType[T any](text []byte) error {
+	found := map[byte]string{'"': "a string", '[': "a list", '{': "an object"}[text[0]]
+	return &json.UnmarshalTypeError{Value: cmp.Or(found, fmt.Sprintf("%.40s", text)), Type: reflect.TypeFor[T]()}
 }
 
 var expected = map[reflect.Kind]string{

@@ -40,27 +40,27 @@ func withChildren(children ...list) func(*file) {
 
 // flaws are keyed by a part of the error that each must give.
 var flaws = map[string]func(*file){
-	"it has no scenes":                                 setting("scenes", nil),
-	"scene: there is no scenes[3]":                     setting("scene", 3),
-	"scene: expected a whole number":                   setting("scene", "main"),
-	"nodes: expected a list, but found object":         setting("nodes", object{}),
-	"scenes[0].nodes: there is no nodes[1]":            setting("scenes.0.nodes", list{1}),
-	"scenes[0].nodes: nodes[0] is listed twice":        setting("scenes.0.nodes", list{0, 0}),
-	"scenes[0].nodes: nodes[0] is a child of nodes[1]": withChildren(list{0}),
+	"it has no scenes":             setting("scenes", nil),
+	"scene: there is no scenes[3]": setting("scene", 3),
+	"scene: expected a whole number from 0 to 2147483647, but found a string": setting("scene", "main"),
+	"nodes: expected a list, but found object":                                setting("nodes", object{}),
+	"scenes[0].nodes: there is no nodes[1]":                                   setting("scenes.0.nodes", list{1}),
+	"scenes[0].nodes: nodes[0] is listed twice":                               setting("scenes.0.nodes", list{0, 0}),
+	"scenes[0].nodes: nodes[0] is a child of nodes[1]":                        withChildren(list{0}),
 
-	"nodes[1].children: there is no nodes[9]":                                     withChildren(list{9}),
-	"nodes[0]: it is its own ancestor":                                            setting("nodes.0.children", list{0}),
-	"nodes[3]: it is its own ancestor":                                            withChildren(list{}, list{3}, list{2, 1}, list{}),
-	"nodes[2].children: nodes[3] is already a child of nodes[1]":                  withChildren(list{3}, list{3}, list{}),
-	"nodes[0]: there is no meshes[1]":                                             setting("nodes.0.mesh", 1),
-	`nodes[0].mesh: expected a whole number from 0 to 2147483647, but found "-1"`: setting("nodes.0.mesh", -1),
-	`nodes[0].scale: expected a finite number, but found "1e999"`:                 setting("nodes.0.scale", list{1, json.Number("1e999"), 1}),
-	`nodes[0].translation: expected a finite number, but found "null"`:            setting("nodes.0.translation", list{0, nil, 0}),
-	"nodes[0]: the translation has 2 numbers, where 3":                            setting("nodes.0.translation", list{1, 2}),
-	"nodes[0]: the rotation is not a quaternion":                                  setting("nodes.0.rotation", list{0, 0, 0, 0}),
-	"nodes[0]: the matrix's last row":                                             setting("nodes.0.matrix", list{1, 0, 0, 5, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}),
-	"nodes[0]: meshes[0].primitives[0]: it reaches over a million":                setting("nodes.0.scale", list{1e300, 1, 1}),
-	`nodes[0] ("far"): it reaches over a million`:                                 setting("nodes", list{object{"name": "far", "translation": list{1e39, 0, 0}}}),
+	"nodes[1].children: there is no nodes[9]":                                   withChildren(list{9}),
+	"nodes[0]: it is its own ancestor":                                          setting("nodes.0.children", list{0}),
+	"nodes[3]: it is its own ancestor":                                          withChildren(list{}, list{3}, list{2, 1}, list{}),
+	"nodes[2].children: nodes[3] is already a child of nodes[1]":                withChildren(list{3}, list{3}, list{}),
+	"nodes[0]: there is no meshes[1]":                                           setting("nodes.0.mesh", 1),
+	`nodes[0].mesh: expected a whole number from 0 to 2147483647, but found -1`: setting("nodes.0.mesh", -1),
+	`nodes[0].scale: expected a finite number, but found 1e999`:                 setting("nodes.0.scale", list{1, json.Number("1e999"), 1}),
+	`nodes[0].translation: expected a finite number, but found null`:            setting("nodes.0.translation", list{0, nil, 0}),
+	"nodes[0]: the translation has 2 numbers, where 3":                          setting("nodes.0.translation", list{1, 2}),
+	"nodes[0]: the rotation is not a quaternion":                                setting("nodes.0.rotation", list{0, 0, 0, 0}),
+	"nodes[0]: the matrix's last row":                                           setting("nodes.0.matrix", list{1, 0, 0, 5, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}),
+	"nodes[0]: meshes[0].primitives[0]: it reaches over a million":              setting("nodes.0.scale", list{1e300, 1, 1}),
+	`nodes[0] ("far"): it reaches over a million`:                               setting("nodes", list{object{"name": "far", "translation": list{1e39, 0, 0}}}),
 
 	"meshes[0].primitives[0].mode: glTF 2.0 has no mode 7":                       setting(primitive+"mode", 7),
 	"meshes[0].primitives[0].indices: there is no accessors[5]":                  setting(primitive+"indices", 5),
@@ -159,6 +159,8 @@ func TestTooMuchJSONIsRefused(t *testing.T) {
 		_, err := loadBytes([]byte(`{"asset": {"version": "2.0"}, "nodes": [` + strings.Repeat("{},", count) + "{}]}"))
 		assert.ErrorContains(t, err, want)
 	}
+	_, err := loadBytes(oneTriangle().set("meshes.0.primitives", slices.Repeat(list{object{}}, 500_001)).glb())
+	assert.ErrorContains(t, err, "limit of 500000 primitives")
 }
 
 // inflated says that each of its files is 300 MiB.

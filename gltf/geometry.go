@@ -88,6 +88,9 @@ func (g *geometry) mesh(index whole) (*mesh, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := g.spent.addPrimitives(int64(len(source.Primitives))); err != nil {
+		return nil, fmt.Errorf("meshes[%d]: %w", index, err)
+	}
 	m, parts := &mesh{weights: source.Weights}, newTable[primitiveJSON](g.doc.meshes.place(index)+".primitives", source.Primitives)
 	for i := range whole(len(parts.raw)) {
 		part, err := parts.get(i)

@@ -39,8 +39,8 @@ var harmlessTopics = []string{
 }
 
 var (
-	errDraco   = errors.New(`its geometry is compressed with Draco (KHR_draco_mesh_compression); export it without that, which in Blender is the option "Compression"`)
-	errMeshopt = errors.New("its geometry is compressed with meshopt (EXT_meshopt_compression or KHR_meshopt_compression); export it without that, which in gltfpack is -c or -cc")
+	errDraco   = errors.New(`its geometry is compressed with Draco (KHR_draco_mesh_compression); export it uncompressed, as Blender does with "Compression" turned off`)
+	errMeshopt = errors.New("its geometry is compressed with meshopt (EXT_meshopt_compression or KHR_meshopt_compression); export it uncompressed, as gltfpack does without -c and -cc")
 )
 
 func checkExtensions(required []string) error {
