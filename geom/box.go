@@ -58,8 +58,35 @@ type contact uint8
 const (
 	missed contact = iota
 	onEdge
+	// onSeam is on a triangle's face, at its very edge.
+	onSeam
 	onFace
 )
+
+// firstHit is the best hit so far among the parts of a level.
+type firstHit struct {
+	hit     Hit
+	contact contact
+	order   int32
+}
+
+func (f *firstHit) offer(hit Hit, touch contact, order int32) {
+	if touch != missed && f.isBeatenBy(hit, touch, order) {
+		*f = firstHit{hit, touch, order}
+	}
+}
+
+func (f *firstHit) isBeatenBy(hit Hit, touch contact, order int32) bool {
+	switch {
+	case f.contact == missed:
+		return true
+	case hit.Fraction != f.hit.Fraction:
+		return hit.Fraction < f.hit.Fraction
+	case touch != f.contact:
+		return touch > f.contact
+	}
+	return order < f.order
+}
 
 func (b *Box) sweep(p *boxPath) (Hit, contact) {
 	grown := Box{b.Min.Sub(p.half), b.Max.Add(p.half)}

@@ -8,9 +8,7 @@ type boxSearch struct {
 	// region bounds the part of the path that is being searched. It rejects most boxes cheaply.
 	region Box
 
-	hit     Hit
-	contact contact
-	order   int32
+	firstHit
 }
 
 func (s *boxSearch) run(g *boxGrid) {
@@ -84,20 +82,7 @@ func (s *boxSearch) test(listings []listing) {
 		if !l.meets(&s.region) {
 			continue
 		}
-		if hit, touch := l.sweep(&s.boxPath); touch != missed && s.isBeatenBy(hit, touch, l.order) {
-			s.hit, s.contact, s.order = hit, touch, l.order
-		}
+		hit, touch := l.sweep(&s.boxPath)
+		s.offer(hit, touch, l.order)
 	}
-}
-
-func (s *boxSearch) isBeatenBy(hit Hit, touch contact, order int32) bool {
-	switch {
-	case s.contact == missed:
-		return true
-	case hit.Fraction != s.hit.Fraction:
-		return hit.Fraction < s.hit.Fraction
-	case touch != s.contact:
-		return touch > s.contact
-	}
-	return order < s.order
 }

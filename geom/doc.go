@@ -5,7 +5,7 @@
 //   - Aiming: [Angle], [Direction], [Vec3.Angles].
 //   - Free rotation: [Quat], [AxisAngle], [Angle.Yaw].
 //   - Scalar math: [Mul], [Sqrt], [Sin], [Cos], [Atan2], [Exp], [Log], [Pow].
-//   - Walls and floors: [Level], [NewBoxes], [Box.Sweep].
+//   - Walls and floors: [Level], [NewBoxes], [NewMesh], [Box.Sweep].
 //   - Hitboxes: [Sphere], [Capsule], [OrientedBox], [Shape.Sweep], [Shape.Gap].
 //   - Chance that can be replayed: [NewRand].
 //

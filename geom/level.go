@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Level is what stops walkers and shots. [Boxes] is one; a game with meshes implements its own.
+// Level is what stops walkers and shots. [Boxes] and [Mesh] are two, and a game can implement its own.
 // It never gains a method: whatever more a level may offer will be an interface of its own.
 type Level interface {
 	// Sweep returns the first hit of a box of half size half, centred at from and moving by move. A

@@ -1,6 +1,12 @@
 package geom
 
-import "slices"
+import (
+	"encoding/binary"
+	"hash/fnv"
+	"iter"
+	"math"
+	"slices"
+)
 
 // A Triangle is three corners. It has no front or back: it stops what comes from either side.
 type Triangle [3]Vec3
@@ -14,6 +20,12 @@ func (t Triangle) Bounds() Box {
 	}
 }
 
+// normal is as long as twice the area.
+func (t *Triangle) normal() wide {
+	a := widen(t[0])
+	return widen(t[1]).sub(a).cross(widen(t[2]).sub(a))
+}
+
 // A Surface is a [Level] that can list its geometry, for rigid bodies to collide with and for tools to draw. [Mesh] is one.
 type Surface interface {
 	Level
@@ -23,20 +35,99 @@ type Surface interface {
 }
 
 // A Mesh is a [Level] of triangles. It never changes, so any number of sessions can share one. The zero value and nil are empty.
-type Mesh struct{ triangles []Triangle }
+//
+// It is indexed by a tree of bounding boxes, so a query looks only at the triangles whose bounds lie near its path.
+type Mesh struct {
+	all  []Triangle
+	tree tree
+}
 
-// NewMesh copies the triangles into a level.
-func NewMesh(triangles ...Triangle) *Mesh { return &Mesh{slices.Clone(triangles)} }
+// NewMesh copies the triangles into a level. It drops any that has no area, or a corner that is not finite.
+func NewMesh(triangles ...Triangle) *Mesh {
+	all := slices.DeleteFunc(slices.Clone(triangles), func(t Triangle) bool { return t.normal().unit() == wide{} })
+	if len(all) == 0 {
+		return &Mesh{}
+	}
+	return &Mesh{all, newTree(all)}
+}
 
-// AppendTriangles implements [Surface].
+// Len returns how many triangles were kept.
+func (m *Mesh) Len() int {
+	if m == nil {
+		return 0
+	}
+	return len(m.all)
+}
+
+// All yields the triangles in the order in which they were given.
+func (m *Mesh) All() iter.Seq[Triangle] {
+	return func(yield func(Triangle) bool) {
+		if m.Len() > 0 {
+			slices.Values(m.all)(yield)
+		}
+	}
+}
+
+// Bounds returns the smallest box that holds them all, or the zero Box if there are none.
+func (m *Mesh) Bounds() Box {
+	if m.Len() == 0 {
+		return Box{}
+	}
+	return m.tree.nodes[0].Box
+}
+
+// Hash sums up the triangles and their order, alike on every platform. It reads them all, so keep the result.
+func (m *Mesh) Hash() uint64 {
+	sum, bytes := fnv.New64a(), make([]byte, 0, 36)
+	for t := range m.All() {
+		bytes = bytes[:0]
+		for _, corner := range t {
+			for _, v := range [...]float32{corner.X, corner.Y, corner.Z} {
+				bytes = binary.LittleEndian.AppendUint32(bytes, math.Float32bits(v))
+			}
+		}
+		sum.Write(bytes)
+	}
+	return sum.Sum64()
+}
+
+// AppendTriangles implements [Surface]. It appends the triangles whose bounds overlap or touch the region.
 func (m *Mesh) AppendTriangles(list []Triangle, region Box) []Triangle {
-	for _, t := range m.triangles {
-		if bounds := t.Bounds(); bounds.meets(&region) {
-			list = append(list, t)
+	if m.Len() == 0 {
+		return list
+	}
+	return m.appendUnder(&m.tree.nodes[0], list, &region)
+}
+
+func (m *Mesh) appendUnder(n *node, list []Triangle, region *Box) []Triangle {
+	if !n.meets(region) {
+		return list
+	}
+	if !n.isLeaf() {
+		left, right := m.tree.children(n)
+		return m.appendUnder(right, m.appendUnder(left, list, region), region)
+	}
+	for _, i := range m.tree.leaf(n) {
+		if bounds := m.all[i].Bounds(); bounds.meets(region) {
+			list = append(list, m.all[i])
 		}
 	}
 	return list
 }
 
-// Sweep implements [Level].
-func (m *Mesh) Sweep(_, _, _ Vec3) (Hit, bool) { panic("geom: Mesh.Sweep is not written yet") }
+// Sweep implements [Level]. Of hits at the same fraction, a box's on a face wins over one on an edge, and then the
+// triangle given first wins.
+//
+// No ray passes between triangles that share an edge or a corner, nor between one move and the next from from.Add(move).
+// A ray that starts exactly on a triangle moves away from it, whichever way it goes.
+//
+// A box meets a flat surface as one face, however that is cut into triangles. One that starts overlapping is stopped only
+// from going deeper. A mesh has no inside, so the way out of a triangle is on the side of the box's centre.
+func (m *Mesh) Sweep(from, move, half Vec3) (Hit, bool) {
+	if m.Len() == 0 {
+		return Hit{}, false
+	}
+	s := meshSearch{mesh: m}
+	s.run(from, move, half)
+	return s.hit, s.contact != missed
+}
