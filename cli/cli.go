@@ -66,6 +66,7 @@ type commands struct {
 	Shots   shotsCommand   `cmd:"" help:"List a recording's shots, or explain and draw one."`
 	Inspect inspectCommand `cmd:"" help:"Look through a recording in a browser."`
 	Schema  schemaCommand  `cmd:"" help:"Print what the game sends, and its hash."`
+	Level   levelCommand   `cmd:"" help:"Check a glTF level as a game would read it, or draw it."`
 }
 
 // environment is what kong passes to each command's Run.

@@ -22,6 +22,7 @@ var examples = map[string][]string{
 	"shots":         {"match.retick --player Ann --from 1m30s", "match.retick --id 7 --svg shot.svg"},
 	"inspect":       {"match.retick"},
 	"schema":        {"--json"},
+	"level":         {"yard.glb", "yard.gltf --svg yard.svg --json"},
 }
 
 // printHelp follows kong's help with a command's examples, or with one for each command of a group.

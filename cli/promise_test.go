@@ -38,6 +38,7 @@ var reports = map[string]reflect.Type{
 	"replay verify": reflect.TypeFor[verifyReport](),
 	"shots":         reflect.TypeFor[shotList](),
 	"schema":        reflect.TypeFor[schemaReport](),
+	"level":         reflect.TypeFor[levelReport](),
 }
 
 func TestTheCommandLineKeepsItsPromises(t *testing.T) {

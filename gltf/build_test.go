@@ -169,5 +169,5 @@ func (f *file) load(t *testing.T) *gltf.Level {
 }
 
 func trianglesOf(level *gltf.Level) []geom.Triangle {
-	return level.Mesh.AppendTriangles(nil, level.Bounds)
+	return slices.Collect(level.Mesh.All())
 }
