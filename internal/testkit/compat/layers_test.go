@@ -13,7 +13,8 @@ import (
 // layers lists the folders from the bottom. A package imports only from its own folder and from rows before its own.
 var layers = [][]string{
 	{"geom"},
-	{"internal/base", "gltf"},
+	{"gltf"},
+	{"internal/base"},
 	{"internal/store"},
 	{"internal/transport"},
 	{"ecs", "ticket"},
