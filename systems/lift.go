@@ -42,7 +42,7 @@ func (s *slider) rideLift() {
 // depthInLift is how far the feet are below the top of a solid that has come from beneath, or zero. A step cannot
 // know how a solid has moved, so it goes by where the solid is.
 func (s *slider) depthInLift(level liftingLevel) float32 {
-	center, stair := s.center(s.feet), s.stepHeight+2*s.skin
+	center, stair := s.center(s.feet), s.highestStair()
 	solids := level.SolidsIn(center, s.half)
 	if len(solids) == 0 {
 		return 0

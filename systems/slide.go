@@ -80,7 +80,7 @@ func (s *slider) meet(normal, previous geom.Vec3) geom.Vec3 {
 	}
 	if s.grounded && normal.Y > 0 {
 		// Sliding along a steep slope as it is would carry a walker up it.
-		normal = geom.Vec3{X: normal.X, Z: normal.Z}.Normalize()
+		normal = flat(normal).Normalize()
 	}
 	s.velocity = deflect(s.velocity, normal, previous)
 	return normal
@@ -106,12 +106,18 @@ func deflect(v, normal, previous geom.Vec3) geom.Vec3 {
 func (s *slider) climb(move geom.Vec3, hit geom.Hit) bool {
 	across := move.Scale(hit.Fraction).AddScaled(hit.Normal, -s.skin)
 	across.Y = 0
-	highest := s.stepHeight + 2*s.skin
+	highest := s.highestStair()
 	tread, found := s.sweep(s.feet.Add(across).Add(geom.Vec3{Y: highest}), geom.Vec3{Y: -highest})
 	if !found || tread.Fraction == 0 || !isFloor(tread.Normal) {
 		return false
 	}
-	rise := geom.Vec3{Y: geom.Mul(highest, 1-tread.Fraction) + s.skin}
+	return s.mount(geom.Vec3{Y: geom.Mul(highest, 1-tread.Fraction) + s.skin}, across)
+}
+
+func (s *slider) highestStair() float32 { return s.stepHeight + 2*s.skin }
+
+// mount rises and then goes across, if there is room for both.
+func (s *slider) mount(rise, across geom.Vec3) bool {
 	raised := s.feet.Add(rise)
 	if !s.isFree(raised, across) || !s.isFree(s.feet, rise) {
 		return false

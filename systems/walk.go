@@ -83,8 +83,12 @@ func (m *Movement) travel(dt float32, level geom.Level, in components.Input, w W
 	// what the delta coder predicts.
 	old := s.velocity
 	m.accelerate(&s, m.wishedVelocity(in, crouching), dt)
-	s.slide(old.Add(s.velocity).Scale(geom.Mul(dt, 0.5)))
-	if s.grounded {
+	move := old.Add(s.velocity).Scale(geom.Mul(dt, 0.5))
+	if hasTriangles(level) {
+		h := hiker{slider: s}
+		h.travel(move)
+		s = h.slider
+	} else if s.slide(move); s.grounded {
 		s.keepToGround()
 	}
 
