@@ -20,6 +20,7 @@ import (
 type fair struct {
 	*servertest.Server
 	platform ecs.Entity
+	loss     float64
 }
 
 func openFair(t *testing.T, hz int, steer func(time.Duration, systems.Platform), walls ...geom.Box) *fair {
@@ -46,7 +47,7 @@ func openFair(t *testing.T, hz int, steer func(time.Duration, systems.Platform),
 }
 
 func (f *fair) board(x float32, rtt time.Duration) *servertest.Client {
-	c := f.Join(servertest.ClientConfig{Link: servertest.Link{RTT: rtt}})
+	c := f.Join(servertest.ClientConfig{Link: servertest.Link{RTT: rtt, Loss: f.loss}})
 	e, w := ecs.NewView[systems.Walker](f.World()).Spawn()
 	w.Body.Position = geom.Vec3{X: x, Y: 0.1}
 	ecs.NewComponent[components.Rider](f.World()).Set(e, components.Rider{})
@@ -100,6 +101,18 @@ func TestARiderStaysOnItsPlatformInEveryPicture(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnotherRiderIsDrawnOnItsPlatformThroughLoss(t *testing.T) {
+	f := openFair(t, 20, rides["a ferry"])
+	bob := f.board(-3, 0)
+	f.loss = 0.3
+	ann := f.board(1, 100*time.Millisecond)
+	f.Run(4*time.Second - f.Now())
+	var slip float32
+	ann.OnFrame(func() { slip = max(slip, f.footing(ann.World(), bob).Distance(f.footing(f.World(), bob))) })
+	f.Run(20 * time.Second)
+	assert.Less(t, slip, float32(0.05))
 }
 
 func TestARiderWhoJumpsComesDownOnTheSameSpot(t *testing.T) {

@@ -131,6 +131,7 @@ func TestAnAttachmentToNothingOrInACircleLeavesTheEntityFree(t *testing.T) {
 		assert.Equal(t, geom.Vec2{X: 10 * float32(i+1)}, discAt(r.World(), e))
 		assert.Equal(t, discAt(r.World(), e), discAt(ann.World(), e))
 	}
+	assert.Zero(t, part[components.Attachment](r.World(), orphan).Parent)
 }
 
 func TestAnAttachmentMustBeReplicated(t *testing.T) {
@@ -138,4 +139,41 @@ func TestAnAttachmentMustBeReplicated(t *testing.T) {
 	give(m.World(), m.place(geom.Vec3{}, 0), components.Attachment{})
 	require.PanicsWithError(t, "an entity has an Attachment, which clients must know of to draw it; add netsys.Replicate[components.Attachment](g)",
 		func() { m.Sim().RunTicks(1) })
+}
+
+// A crane holds the ball while its driver holds Dash.
+func declareCrane(g *netsys.Game) {
+	cars := netsys.NewPredictedView[driver2D](g)
+	loads := netsys.NewPredictedView[struct {
+		Body *discBody
+		Held *components.Attachment
+	}](g)
+	g.AddPredictedSystem(netsys.Gameplay, "crane", func(netsys.Tick) {
+		for e := range cars.All() {
+			in, ok := netsys.InputOf[pedals](g, e)
+			for _, load := range loads.All() {
+				if *load.Held = (components.Attachment{}); ok && in.Dash {
+					*load.Held = components.Attachment{Parent: e, Offset: geom.Vec3{X: 2}}
+				}
+			}
+		}
+	})
+}
+
+func TestPredictedCodePicksUpAtOnceAndWithNoJump(t *testing.T) {
+	for _, hz := range []int{20, 60} {
+		r := newRink(t, servertest.Config{TickRate: hz, Setup: declareCrane}, servertest.Link{RTT: 400 * ms})
+		load := put[ball](r, 3.2, 0)
+		give(r.World(), load, components.Attachment{})
+		ann := r.drive(0, 0)
+		path := watchDisc(ann, load)
+		ann.OnFrame(func() { client.SetInput(ann.Client, pedals{Dash: true}) })
+		r.Run(180 * ms)
+		assert.Less(t, discAt(ann.World(), load).X, float32(2.8))
+		assert.Zero(t, part[components.Attachment](r.World(), load).Parent)
+		r.Run(2 * time.Second)
+		assert.Equal(t, geom.Vec2{X: 2}, discAt(ann.World(), load))
+		assert.Less(t, longestStep(*path), float32(1.2/4), "%d Hz", hz)
+		assert.Zero(t, ann.Stats().Corrections)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -426,4 +427,52 @@ func TestAPredictedSpawnIsHandedToAPredictedEntity(t *testing.T) {
 		assert.InDelta(t, 0.2, most, 0.05)
 		assert.Equal(t, 1, ecs.NewView[thrown](bob.World()).Len())
 	})
+}
+
+func TestAPredictedTeleportIsDrawnAsOneJumpAndNeverCorrected(t *testing.T) {
+	onEveryLink(t, func(t *testing.T, config servertest.Config, over servertest.Link) {
+		config.Setup = func(g *netsys.Game) {
+			discs := netsys.NewPredictedView[disc](g)
+			g.AddPredictedSystem(netsys.Gameplay, "portal", func(netsys.Tick) {
+				for e, d := range discs.All() {
+					if d.Body.At.X > 10 && d.Body.At.Y == 0 {
+						d.Body.At.Y = 2
+						g.Teleport(e)
+					}
+				}
+			})
+		}
+		r := newRink(t, config, over)
+		ann := r.drive(0, 0)
+		lanes := watch(ann, func() float32 { return discAt(ann.World(), ann.Controlled()).Y })
+		client.SetInput(ann.Client, pedals{X: 1})
+		r.Run(2 * time.Second)
+		assert.Equal(t, []float32{0, 2}, slices.Compact(*lanes))
+		assert.Zero(t, ann.Stats().Corrections)
+	})
+}
+
+func TestInputOfIsThatOfTheTickOnBothSides(t *testing.T) {
+	seen := map[bool]map[int64][]pedals{false: {}, true: {}}
+	r := newRink(t, servertest.Config{Setup: func(g *netsys.Game) {
+		discs := netsys.NewPredictedView[disc](g)
+		g.AddPredictedSystem(netsys.Gameplay, "read", func(now netsys.Tick) {
+			var inputs []pedals
+			for e := range discs.All() {
+				if in, ok := netsys.InputOf[pedals](g, e); ok {
+					inputs = append(inputs, in)
+				}
+			}
+			seen[(*game.Game)(g).Config().Client][int64(now.Number)] = inputs
+		})
+	}}, servertest.Link{RTT: 100 * ms})
+	r.park(0, 50)
+	ann := r.drive(0, 0)
+	client.SetInput(ann.Client, pedals{X: 1, Plan: 7})
+	r.Run(time.Second)
+	last := int64(r.Game().Now().Number)
+	assert.Equal(t, []pedals{{X: 1, Plan: 7}}, seen[false][last], "the parked car has none")
+	for tick := last - 30; tick <= last; tick++ {
+		assert.Equal(t, seen[false][tick], seen[true][tick], "tick %d", tick)
+	}
 }
