@@ -23,7 +23,7 @@ type broadPhase struct {
 	found   []pair
 }
 
-// A proxy is half the size of a body's bounds, and the reach from their centre to a corner, level with the ground.
+// A proxy is half the size of a body's bounds, and the greater of its two that are level with the ground.
 type proxy struct {
 	half  geom.Vec3
 	reach float32
@@ -37,7 +37,7 @@ func (bp *broadPhase) pairs(bodies []body) []pair {
 	for i := range bodies {
 		bounds := bodies[i].bounds
 		half := bounds.Half()
-		reach := geom.Vec2{X: half.X, Y: half.Z}.Length()
+		reach := max(half.X, half.Z)
 		bp.points, bp.proxies = append(bp.points, spatial.Point{Position: bounds.Center(), ID: uint32(i)}), append(bp.proxies, proxy{half, reach})
 		total += reach
 	}

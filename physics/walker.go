@@ -3,6 +3,7 @@ package physics
 import (
 	"cmp"
 
+	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
@@ -65,6 +66,13 @@ type footing struct {
 	// arm leads from the body's centre to the feet, and sunk is how far those are in it.
 	arm  geom.Vec3
 	sunk float32
+}
+
+// dismount takes a rider off a body, or off what is gone. It gets back on in this tick if it still stands there, unless the two are at rest.
+func (w *World) dismount(r *components.Rider) {
+	if _, rigid := w.floors.bodies.Get(r.Platform); rigid || !w.game.State().Alive(r.Platform) {
+		r.Platform = 0
+	}
 }
 
 func (s *island) meetWalker(w, b *body) {

@@ -45,6 +45,7 @@ func inEachYard(t *testing.T, test func(t *testing.T, y *yard, start func(feet g
 				e, w := ecs.NewView[systems.Walker](y.World()).Spawn()
 				w.Body.Position = feet
 				ecs.NewComponent[physics.Walker](y.World()).Set(e, physics.Walker{})
+				ecs.NewComponent[components.Rider](y.World()).Set(e, components.Rider{})
 				y.Player(y.ann).Control(e)
 				y.Run(2 * time.Second)
 				before = y.ann.Stats().Rollbacks
@@ -119,7 +120,9 @@ func TestAWalkerStandsOnABodyJumpsAndStepsOff(t *testing.T) {
 				assert.Greater(t, y.feet().Y, float32(1.8))
 				y.Run(time.Second)
 				assert.InDelta(t, 1, y.feet().Y, 0.005)
+				riders := ecs.NewComponent[components.Rider](y.World())
 				y.play(components.Input{Forward: 100}, time.Second)
+				assert.Zero(t, riders.Get(y.ann.Controlled()).Platform)
 				assert.InDelta(t, 0, y.feet().Y, 0.003)
 			})
 		})
@@ -143,6 +146,7 @@ func TestAWalkerRidesABodyThatRisesAndTurns(t *testing.T) {
 			require.Less(t, footing(y.ann.World()).Distance(stood), float32(0.05))
 		})
 		y.Run(10 * time.Second)
+		assert.Equal(t, deck, ecs.NewComponent[components.Rider](y.World()).Get(y.ann.Controlled()).Platform)
 	})
 }
 

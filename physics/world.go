@@ -77,8 +77,14 @@ func Add(g *netsys.Game, settings Settings) *World {
 	netsys.Replicate[Walker](g)
 	w := &World{game: (*game.Game)(g), settings: settings, members: netsys.NewPredictedView[member](g), floors: floors{bodies: ecs.NewView[Rigid](g.World())}}
 	w.island.world, w.island.solver.Up, w.floors.Level = w, float32(cmp.Compare(settings.Gravity, 0)), w.game.Level()
+	w.game.Rules().Rollback.Solved = w.solves
 	g.AddPredictedSystem(netsys.Collision, "physics", w.run)
 	return w
+}
+
+func (w *World) solves(e ecs.Entity) bool {
+	m, ok := w.members.Get(e)
+	return ok && (m.Walker != nil || m.Body != nil && m.Body.dynamic())
 }
 
 // run is the order of a tick of physics.
@@ -103,6 +109,9 @@ func (w *World) gather(dt float32) {
 	for e, m := range w.members.All() {
 		if m.Body == nil && m.Walker == nil {
 			continue
+		}
+		if m.Rider != nil {
+			w.dismount(m.Rider)
 		}
 		w.bodies = slices.Grow(w.bodies, 1)[:len(w.bodies)+1]
 		if err := w.bodies[len(w.bodies)-1].set(e, m, dt, w.settings.Gravity); err != nil {

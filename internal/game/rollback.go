@@ -21,6 +21,8 @@ type Rollback struct {
 	kinds []kind
 	// Views is what the predicted systems may change.
 	Views Views
+	// Solved, if set, reports whether a solver moves an entity. What rounding takes from its motion is then noise, and no mistake.
+	Solved func(ecs.Entity) bool
 
 	// Input is the component in which a player's inputs travel to the others, and InputIndex its place in the schema.
 	Input      *schema.SharedInput

@@ -78,18 +78,12 @@ func (c *precisionCheck) follow(at place, component *schema.Type, earlier map[pl
 		c.streaks[at] = s
 		return nil
 	}
-	if at.field.Role != "" && c.rests(ecs.Entity(at.entity)) || !c.adds(at, value, change) {
+	if solved := c.game.Rules().Rollback.Solved; at.field.Role != "" && solved != nil && solved(ecs.Entity(at.entity)) || !c.adds(at, value, change) {
 		return nil
 	}
 	return fmt.Errorf("%s.%s of entity %v has been stuck at %.4g for %d ticks: predicted code changes it by %.2g in each, and rounding it to its "+
 		`step of %.2g takes that back; give it a finer net:"step=…", or have the code set it to rest once it is this slow`,
 		component.Name, at.field.Name, ecs.Entity(at.entity), rounded, s.ticks, change, step)
-}
-
-// rests reports whether an entity has a velocity, and that is as good as none. What still nudges it is then a solver's noise.
-func (c *precisionCheck) rests(e ecs.Entity) bool {
-	t, _, _ := c.game.Space().Locate(e)
-	return t.Velocity != nil && float64(c.game.Space().Velocity(e).Length()) <= streakSteps*t.Layout.Velocity.Step
 }
 
 // adds tells code that adds to a value from code that sets it to a constant between two steps, which is harmless. It runs

@@ -103,11 +103,6 @@ func (c *Contact) begin(a, b *Body, h float32) {
 	}
 }
 
-func (c *Contact) warmStart(a, b *Body) {
-	c.normal.apply(a, b, c.normal.impulse)
-	c.rub(a, b, c.tangents[0].impulse, c.tangents[1].impulse)
-}
-
 // rub applies an impulse along each tangent.
 func (c *Contact) rub(a, b *Body, x, y float32) {
 	u, v := &c.tangents[0], &c.tangents[1]

@@ -6,6 +6,8 @@ package solver
 
 import "github.com/retick/retick/geom"
 
+type motion struct{ velocity, spin geom.Vec3 }
+
 // A Body is what the solver knows of one. With no inverse mass or inertia, nothing changes its velocity.
 type Body struct {
 	Velocity, Spin geom.Vec3
@@ -34,10 +36,11 @@ type Solver struct {
 	// Up is 1 if gravity pulls down, -1 if it pulls up, and otherwise 0.
 	Up float32
 
-	struck   []*Contact
-	supports []support
-	loaded   []Body
-	oneSided []Contact
+	// held is parallel to Bodies. Between substeps it has the change of velocity and spin from all the contacts' impulses, so
+	// that a warm start costs one sum for each body. Within a substep it has the motion that those then add to.
+	held            []motion
+	struck, rolling []*Contact
+	loads           loads
 }
 
 // bouncePasses shares a bounce out among the corners of a face.
@@ -62,11 +65,6 @@ func (s *Solver) Run(dt float32, substeps int) {
 			c.begin(&s.Bodies[c.a], &s.Bodies[c.b], h)
 		}
 		s.accelerate(h)
-		for i := range s.Contacts {
-			if c := &s.Contacts[i]; c.normal.impulse > 0 {
-				c.warmStart(&s.Bodies[c.a], &s.Bodies[c.b])
-			}
-		}
 		s.pass()
 		for i := range s.Bodies {
 			b := &s.Bodies[i]
@@ -74,14 +72,19 @@ func (s *Solver) Run(dt float32, substeps int) {
 		}
 		s.relax()
 		s.bounce()
+		s.hold()
 	}
 }
 
+// accelerate applies the forces, and the impulses that the contacts ended the last substep with.
 func (s *Solver) accelerate(h float32) {
 	for i := range s.Bodies {
-		b := &s.Bodies[i]
-		b.Velocity = b.Velocity.AddScaled(b.Acceleration, h).Scale(1 / (1 + geom.Mul(h, b.Drag)))
-		b.Spin = b.Spin.AddScaled(b.SpinUp, h).Scale(1 / (1 + geom.Mul(h, b.SpinDrag)))
+		b, held := &s.Bodies[i], &s.held[i]
+		free := motion{
+			b.Velocity.AddScaled(b.Acceleration, h).Scale(1 / (1 + geom.Mul(h, b.Drag))),
+			b.Spin.AddScaled(b.SpinUp, h).Scale(1 / (1 + geom.Mul(h, b.SpinDrag))),
+		}
+		b.Velocity, b.Spin, *held = free.velocity.Add(held.velocity), free.spin.Add(held.spin), free
 	}
 }
 
@@ -94,18 +97,17 @@ func (s *Solver) pass() {
 
 // relax follows the move. It stops what has just closed its gap, and notes the impacts.
 func (s *Solver) relax() {
-	s.struck = s.struck[:0]
+	s.struck, s.rolling = s.struck[:0], s.rolling[:0]
 	for i := len(s.Contacts) - 1; i >= 0; i-- {
 		c := &s.Contacts[i]
 		if c.normal.impulse == 0 {
 			continue
 		}
-		a, b := &s.Bodies[c.a], &s.Bodies[c.b]
 		if c.allowed != 0 || c.closing > bounceSpeed {
-			c.solve(a, b, 0)
+			c.solve(&s.Bodies[c.a], &s.Bodies[c.b], 0)
 		}
 		if c.Rolling > 0 {
-			c.resistRolling(a, b)
+			s.rolling = append(s.rolling, c)
 		}
 		if c.Impulse += c.normal.impulse; c.closing > c.Speed {
 			c.Speed = c.closing
@@ -116,7 +118,7 @@ func (s *Solver) relax() {
 	}
 }
 
-// bounce parts what has struck in this substep. The impulses of an impact are no start for the next.
+// bounce parts what has struck in this substep.
 func (s *Solver) bounce() {
 	for range bouncePasses {
 		for _, c := range s.struck {
@@ -126,7 +128,28 @@ func (s *Solver) bounce() {
 			c.Impulse += c.normal.impulse - before
 		}
 	}
+}
+
+// hold ends a substep. Neither an impact nor rolling resistance is a start for the next.
+func (s *Solver) hold() {
+	for i := range s.Bodies {
+		b, held := &s.Bodies[i], &s.held[i]
+		held.velocity, held.spin = b.Velocity.Sub(held.velocity), b.Spin.Sub(held.spin)
+	}
+	for _, c := range s.rolling {
+		c.resistRolling(&s.Bodies[c.a], &s.Bodies[c.b])
+	}
 	for _, c := range s.struck {
+		s.addHeld(c, -1)
 		c.normal.impulse, c.tangents[0].impulse, c.tangents[1].impulse = 0, 0, 0
 	}
+}
+
+// addHeld adds a contact's impulses to its bodies' warm start, or with -1 takes them out.
+func (s *Solver) addHeld(c *Contact, sign float32) {
+	a, b, n, u, v := &s.held[c.a], &s.held[c.b], &c.normal, &c.tangents[0], &c.tangents[1]
+	x, y, z := geom.Mul(sign, n.impulse), geom.Mul(sign, u.impulse), geom.Mul(sign, v.impulse)
+	impulse := n.direction.Scale(x).AddScaled(u.direction, y).AddScaled(v.direction, z)
+	a.velocity, a.spin = a.velocity.AddScaled(impulse, s.Bodies[c.a].InverseMass), a.spin.AddScaled(n.turnA, x).AddScaled(u.turnA, y).AddScaled(v.turnA, z)
+	b.velocity, b.spin = b.velocity.AddScaled(impulse, -s.Bodies[c.b].InverseMass), b.spin.AddScaled(n.turnB, -x).AddScaled(u.turnB, -y).AddScaled(v.turnB, -z)
 }
