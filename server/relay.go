@@ -49,7 +49,7 @@ func (l *relayLoop) newMirror(source relay.Source) (*session.Mirror, error) {
 	config := l.config.session()
 	config.Terms, config.Start = welcome.Terms, welcome.Tick
 	mirror, err := session.NewMirror(config, l.sockets.gate)
-	if err == nil && mirror.Game().Schema().Hash() != welcome.SchemaHash {
+	if err == nil && mirror.Game().Rules().WireHash() != welcome.SchemaHash {
 		return nil, link.Refusal{Reason: link.Outdated, Detail: "the session's host runs another build of the game than this server"}
 	}
 	return mirror, err

@@ -1,6 +1,8 @@
 package arena
 
 import (
+	"fmt"
+
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/netsys"
@@ -66,6 +68,13 @@ func Setup(g *netsys.Game) {
 	}
 	g.SetLevel(a.layout.level)
 	g.SetRelevance(netsys.Relevance{Radius: 50, Far: 150, FieldOfView: 90})
+	switch detail := g.Param("detail"); detail {
+	case "", "distance":
+		g.SetDetail(netsys.Detail{})
+	case "full":
+	default:
+		g.Fail(fmt.Errorf("the parameter detail is %q; give distance or full", detail))
+	}
 	a.declareHitboxes()
 	a.declareWeapons()
 	netsys.Predict(g, a.step)

@@ -21,6 +21,8 @@ type Config struct {
 	Start history.Tick
 	// Client marks a world that mirrors a server's and runs only predicted steps.
 	Client bool
+	// FullDetail overrules SetDetail, to simulate a recording from before the game had called it.
+	FullDetail bool
 	// Cores is the most that a tick spreads over. It changes nothing of the result.
 	Cores int
 }
@@ -60,6 +62,8 @@ type Replicated struct {
 type Relevance interface {
 	// Saw reports whether a player was being sent the shootable entity at an index in a recent tick.
 	Saw(p *Player, index uint32, tick history.Tick) bool
+	// Witness knows at which precision that was.
+	Witness(p *Player) rewind.Witness
 	// AppendWitnesses appends the players who see an entity, in order of joining, and returns the entity's
 	// layout. That is nil if the entity is not replicated.
 	AppendWitnesses(list []wire.PlayerID, e ecs.Entity) ([]wire.PlayerID, *schema.Layout)

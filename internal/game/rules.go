@@ -43,6 +43,7 @@ type Rules struct {
 
 	Shapes       rewind.Shapes
 	Distances    Distances
+	Detail       Detail
 	Visible      func(*Player, ecs.Entity) bool
 	SnapDistance float32
 	fixedLevel   geom.Level
@@ -248,6 +249,7 @@ func (r *Rules) seal(config Config) {
 	r.Attachment, r.Rider = r.find(reflect.TypeFor[components.Attachment]()), r.find(reflect.TypeFor[components.Rider]())
 	r.markPredicted()
 	r.sealRollback(config.Rate)
+	r.sealDetail(config)
 	r.planExact()
 	must(0, r.Schema.Seal())
 	r.solidID = r.world.Register(reflect.TypeFor[components.Solid]())

@@ -37,6 +37,8 @@ type Header struct {
 	Previous string `json:"previous,omitempty"`
 	// Props is how many a benchmark added to the game.
 	Props int `json:"props,omitempty"`
+	// Coarse is set if far entities were sent, and so shot at, at a lower precision.
+	Coarse bool `json:"coarse,omitempty"`
 
 	Schema *schema.Schema `json:"schema"`
 	// Hitboxes and Cover are what it takes to draw a shot. The first set of hitboxes is number one.
@@ -58,7 +60,7 @@ func HeaderOf(name, version string, g *game.Game) Header {
 	c, scenery := g.Config(), g.Scenery()
 	h := Header{
 		FormatVersion: formatFor(g.Rules()), Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
-		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(),
+		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(), Coarse: g.Rules().Detail.Step != 0,
 	}
 	for _, set := range scenery.Shapes.Sets[min(1, len(scenery.Shapes.Sets)):] {
 		parts := []part{}
@@ -98,7 +100,7 @@ func (h *Header) Rate() history.Rate { return history.Rate{Hz: h.TickRate, Every
 func (h *Header) Config() game.Config {
 	return game.Config{
 		Terms:  wire.Terms{Rate: h.Rate(), MaxPlayers: h.MaxPlayers, Seed: h.Seed, Params: h.Params},
-		Secret: h.Secret, Start: h.Start,
+		Secret: h.Secret, Start: h.Start, FullDetail: !h.Coarse,
 	}
 }
 

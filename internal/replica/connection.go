@@ -196,7 +196,7 @@ func (c *connection) readWelcome(payload []byte) (wire.Welcome, error) {
 
 // join prepares for the packets of a session.
 func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
-	if hash := g.Schema().Hash(); hash != welcome.SchemaHash {
+	if hash := g.Rules().WireHash(); hash != welcome.SchemaHash {
 		return link.Refusal{Reason: link.Outdated, Detail: fmt.Sprintf("this client's schema is %016x and the server's is %016x, "+
 			"so they declare different components, inputs, events or commands; build both from the same code", hash, welcome.SchemaHash)}
 	}

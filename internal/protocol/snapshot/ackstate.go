@@ -27,17 +27,27 @@ type AckState struct {
 
 // An ackBlock is what a client has of 64 indexes, a bit for each.
 type ackBlock struct {
-	held   uint64 // sent since they last became relevant
-	known  uint64 // and acknowledged
-	atBase uint64 // and with a state at base that the client has
-	stale  uint64 // what the client must drop, until it acknowledges that
+	held      uint64 // sent since they last became relevant
+	known     uint64 // and acknowledged
+	atBase    uint64 // and with a state at base that the client has
+	stale     uint64 // what the client must drop, until it acknowledges that
+	replacing uint64 // sent in the place of a stale one, which it may still have
+	coarse    uint64 // what it is now sent at the lower precision
+	unsure    uint64 // what has changed its precision, until it acknowledges a record with the new one
 }
 
-type ackStatus struct{ known, atBase bool }
+type ackStatus struct {
+	known, atBase, unsure bool
+	detail                detail
+}
 
 func (a *AckState) has(index uint32) ackStatus {
 	h := &a.blocks[index>>6]
-	return ackStatus{h.known>>(index&63)&1 != 0, h.atBase>>(index&63)&1 != 0}
+	place := index & 63
+	return ackStatus{
+		h.known>>place&1 != 0, h.atBase>>place&1 != 0, h.unsure>>place&1 != 0,
+		detail(h.coarse>>place&1) + refined*detail(h.unsure&^h.coarse>>place&1),
+	}
 }
 
 // earlyWords is how much of a set is asked for some clients ahead. Any more would be gone again before its turn.
@@ -150,14 +160,17 @@ func (a *AckState) findDue(e *Encoder, due, relevant, changes bitset.Set) {
 	for w := range due {
 		h := &blocks[w]
 		gone := h.held & (ended[w] | ^relevant[w])
-		*h = ackBlock{h.held &^ gone, h.known &^ gone, h.atBase &^ gone, h.stale | gone}
+		h.held, h.known, h.atBase, h.stale = h.held&^gone, h.known&^gone, h.atBase&^gone, h.stale|gone
 		due[w], withdrawn[w], anyGone = relevant[w]&(changes[w]|^h.atBase), gone, anyGone|gone
 	}
-	if anyGone == 0 {
-		return
+	if anyGone != 0 {
+		a.voidNotes(withdrawn, ^noteIndex)
 	}
+}
+
+// voidNotes takes some flags out of the notes about a set of indexes.
+func (a *AckState) voidNotes(indexes bitset.Set, flags note) {
 	for i, n := range a.notes {
-		gone := note(withdrawn[n&noteIndex>>6] >> (n & 63) & 1)
-		a.notes[i] = n &^ (-gone << arrivalFlag)
+		a.notes[i] = n &^ (-note(indexes[n&noteIndex>>6]>>(n&63)&1) & flags)
 	}
 }

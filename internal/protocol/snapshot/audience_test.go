@@ -161,7 +161,7 @@ func TestCodeTablesSayNothingOfSecretWords(t *testing.T) {
 		w.set(1, goal, 41*tick)
 		roundTripAll(owner, mate, stranger)
 	}
-	frequent := stranger.decoder.deltaTable.frequent
+	frequent := stranger.decoder.inUse[fineTable].frequent
 	assert.NotEmpty(t, frequent)
 	for _, word := range frequent {
 		assert.NotContains(t, []int{coins, goal}, word.global, "with a drift of %d", word.drift)

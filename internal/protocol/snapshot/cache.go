@@ -7,14 +7,13 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// An encodingCache holds this tick's deltas against one baseline, or its full states, for one audience.
+// An encodingCache holds this tick's records in one regular coding.
 type encodingCache struct {
-	age      history.Tick // zero for full states
-	audience schema.Audience
-	coded    bitset.Set
-	entries  []entry // by index; valid for those that are coded
+	coding
+	coded   bitset.Set
+	entries []entry // by index; valid for those that are coded
 
-	// stale is what the audience has seen change since the baseline, and secrets what only others have.
+	// stale is what the audience has seen change since the baseline, and secrets what only others have. A coarse cache has neither.
 	stale   bitset.Set
 	secrets []secret
 }
@@ -56,9 +55,9 @@ func (p recordHandle) size() int              { return int(p >> 28 & (1<<13 - 1)
 func (p recordHandle) start() int             { return int(p & (1<<28 - 1)) }
 func (p recordHandle) as(k kind) recordHandle { return p&^(7<<41) | recordHandle(k)<<41 }
 
-func (e *Encoder) cache(age history.Tick, audience schema.Audience) *encodingCache {
+func (e *Encoder) cache(c coding) *encodingCache {
 	for _, p := range e.caches[:e.open] {
-		if p.age == age && p.audience == audience {
+		if p.coding == c {
 			return p
 		}
 	}
@@ -67,16 +66,19 @@ func (e *Encoder) cache(age history.Tick, audience schema.Audience) *encodingCac
 	}
 	p, h := e.caches[e.open], e.history
 	e.open++
-	p.age, p.audience, p.secrets = age, audience, p.secrets[:0]
+	p.coding, p.secrets = c, p.secrets[:0]
 	p.coded.Reset(e.words())
 	if missing := h.Len() - len(p.entries); missing > 0 {
 		p.entries = append(p.entries, make([]entry, missing)...)
 	}
-	p.stale.Reset(e.words())
-	for seen := range audience + 1 {
-		h.AddChangedFor(seen, p.stale, h.Now()-age, h.Now())
+	if c.detail != fine {
+		return p
 	}
-	if audience == schema.Everyone {
+	p.stale.Reset(e.words())
+	for seen := range c.audience + 1 {
+		h.AddChangedFor(seen, p.stale, h.Now()-history.Tick(c.age), h.Now())
+	}
+	if c.audience == schema.Everyone {
 		e.findSecrets(p, schema.Team)
 		e.findSecrets(p, schema.Owner)
 	}
@@ -86,7 +88,7 @@ func (e *Encoder) cache(age history.Tick, audience schema.Audience) *encodingCac
 func (e *Encoder) findSecrets(p *encodingCache, audience schema.Audience) {
 	h, found := e.history, &e.scratch
 	found.Reset(e.words())
-	h.AddChangedFor(audience, *found, h.Now()-p.age, h.Now())
+	h.AddChangedFor(audience, *found, h.Now()-history.Tick(p.age), h.Now())
 	found.Subtract(p.stale)
 	for index := range found.All() {
 		words := h.Track(index).Newest().Words()
@@ -102,10 +104,10 @@ func (e *Encoder) findSecrets(p *encodingCache, audience schema.Audience) {
 func (e *Encoder) cached(p *encodingCache, index uint32) *entry {
 	switch {
 	case p.coded.Has(index):
-	case p.age == 0 && p.audience == schema.Everyone:
+	case p.coding == coding{}:
 		p.entries[index] = e.publicFullState(index)
 	default:
-		p.entries[index] = e.code(index, p.age, p.age, p.audience)
+		p.entries[index] = e.code(index, p.coding)
 	}
 	p.coded.Add(index)
 	return &p.entries[index]

@@ -30,8 +30,9 @@ const (
 	frequentOrder = 2
 	ageClasses    = 20
 	// fullClass is the table for full states. It makes no use of contexts, and so stays under 100 bytes.
-	fullClass    = ageClasses
-	tableClasses = ageClasses + 1
+	fullClass = ageClasses
+	// The classes after it are for coarse deltas.
+	tableClasses = 2*ageClasses + 1
 )
 
 // ageClass gives ages 1, 2 and 3 a class each, and then two classes to each doubling. Zero is no age.
@@ -44,6 +45,32 @@ func ageClass(age history.Tick) int {
 	}
 	length := bits.Len64(uint64(age))
 	return min(2*length-3+int(age>>uint(length-2)&1), ageClasses-1)
+}
+
+func tableClass(age history.Tick, isCoarse bool) int {
+	if isCoarse && age > 0 {
+		return fullClass + 1 + ageClass(age)
+	}
+	return ageClass(age)
+}
+
+// The tables of a packet, in order.
+const (
+	fineTable = iota
+	coarseTable
+	fullTable
+)
+
+// tableClassesOf has -1 for a table that a packet has no use for.
+func tableClassesOf(age history.Tick, detailed bool) [3]int {
+	classes := [...]int{fineTable: -1, coarseTable: -1, fullTable: fullClass}
+	if age > 0 {
+		classes[fineTable] = tableClass(age, false)
+	}
+	if age > 0 && detailed {
+		classes[coarseTable] = tableClass(age, true)
+	}
+	return classes
 }
 
 // adopt replaces the table's contents.

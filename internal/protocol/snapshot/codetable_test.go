@@ -76,8 +76,8 @@ func TestCodeTablesChangeWhilePacketsAreLost(t *testing.T) {
 	}
 	v.roundTrip()
 	v.requireCurrent()
-	assert.Greater(t, v.encoder.table(4).version, uint32(3))
-	assert.Greater(t, v.encoder.table(6).version, uint32(3))
+	assert.Greater(t, v.encoder.tables[ageClass(4)].version, uint32(3))
+	assert.Greater(t, v.encoder.tables[ageClass(6)].version, uint32(3))
 }
 
 func TestCodeTableRepeatsUntilAcked(t *testing.T) {
@@ -130,8 +130,8 @@ func TestNoDriftIsLearnedFromChangesThatDisagree(t *testing.T) {
 		move(200)
 		v.roundTrip()
 	}
-	require.NotEmpty(t, v.encoder.table(1).frequent)
-	for _, word := range v.encoder.table(1).frequent {
+	require.NotEmpty(t, v.encoder.tables[ageClass(1)].frequent)
+	for _, word := range v.encoder.tables[ageClass(1)].frequent {
 		if word.global >= velX && word.global <= velZ {
 			assert.Zero(t, word.drift)
 		}

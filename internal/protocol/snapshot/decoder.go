@@ -35,13 +35,13 @@ type Decoder struct {
 
 	// The snapshot that was read and is not yet committed.
 	tick, age history.Tick
-	// deltaTable and fullTable are the ones that it uses.
-	deltaTable, fullTable *codeTable
-	frequent              []frequentField
-	updates               []Update
-	words                 []int32
-	residuals             []int32
-	zeros                 []int32
+	// inUse is its tables, in the order of tableClassesOf.
+	inUse              [3]*codeTable
+	frequent           []frequentField
+	updates            []Update
+	words              []int32
+	residuals          []int32
+	zeros, roundedBase []int32
 }
 
 type datedTable struct {
@@ -64,9 +64,14 @@ type Update struct {
 func NewDecoder(s *schema.Schema, rate history.Rate) *Decoder {
 	return &Decoder{
 		schema: s, rate: rate, models: models{rate: rate}, allowance: math.MaxInt,
-		residuals: make([]int32, s.Words()), zeros: make([]int32, s.Words()),
+		residuals: make([]int32, s.Words()), zeros: make([]int32, s.Words()), roundedBase: make([]int32, s.Words()),
 	}
 }
+
+// SetCoarseStep gives it the encoder's, before anything is read.
+func (d *Decoder) SetCoarseStep(step float32) { d.models.coarseStep = step }
+
+func (d *Decoder) detailed() bool { return d.models.coarseStep != 0 }
 
 // Limit bounds the words of all the entities that are read from now on, after which everything is malformed.
 // A packet's own size does that for a client, but a relayed message can be far larger.
@@ -84,10 +89,11 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 	if !r.Bool() {
 		coverage = Coverage(r.Read(1))
 	}
-	if age > 0 {
-		d.deltaTable = d.readTable(r, ageClass(age))
+	for i, class := range tableClassesOf(age, d.detailed()) {
+		if class >= 0 {
+			d.inUse[i] = d.readTable(r, class)
+		}
 	}
-	d.fullTable = d.readTable(r, fullClass)
 	for _, special := range []bool{true, false} {
 		if err := d.readList(r, special); err != nil {
 			return 0, err
@@ -95,7 +101,7 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 	}
 	var sum uint32
 	for _, u := range d.updates {
-		if u.kind != removed {
+		if u.kind != removed && u.kind != provisional {
 			sum += hash(u.Index, u.generation, u.layout, d.words[u.start:])
 		}
 	}
@@ -172,10 +178,8 @@ func (d *Decoder) readRecord(r *bitio.Reader, u *Update) error {
 	case removed:
 		u.withheld = r.Bool()
 		return nil
-	case older:
-		return d.readDelta(r, u, d.age+history.Tick(r.Count(ageOrder)))
-	case changed:
-		return d.readDelta(r, u, d.age)
+	case older, changed:
+		return d.readDelta(r, u)
 	default:
 		generation, mask := readIdentity(r, d.schema)
 		layout, ok := d.schema.LayoutOf(mask)
@@ -184,7 +188,7 @@ func (d *Decoder) readRecord(r *bitio.Reader, u *Update) error {
 		}
 		u.generation, u.layout = generation, layout
 		if r.Bool() {
-			d.addDelta(r, d.fullTable, layout, d.zeros, 0)
+			d.addDelta(r, d.inUse[fullTable], layout, d.zeros, coding{})
 		} else {
 			schema.ReadFull(r, layout.Words, d.stage(layout))
 		}
@@ -192,29 +196,50 @@ func (d *Decoder) readRecord(r *bitio.Reader, u *Update) error {
 	}
 }
 
-func (d *Decoder) readDelta(r *bitio.Reader, u *Update, age history.Tick) error {
-	if d.age == 0 || age > d.rate.Baselines() {
+func (d *Decoder) readDelta(r *bitio.Reader, u *Update) error {
+	c, size := readHead(r, u.kind, d.age)
+	if d.age == 0 || history.Tick(c.age) > d.rate.Baselines() {
 		return ErrMalformed
 	}
-	u.base = d.tick - age
+	u.kind, u.base = c.kind(), d.tick-history.Tick(c.age)
 	var base history.State
 	if int(u.Index) < len(d.Tracks) {
 		base = d.Tracks[u.Index].At(u.base)
 	}
-	if !base.Exists() {
+	switch {
+	case c.provisional && (!base.Exists() || base.Tick() != u.base):
+		// Its full state was lost. Whatever is still held at the index is gone.
+		r.Skip(uint(size))
+		u.kind, u.withheld = removed, true
+		return nil
+	case !base.Exists():
 		return ErrBaseline
 	}
+	end := r.Left() - size
+	if d.detailed() {
+		c.detail = readDetail(r)
+	}
 	u.generation, u.layout = base.Generation(), d.schema.Layout(base.LayoutID())
-	d.addDelta(r, d.deltaTable, u.layout, base.Words(), age)
+	if d.addDelta(r, d.inUse[c.detail&coarse], u.layout, base.Words(), c); c.provisional && r.Left() != end {
+		return ErrMalformed
+	}
 	return nil
 }
 
-func (d *Decoder) addDelta(r *bitio.Reader, table *codeTable, l *schema.Layout, base []int32, age history.Tick) {
-	m, residuals := d.models.of(l), d.residuals[:len(l.Words)]
+func (d *Decoder) addDelta(r *bitio.Reader, table *codeTable, l *schema.Layout, base []int32, c coding) {
+	m, residuals, words, age := d.models.of(l), d.residuals[:len(l.Words)], d.stage(l), history.Tick(c.age)
+	if c.detail != fine {
+		base = m.rounded(d.roundedBase, base)
+	}
 	plan := table.plan(m)
 	readDelta(r, plan, base, residuals)
-	plan.drift(residuals, base, age)
-	m.add(d.stage(l), base, residuals, age)
+	if plan.drift(residuals, base, age); c.detail != coarse {
+		m.add(words, base, residuals, age)
+		return
+	}
+	m.expand(residuals)
+	m.add(words, base, residuals, age)
+	m.coarsening.Round(words)
 }
 
 func (d *Decoder) stage(l *schema.Layout) []int32 {
@@ -226,10 +251,11 @@ func (d *Decoder) stage(l *schema.Layout) []int32 {
 // Commit adds the snapshot that Read accepted to the tracks, and returns its records, which last
 // until the next Read. States that are in force from keep onward stay, as far as the window allows.
 func (d *Decoder) Commit(keep history.Tick) []Update {
-	if d.age > 0 {
-		d.commitTable(d.deltaTable, ageClass(d.age))
+	for i, class := range tableClassesOf(d.age, d.detailed()) {
+		if class >= 0 {
+			d.commitTable(d.inUse[i], class)
+		}
 	}
-	d.commitTable(d.fullTable, fullClass)
 	if d.allowance != math.MaxInt {
 		d.allowance -= len(d.words)
 	}

@@ -5,9 +5,11 @@
 //	  first          1     if not complete: nothing shootable is left out
 //	has code table   1     if the packet has a baseline
 //	  code table           the codes that deltas of this age use from now on
+//	has code table   1     if it also is of a game with detail by distance
+//	  code table           the same for coarse deltas
 //	has code table   1
 //	  code table           the codes that full states use from now on
-//	special          list  of: kind (2), then a removal, a full state, or a delta against an older baseline
+//	special          list  of: kind (2), then a removal, a full state, or a delta against an older or a provisional base
 //	changed          list  of: a delta against the packet's baseline
 //	checksum         16    of the entities above, as the client should now hold them
 //
@@ -25,7 +27,8 @@
 //
 //	What the client has, and what is due   ackstate.go, sentpacket.go
 //	Putting a packet together              packet.go, list.go; priority.go when not all fits
-//	Coding each record once                encoder.go, cache.go, resting.go
+//	Spending less on an entity             provisional.go, detail.go
+//	Coding each record once                encoder.go, coding.go, cache.go, resting.go
 //	A record's bits                        record.go, codetable.go, code.go
 //	Predicting a field                     model.go, drift.go
 //	Fitting the code tables                tuner.go, fit.go

@@ -20,23 +20,26 @@ type Encoder struct {
 	tuners [tableClasses]tuner
 	forks  []*Encoder
 
-	records bitio.Writer // this tick's, each starting on a byte
-	caches  []*encodingCache
-	open    int // caches in use in this tick
-	resting restingCache
-	ended   endings
-	classes classes
-	packet  packet
+	records        bitio.Writer // this tick's, each starting on a byte
+	caches         []*encodingCache
+	open           int // caches in use in this tick
+	resting        restingCache
+	memo           memo
+	ended, waiting setAfter
+	classes        classes
+	packet         packet
 
-	residuals, zeros []int32
-	scratch          bitset.Set
+	// These are room for the words of an entity, and for a delta whose size must come before it.
+	residuals, zeros, roundedBase, roundedNow []int32
+	delta                                     bitio.Writer
+	scratch                                   bitset.Set
 	// spare holds sets for the deferred entities of incomplete packets.
 	spare       []bitset.Set
 	spareBehind [][behindSize]behind
 }
 
-// endings is the indexes whose entity ended after a tick. Nearly every client asks about the same one.
-type endings struct {
+// A setAfter is a set of indexes that depends on the tick of a client's last packet. Nearly every client asks about the same one.
+type setAfter struct {
 	set   bitset.Set
 	after history.Tick
 	valid bool
@@ -46,14 +49,21 @@ type endings struct {
 func NewEncoder(h *history.History) *Encoder {
 	words := h.Schema.Words()
 	e := &Encoder{history: h, models: models{rate: h.Rate}, residuals: make([]int32, words), zeros: make([]int32, words)}
+	e.roundedBase, e.roundedNow = make([]int32, words), make([]int32, words)
 	e.records.Write(1<<8, 16) // the records of removals: see Encoder.removal
 	return e
 }
+
+// SetCoarseStep gives the step, in metres, of the positions in an Interest's Coarse. It must come first, and the decoders need it too.
+func (e *Encoder) SetCoarseStep(step float32) { e.models.coarseStep = step }
+
+func (e *Encoder) detailed() bool { return e.models.coarseStep != 0 }
 
 // Fork returns an encoder for another goroutine to use alongside this one, from its next Begin. A client gets
 // the same bytes from either, and may change between them from tick to tick.
 func (e *Encoder) Fork() *Encoder {
 	fork := NewEncoder(e.history)
+	fork.SetCoarseStep(e.models.coarseStep)
 	e.forks = append(e.forks, fork)
 	return fork
 }
@@ -65,7 +75,7 @@ func (e *Encoder) Now() history.Tick { return e.history.Now() }
 func (e *Encoder) Begin() {
 	for _, fork := range e.forks {
 		for _, p := range fork.caches[:fork.open] {
-			own := e.cache(p.age, p.audience)
+			own := e.cache(p.coding)
 			own.coded.Grow(len(p.coded))
 			own.coded.Union(p.coded)
 		}
@@ -93,7 +103,7 @@ func (e *Encoder) shareSpares() {
 
 func (e *Encoder) restart(root *Encoder) {
 	e.Priorities, e.tick = root.Priorities, e.history.Now()
-	e.open, e.ended.valid, e.classes.valid = 0, false, false
+	e.open, e.ended.valid, e.waiting.valid, e.classes.valid = 0, false, false, false
 	e.records.Keep(removalBytes)
 	for class := range e.tables {
 		if t, b := &root.tuners[class], &e.tables[class]; b.version != t.version {
@@ -109,9 +119,6 @@ type versionedTable struct {
 	version uint32 // zero is the empty table, which every client starts with
 }
 
-// table returns the one for deltas of an age, or with zero for full states.
-func (e *Encoder) table(age history.Tick) *versionedTable { return &e.tables[ageClass(age)] }
-
 func (e *Encoder) words() int { return len(e.history.Alive()) }
 
 func (e *Encoder) endedAfter(tick history.Tick) bitset.Set {
@@ -126,24 +133,30 @@ func (e *Encoder) endedAfter(tick history.Tick) bitset.Set {
 	return e.ended.set
 }
 
-// code writes an entity's record against its state of some ticks ago, with the table of the packet's
-// age. Where that state is no use as a baseline, or the age is zero, it writes the full state.
-func (e *Encoder) code(index uint32, age, packetAge history.Tick, audience schema.Audience) entry {
+// code writes an entity's record. Where the coding's base is no use, or it has none, that is the full state.
+func (e *Encoder) code(index uint32, c coding) entry {
 	h := e.history
 	track := h.Track(index)
 	state := track.Newest()
 	full := h.Schema.Layout(state.LayoutID())
-	layout, words := full.Visible[audience], state.Words()
+	layout, words := full.Visible[c.audience], state.Words()
+	m := e.models.of(layout)
+	if c.detail == coarse {
+		words = m.rounded(e.roundedNow, words)
+	}
 	out, private := entry{hash: hash(index, state.Generation(), layout, words)}, layout != full
-	if age > 0 {
-		if base := track.At(h.Now() - age); e.alike(base, state, audience) {
-			out.handle = e.codeDelta(index, layout, base, state, age, packetAge)
+	if c.age > 0 {
+		if base := track.At(h.Now() - history.Tick(c.age)); e.alike(base, state, c.audience) {
+			out.handle = e.codeDelta(index, m, base.Words(), words, c)
 			// The owner may have had a component at the baseline that is now gone.
-			private = private || audience != schema.Owner && base.LayoutID() != state.LayoutID()
+			private = private || c.audience != schema.Owner && base.LayoutID() != state.LayoutID()
 		}
 	}
 	if out.handle == 0 {
-		out.handle = e.codeFullState(index, state, layout)
+		out.handle = e.codeFullState(index, state.Generation(), m, words)
+	}
+	if out.handle.kind() == provisional {
+		out.hash = 0 // a client that skips it could not work that out
 	}
 	if private {
 		out.reader = readerOf(words[schema.OwnerWord], words[schema.TeamWord])
@@ -152,21 +165,20 @@ func (e *Encoder) code(index uint32, age, packetAge history.Tick, audience schem
 }
 
 // codeFullState falls back on plain values, whose size has a known bound.
-func (e *Encoder) codeFullState(index uint32, state history.State, layout *schema.Layout) recordHandle {
-	w, table := &e.records, e.table(0)
+func (e *Encoder) codeFullState(index, generation uint32, m *model, words []int32) recordHandle {
+	w, table := &e.records, &e.tables[fullClass]
 	start := w.Align()
-	writeIdentity(w, e.history.Schema, state.Generation(), layout.Mask)
+	writeIdentity(w, e.history.Schema, generation, m.layout.Mask)
 	identified := *w
 	if table.version != 0 {
-		m := e.models.of(layout)
-		m.subtract(e.residuals, e.zeros, state.Words(), 0)
+		m.subtract(e.residuals, e.zeros, words, 0)
 		w.Bool(true)
 		writeDelta(w, table.plan(m), e.zeros, e.residuals)
 	}
 	if table.version == 0 || w.Len()-8*start > MaxRecordBits {
 		w.Rewind(identified)
 		w.Bool(false)
-		schema.WriteFull(w, layout.Words, state.Words())
+		schema.WriteFull(w, m.layout.Words, words)
 	}
 	return makeHandle(index, refreshed, start, w.Len()-8*start)
 }
@@ -186,20 +198,37 @@ func (e *Encoder) alike(base, state history.State, audience schema.Audience) boo
 		old == layout && layout.Visible[schema.Everyone] == layout
 }
 
-// codeDelta returns zero if the delta comes out larger than a record may be.
-func (e *Encoder) codeDelta(index uint32, layout *schema.Layout, base, state history.State, age, packetAge history.Tick) recordHandle {
-	m, k := e.models.of(layout), changed
-	m.subtract(e.residuals, base.Words(), state.Words(), age)
-	start := e.records.Align()
-	if age != packetAge {
-		k = older
-		e.records.Count(uint32(age-packetAge), ageOrder)
+// subtract fills the residuals of words that already have a coding's precision, and returns the base that they are from.
+func (e *Encoder) subtract(m *model, base, words []int32, c coding) []int32 {
+	if c.detail != fine {
+		base = m.rounded(e.roundedBase, base)
 	}
-	plan := e.table(packetAge).plan(m)
-	plan.drift(e.residuals, base.Words(), -age)
-	writeDelta(&e.records, plan, base.Words(), e.residuals)
+	if m.subtract(e.residuals, base, words, history.Tick(c.age)); c.detail == coarse {
+		m.shrink(e.residuals)
+	}
+	return base
+}
+
+// codeDelta returns zero if the delta comes out larger than a record may be.
+func (e *Encoder) codeDelta(index uint32, m *model, base, words []int32, c coding) recordHandle {
+	base = e.subtract(m, base, words, c)
+	plan := e.tables[c.tableClass()].plan(m)
+	plan.drift(e.residuals, base, -history.Tick(c.age))
+	start, w := e.records.Align(), &e.records
+	if c.kind() != changed {
+		w = &e.delta
+		w.Reset()
+	}
+	if e.detailed() {
+		c.detail.write(w)
+	}
+	if writeDelta(w, plan, base, e.residuals); w != &e.records {
+		c.writeHead(&e.records, w.Len())
+		delta, _ := w.Open(64)
+		e.records.Copy(delta, w.Len())
+	}
 	if size := e.records.Len() - 8*start; size <= MaxRecordBits {
-		return makeHandle(index, k, start, size)
+		return makeHandle(index, c.kind(), start, size)
 	}
 	return 0
 }

@@ -12,8 +12,11 @@ import (
 )
 
 // midMatch returns packets that give a client entities, history and a table, and some that could come next.
-func midMatch(t require.TestingT) (past, next []datagram) {
+func midMatch(t require.TestingT, coarseStep float32) (past, next []datagram) {
 	v, move := crowd(t, 16)
+	v.encoder.SetCoarseStep(coarseStep)
+	v.decoder.SetCoarseStep(coarseStep)
+	v.interest.Coarse.Put(2, true)
 	for _, room := range []int{datagramBits, datagramBits, datagramBits, datagramBits, datagramBits, 500} {
 		v.room = room
 		move(20)
@@ -25,13 +28,21 @@ func midMatch(t require.TestingT) (past, next []datagram) {
 	move(20)
 	v.destroy(3)
 	v.spawn(20, unit|wallet)
-	next = []datagram{v.send(), v.send()}
+	v.spawn(21, body)
+	next = []datagram{v.send()}
+	v.wander(21, 20)
+	v.interest.Coarse.Put(2, false)
+	next = append(next, v.send())
 	v.acks.Resync()
 	return past, append(next, v.send())
 }
 
-func FuzzDecoder(f *testing.F) {
-	past, next := midMatch(f)
+func FuzzDecoder(f *testing.F) { fuzzDecoder(f, 0) }
+
+func FuzzDecoderWithDetail(f *testing.F) { fuzzDecoder(f, testStep) }
+
+func fuzzDecoder(f *testing.F, coarseStep float32) {
+	past, next := midMatch(f, coarseStep)
 	for _, d := range next {
 		f.Add(d.bytes, uint8(d.age))
 	}
@@ -39,6 +50,7 @@ func FuzzDecoder(f *testing.F) {
 	f.Fuzz(func(t *testing.T, packet []byte, age uint8) {
 		w.t = t
 		v := w.join(1, 0)
+		v.decoder.SetCoarseStep(coarseStep)
 		for _, d := range past {
 			v.receive(d)
 		}

@@ -36,7 +36,7 @@ func (e *Encoder) Itemize(into *Breakdown) (added, unread int) {
 
 // itemizeRecord moves the bits of each word from Identity to its component. The engine's own words have none.
 func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Breakdown) {
-	h, age := e.history, e.packet.age
+	h := e.history
 	track := h.Track(record.index())
 	layout := h.Schema.Layout(track.Newest().LayoutID()).Visible[e.audience(record.index())]
 	charge := func(word int32, bits int) {
@@ -47,13 +47,17 @@ func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Brea
 			}
 		}
 	}
-	table, base, residuals := e.table(0), e.zeros, e.residuals[:len(layout.Words)]
+	m := e.models.of(layout)
+	table, base, residuals := &e.tables[fullClass], e.zeros, e.residuals[:len(layout.Words)]
 	switch record.kind() {
-	case older:
-		age += history.Tick(r.Count(ageOrder))
-		fallthrough
-	case changed:
-		table, base = e.table(e.packet.age), track.At(h.Now()-age).Words()
+	case older, changed, provisional:
+		c, _ := readHead(r, record.kind(), e.packet.age)
+		if e.detailed() {
+			c.detail = readDetail(r)
+		}
+		if table, base = &e.tables[c.tableClass()], track.At(h.Now()-history.Tick(c.age)).Words(); c.detail != fine {
+			base = m.rounded(e.roundedBase, base)
+		}
 	default:
 		if readIdentity(r, h.Schema); !r.Bool() {
 			for word := range int32(len(layout.Words)) {
@@ -64,7 +68,7 @@ func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Brea
 			return
 		}
 	}
-	plan := table.plan(e.models.of(layout))
+	plan := table.plan(m)
 	readDelta(r, plan, base, residuals)
 	measureDelta(plan, base, residuals, charge)
 }

@@ -20,6 +20,8 @@ type model struct {
 	// and summed unit of velocity, in fixed point so that every platform rounds alike.
 	axes int
 	gain int64
+	// coarsening is empty in a game that sends all at full precision.
+	coarsening schema.Coarsening
 }
 
 type hintedWord struct {
@@ -127,7 +129,9 @@ func (m *model) add(now, base, residuals []int32, age history.Tick) {
 // models holds the model of each layout met so far.
 type models struct {
 	rate history.Rate
-	byID []*model
+	// coarseStep is that of far positions, or zero.
+	coarseStep float32
+	byID       []*model
 }
 
 func (ms *models) of(l *schema.Layout) *model {
@@ -136,6 +140,7 @@ func (ms *models) of(l *schema.Layout) *model {
 	}
 	if ms.byID[l.ID] == nil {
 		ms.byID[l.ID] = newModel(l, ms.rate)
+		ms.byID[l.ID].coarsening = l.AppendCoarsening(nil, ms.coarseStep)
 	}
 	return ms.byID[l.ID]
 }

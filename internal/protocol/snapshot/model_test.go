@@ -20,6 +20,8 @@ type trial struct {
 	down     []delayed[datagram]
 	up       []delayed[Ack]
 	expected map[history.Tick]picture
+	// provisional is what may be missing from each, if an earlier packet was lost.
+	provisional map[history.Tick][]uint32
 	// twin is told all that the ack state is, but on an encoder with no forks.
 	twin AckState
 	lone *Encoder
@@ -59,10 +61,17 @@ func (c *trial) exchange(now int, down, up weather) {
 	c.twin.Write(&alone, c.lone, c.interest, c.room)
 	require.Equal(c.t, alone.Bytes(), d.bytes, "forks change the bytes")
 	d.bytes, c.expected[d.tick] = slices.Clone(d.bytes), c.entitled()
+	c.provisional[d.tick] = slices.Collect(c.coder.packet.provisional.All())
 	c.down = deliver(post(c.down, d, now, down, c.rand), now, func(d datagram) {
 		late := d.tick <= c.ack.Tick
 		if c.receive(d); !late && c.coverage == Complete {
-			require.Equal(c.t, c.expected[d.tick], c.held())
+			held := c.held()
+			for _, index := range c.provisional[d.tick] {
+				if _, arrived := held[index]; !arrived {
+					delete(c.expected[d.tick], index)
+				}
+			}
+			require.Equal(c.t, c.expected[d.tick], held)
 		}
 		for _, u := range c.updates {
 			if u.kind == removed && c.rand.IntN(2) == 0 {
@@ -151,7 +160,7 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 		players, lone := rapid.SampledFrom(somePlayers).Draw(t, "players"), NewEncoder(w.history)
 		coders, falling := []*Encoder{w.encoder, w.encoder.Fork(), w.encoder.Fork()}, false
 		for i, player := range players {
-			clients = append(clients, &trial{viewer: w.join(player, someTeams[i]), lone: lone, expected: map[history.Tick]picture{}})
+			clients = append(clients, &trial{viewer: w.join(player, someTeams[i]), lone: lone, expected: map[history.Tick]picture{}, provisional: map[history.Tick][]uint32{}})
 		}
 		clients[0].interest.Omniscient = rapid.Bool().Draw(t, "omniscient")
 

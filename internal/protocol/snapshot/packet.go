@@ -15,8 +15,10 @@ import (
 type Interest struct {
 	// Relevant must be as long as the history's Alive, and a subset of it.
 	Relevant bitset.Set
-	// Near goes ahead of the rest of its priority.
+	// Near goes ahead of the rest of its priority, and is repeated from when it enters until it is acknowledged.
 	Near bitset.Set
+	// Coarse is sent at the lower precision, if the encoder has a coarse step.
+	Coarse bitset.Set
 	// Urgent, if set, is asked when not all fits. It lists the entities that go ahead of all others, in order.
 	Urgent func() []uint32
 	// Player and Team unlock the components that are not for everyone. Zero unlocks nothing. A team has 16 bits.
@@ -37,11 +39,15 @@ type packet struct {
 	acks     *AckState
 	interest Interest
 	// reader is the interest's, but with no zero, which every public entry would match.
-	reader     reader
-	age        history.Tick
-	deltas     *encodingCache // the same as fullStates in a full snapshot
-	fullStates *encodingCache
-	due        bitset.Set
+	reader   reader
+	age      history.Tick
+	detailed bool
+	// These are the fine and the coarse cache of each. In a full snapshot the deltas are the full states.
+	deltas, fullStates [2]*encodingCache
+	due, heldBack      bitset.Set
+	// broughtAgo has, for each of the provisional entities, the age of its full state.
+	provisional bitset.Set
+	broughtAgo  []uint16
 
 	special, changed list
 	bits             int // of the selected records
@@ -60,7 +66,12 @@ const hopefulBits = 16
 
 // Write appends the entities of the newest tick, keeping w within room bits in all.
 func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room int) Report {
+	written := a.written
 	p := e.startPacket(a, interest)
+	best := Complete
+	if len(e.Priorities.Slow) > 0 && p.age > 0 && p.holdBack(e.waitingAfter(written)) {
+		best = FirstOnly
+	}
 	due := p.due.Len()
 	sent := sentPacket{tick: e.history.Now()}
 	p.unreached = 0
@@ -68,23 +79,24 @@ func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room in
 	// Most packets hold all that is due, so try that first, with no thought of priority.
 	before := *w
 	if !a.crowded && due <= room/hopefulBits && e.selectAll() <= room-w.Len() {
-		w.Bool(true)
-		e.writeTables(w, &sent)
+		e.writeHead(w, best, &sent)
 		e.writeLists(w)
 	}
 	if w.Len() == before.Len() || w.Len() > room {
 		w.Rewind(before)
-		w.Write(0, 2)
-		e.writeTables(w, &sent)
+		e.writeHead(w, Partial, &sent)
 		coverage := e.selectByPriority(room - w.Len())
 		w.Rewind(before)
-		if !w.Bool(coverage == Complete) {
-			w.Bool(coverage == FirstOnly)
-		}
-		e.writeTables(w, &sent)
+		e.writeHead(w, min(coverage, best), &sent)
 		e.writeLists(w)
 		if a.crowded = coverage != Complete; a.crowded {
 			sent.deferred, p.due = p.due, e.spareSet()
+		}
+	}
+	if best != Complete {
+		p.heldBack.Union(sent.deferred)
+		if sent.deferred, p.heldBack = p.heldBack, sent.deferred; p.heldBack == nil {
+			p.heldBack = e.spareSet()
 		}
 	}
 	return Report{Due: due, Deferred: due - a.addSent(sent, p), Urgent: p.unreached}
@@ -96,19 +108,25 @@ func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {
 	}
 	p := &e.packet
 	player, team := cmp.Or(interest.Player, -1), cmp.Or(interest.Team, -1)
-	p.acks, p.interest, p.reader, p.age = a, interest, readerOf(player, team), a.Age(e)
+	p.acks, p.interest, p.reader, p.age, p.detailed = a, interest, readerOf(player, team), a.Age(e), e.detailed()
 	audience := schema.Everyone
 	if interest.Omniscient {
 		audience = schema.Owner
 	}
-	p.fullStates, p.deltas = e.cache(0, audience), e.cache(p.age, audience)
+	p.fullStates[fine], p.deltas[fine] = e.cache(regular(0, audience, fine)), e.cache(regular(p.age, audience, fine))
+	p.fullStates[coarse], p.deltas[coarse] = p.fullStates[fine], p.deltas[fine]
 	p.due.Resize(e.words())
-	a.findDue(e, p.due, interest.Relevant, p.deltas.stale)
-	for _, s := range p.deltas.secrets {
+	a.findDue(e, p.due, interest.Relevant, p.deltas[fine].stale)
+	for _, s := range p.deltas[fine].secrets {
 		if (s.owner == player || s.team == team) && interest.Relevant.Has(s.index) {
 			p.due.Add(s.index)
 		}
 	}
+	if p.detailed {
+		p.fullStates[coarse], p.deltas[coarse] = e.cache(regular(0, audience, coarse)), e.cache(regular(p.age, audience, coarse))
+		a.setCoarse(e, p.due, interest.Coarse)
+	}
+	e.findProvisional()
 	return p
 }
 
@@ -132,8 +150,8 @@ func (e *Encoder) selectAll() int {
 	e.listDue()
 	e.fetch(p.uncoded, p.age)
 	for _, index := range p.uncoded {
-		if p.acks.has(index).atBase {
-			e.cached(p.deltas, index)
+		if has := p.acks.has(index); has.atBase && has.detail != refined {
+			e.cached(p.deltas[has.detail], index)
 		}
 	}
 	for rest := p.selectShared(p.plain); len(rest) > 0; rest = p.selectShared(rest[1:]) {
@@ -161,7 +179,6 @@ func (e *Encoder) listDue() {
 	p := &e.packet
 	plain, others, uncoded := p.plain[:0], p.others[:0], p.uncoded[:0]
 	blocks := p.acks.blocks[:len(p.due)]
-	deltas, fullStates := p.deltas.coded[:len(p.due)], p.fullStates.coded[:len(p.due)]
 	for w, due := range p.due {
 		h := &blocks[w]
 		if due|h.stale == 0 {
@@ -171,7 +188,10 @@ func (e *Encoder) listDue() {
 		for rest := due&^h.atBase | h.stale; rest != 0; rest &= rest - 1 {
 			others = append(others, uint32(w<<6+bits.TrailingZeros64(rest)))
 		}
-		for rest := due & (h.atBase&^deltas[w] | ^h.atBase&^fullStates[w]); rest != 0; rest &= rest - 1 {
+		coded := func(caches *[2]*encodingCache) uint64 {
+			return caches[fine].coded[w]&^h.coarse | caches[coarse].coded[w]&h.coarse
+		}
+		for rest := due & (h.atBase&^coded(&p.deltas) | ^h.atBase&^coded(&p.fullStates)); rest != 0; rest &= rest - 1 {
 			uncoded = append(uncoded, uint32(w<<6+bits.TrailingZeros64(rest)))
 		}
 	}
@@ -181,13 +201,21 @@ func (e *Encoder) listDue() {
 // selectShared is the loop that nearly every (client, entity) pair takes. It selects coded deltas that are the
 // same for everyone, until it meets one that is not. It returns the indexes that are left.
 func (p *packet) selectShared(indexes []uint32) []uint32 {
-	entries, me := p.deltas.entries, p.reader
+	entries, me := p.deltas[fine].entries, p.reader
 	before := len(p.changed.handles)
 	p.changed.handles = slices.Grow(p.changed.handles, len(indexes))
 	into := p.changed.handles[before:][:len(indexes)]
 	taken, size, checksum := 0, p.bits, p.checksum
 	for ; taken < len(indexes); taken++ {
-		found := &entries[indexes[taken]]
+		index := indexes[taken]
+		found := &entries[index]
+		if p.detailed {
+			d := p.acks.has(index).detail
+			if d == refined {
+				break
+			}
+			found = &p.deltas[d].entries[index]
+		}
 		if !found.suits(me) {
 			break
 		}
@@ -209,32 +237,45 @@ func (e *Encoder) removal(index uint32) recordHandle {
 // record chooses the smallest record of an entity that this client can read.
 func (e *Encoder) record(index uint32) (recordHandle, uint32) {
 	p := &e.packet
-	switch has := p.acks.has(index); {
+	has := p.acks.has(index)
+	c, fullStates := regular(p.age, 0, has.detail), p.fullStates[has.detail&coarse]
+	var found entry
+	switch {
+	case has.atBase && has.detail != refined:
+		found = e.forReader(p.deltas[has.detail], index)
 	case has.atBase:
-		return e.forReader(e.cached(p.deltas, index), p.age)
+		found = e.irregular(index, c)
+	case p.provisional.Has(index):
+		c.age, c.provisional = int32(p.broughtAgo[index]), true
+		found = e.irregular(index, c)
 	case !has.known:
-		record, hash := e.forReader(e.cached(p.fullStates, index), 0)
-		return record.as(entered), hash
+		found = e.forReader(fullStates, index)
+	default:
+		if c.age = int32(p.acks.olderAge(e.history, index)); c.age > 0 {
+			found = e.irregular(index, c)
+		} else {
+			found = e.forReader(fullStates, index)
+		}
 	}
-	if age := p.acks.olderAge(e.history, index); age > 0 {
-		found := e.code(index, age, p.age, e.audience(index))
-		return found.handle, found.hash
-	}
-	return e.forReader(e.cached(p.fullStates, index), 0)
-}
-
-// forReader chooses a public record, or one with more in it for a client that may see more. A team shares its
-// records; an owner's has only one reader.
-func (e *Encoder) forReader(public *entry, age history.Tick) (recordHandle, uint32) {
-	me, index, found := e.packet.reader, public.handle.index(), public
-	if public.reader.player == me.player && e.audience(index) == schema.Owner {
-		own := e.code(index, age, age, schema.Owner)
-		return own.handle, own.hash
-	}
-	if public.reader.team == me.team && e.packet.interest.Team != 0 {
-		found = e.cached(e.cache(age, schema.Team), index)
+	if !has.known && found.handle.kind() == refreshed {
+		return found.handle.as(entered), found.hash
 	}
 	return found.handle, found.hash
+}
+
+// forReader chooses a cache's public record, or one with more in it for a client that may see more. A team shares its
+// records; an owner's has only one reader.
+func (e *Encoder) forReader(public *encodingCache, index uint32) entry {
+	me, found, c := e.packet.reader, e.cached(public, index), public.coding
+	if found.reader.player == me.player && e.audience(index) == schema.Owner {
+		c.audience = schema.Owner
+		return e.code(index, c)
+	}
+	if found.reader.team == me.team && e.packet.interest.Team != 0 {
+		c.audience = schema.Team
+		found = e.cached(e.cache(c), index)
+	}
+	return *found
 }
 
 // audience is the one that the packet's client belongs to, for an entity.
@@ -242,15 +283,17 @@ func (e *Encoder) audience(index uint32) schema.Audience {
 	return e.packet.acks.rights.audience(e.history.Track(index).Newest())
 }
 
-// writeTables sends each of the packet's tables that the client is not known to have at the baseline.
-func (e *Encoder) writeTables(w *bitio.Writer, sent *sentPacket) {
+func (e *Encoder) writeHead(w *bitio.Writer, coverage Coverage, sent *sentPacket) {
 	p := &e.packet
-	for i, age := range [...]history.Tick{p.age, 0} {
-		if i == 0 && age == 0 {
+	if !w.Bool(coverage == Complete) {
+		w.Bool(coverage == FirstOnly)
+	}
+	// A table goes with every packet that uses it, until the client is known to have it at the baseline.
+	for i, class := range tableClassesOf(p.age, p.detailed) {
+		if class < 0 {
 			continue
 		}
-		table, class := e.table(age), ageClass(age)
-		if w.Bool(table.version != 0 && (p.age == 0 || p.acks.tables[class] != table.version)) {
+		if table := &e.tables[class]; w.Bool(table.version != 0 && (p.age == 0 || p.acks.tables[class] != table.version)) {
 			table.write(w)
 			sent.tables[i] = sentTable{uint8(class), table.version}
 		}

@@ -20,6 +20,9 @@ type Priorities struct {
 	// Ahead is served next, in the same way.
 	Ahead     bitset.Set
 	High, Low bitset.Set
+	// Slow is what waits for its turn even if there is room, unless it is First or Prompt.
+	Slow   []Slow
+	Prompt bitset.Set
 }
 
 // The buckets, in the order in which they are served. Each class has one for near entities and then
@@ -237,10 +240,10 @@ func (e *Encoder) serve(number, budget, limit int) (spent int) {
 		for _, index := range indexes {
 			var record recordHandle
 			var hash uint32
-			switch found := &p.deltas.entries[index]; {
+			switch has, found := p.acks.has(index), &p.deltas[fine].entries[index]; {
 			case number == removalBucket:
 				record = e.removal(index)
-			case p.acks.has(index).atBase && p.deltas.coded.Has(index) && found.suits(p.reader):
+			case has.atBase && has.detail == fine && p.deltas[fine].coded.Has(index) && found.suits(p.reader):
 				record, hash = found.handle, found.hash
 			default:
 				record, hash = e.record(index)
@@ -271,7 +274,7 @@ func (e *Encoder) fetchUncoded(indexes []uint32) {
 	p.uncoded = p.uncoded[:0]
 	for _, index := range indexes {
 		switch has := p.acks.has(index); {
-		case has.atBase && !p.deltas.coded.Has(index), !has.known && !p.fullStates.coded.Has(index):
+		case has.atBase && !p.deltas[has.detail&coarse].coded.Has(index), !has.known && !p.fullStates[has.detail&coarse].coded.Has(index):
 			p.uncoded = append(p.uncoded, index)
 		case has.known && !has.atBase:
 			e.history.Track(index).Prefetch(e.history.Now() - p.acks.olderAge(e.history, index))

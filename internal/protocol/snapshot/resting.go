@@ -3,7 +3,6 @@ package snapshot
 import (
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/state/history"
-	"github.com/retick/retick/internal/state/schema"
 )
 
 // A restingCache keeps the full states of resting entities from tick to tick. In a world of thousands of them,
@@ -25,7 +24,7 @@ type restingRecord struct {
 
 // dropWoken drops what has changed.
 func (e *Encoder) dropWoken() {
-	s, h, table := &e.resting, e.history, e.table(0).version
+	s, h, table := &e.resting, e.history, e.tables[fullClass].version
 	if table != s.table || s.tick < h.Oldest() {
 		clear(s.has)
 	}
@@ -47,7 +46,7 @@ func (e *Encoder) publicFullState(index uint32) entry {
 		e.records.Keep(start + (int(slot.size)+7)/8)
 		return entry{handle: makeHandle(index, refreshed, start, int(slot.size)), hash: slot.hash}
 	}
-	coded := e.code(index, 0, 0, schema.Everyone)
+	coded := e.code(index, coding{})
 	if size := coded.handle.size(); size <= 8*len(slot.bytes) && coded.reader == (reader{}) && e.history.Track(index).Latest() < e.tick-1 {
 		copy(slot.bytes[:], e.records.Bytes()[coded.handle.start():])
 		slot.size, slot.hash = uint8(size), coded.hash

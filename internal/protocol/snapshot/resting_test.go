@@ -49,5 +49,5 @@ func TestRestingCacheStaysRightWhileEntitiesKeepWaking(t *testing.T) {
 		v.roundTrip()
 		v.requireCurrent()
 	}
-	assert.Positive(t, w.encoder.table(0).version, "the table changed under the cache")
+	assert.Positive(t, w.encoder.tables[ageClass(0)].version, "the table changed under the cache")
 }

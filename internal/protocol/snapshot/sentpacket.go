@@ -17,7 +17,7 @@ type sentPacket struct {
 	notes    int32
 	// outdated is set if its records were cut to what the client could see before a change of team.
 	outdated bool
-	tables   [2]sentTable
+	tables   [3]sentTable
 }
 
 // A sentTable is a version of one class's table. Version zero is none.
@@ -26,14 +26,14 @@ type sentTable struct {
 	version uint32
 }
 
-// A note is the index of an entity that a packet brought or removed, with a flag for which. With neither,
-// the entity has since been withdrawn, and the packet says nothing of its successor.
+// A note is the index of an entity that a packet brought, removed or gave a new precision, with a flag for which.
+// With none, that has since been overtaken, and the packet says nothing of what followed.
 type note uint32
 
 const (
-	arrivalFlag, removalFlag = 30, 31
+	detailFlag, arrivalFlag, removalFlag = 29, 30, 31
 
-	noteIndex note = 1<<arrivalFlag - 1
+	noteIndex note = 1<<detailFlag - 1
 )
 
 // addSent notes what went out, and returns the number of entity updates.
@@ -46,8 +46,13 @@ func (a *AckState) addSent(sent sentPacket, p *packet) int {
 		}
 		// Arrivals and removals come mixed, so a branch between them could not be predicted.
 		h, arrival := &a.blocks[index>>6], uint64(k)<<(index&63)
-		h.held, h.stale = h.held|arrival, h.stale&^arrival
+		h.held, h.stale, h.replacing = h.held|arrival, h.stale&^arrival, h.replacing&^(arrival&^h.held)|arrival&h.stale
 		a.notes, updates = append(a.notes, note(index)|1<<removalFlag>>k), updates-int(entered-k)
+	}
+	for w := 0; p.detailed && w < len(a.blocks); w++ {
+		for rest := a.blocks[w].unsure &^ word(sent.deferred, w); rest != 0; rest &= rest - 1 {
+			a.notes = append(a.notes, note(w<<6+bits.TrailingZeros64(rest))|1<<detailFlag)
+		}
 	}
 	sent.notes = int32(len(a.notes) - before)
 	a.inFlight = append(a.inFlight, sent)
@@ -99,6 +104,7 @@ func (a *AckState) advance(e *Encoder, sent *sentPacket, notes []note) {
 		h := &a.blocks[n&noteIndex>>6]
 		h.known |= uint64(n>>arrivalFlag&1) << (n & 63)
 		h.stale &^= uint64(n>>removalFlag) << (n & 63)
+		h.unsure &^= uint64(n>>detailFlag&1) << (n & 63)
 	}
 	switch {
 	case sent.outdated:

@@ -15,6 +15,8 @@ const (
 	refreshed             // that of one that it has, but with no baseline in common
 	older                 // a delta against an earlier tick than the packet's baseline
 	changed               // a delta against the packet's baseline
+	// provisional is a delta against a state that the client may not have. On the wire it is an older one with no extra age.
+	provisional = changed | older
 )
 
 const (
@@ -24,6 +26,8 @@ const (
 	// The Exp-Golomb orders of the counts in a packet.
 	listOrder       = 0
 	ageOrder        = 3
+	agoOrder        = 1
+	sizeOrder       = 5
 	generationOrder = 1
 )
 

@@ -61,21 +61,29 @@ const (
 func (e *Encoder) tune() {
 	for _, p := range e.caches[:e.open] {
 		// Every client gets the tables, and a word's drift or usual size would tell it another team's secret.
-		if p.audience != schema.Team && e.tick-p.age >= e.history.Oldest() {
+		if p.audience != schema.Team && e.tick-history.Tick(p.age) >= e.history.Oldest() && (p.age > 0 || p.detail == fine) {
 			e.sample(p)
 		}
 	}
 	// One fit a tick at most keeps their cost from adding up to a spike.
 	for class := range e.tuners {
 		if t := &e.tuners[class]; t.samples >= max(t.refitAt, firstRefit) {
-			t.refit()
+			t.refit(e.mostFrequent(class))
 			break
 		}
 	}
 }
 
+// mostFrequent halves the tables for deltas where a packet may need two.
+func (e *Encoder) mostFrequent(class int) int {
+	if e.detailed() && class != fullClass {
+		return maxFrequent / 2
+	}
+	return maxFrequent
+}
+
 func (e *Encoder) sample(p *encodingCache) {
-	h, t := e.history, &e.tuners[ageClass(p.age)]
+	h, t, age := e.history, &e.tuners[p.tableClass()], history.Tick(p.age)
 	skip := uint32(1)<<t.calm - 1 // a mask: one record in skip+1 is taken
 	most := eagerSamples
 	if t.samples >= fairSample {
@@ -91,19 +99,22 @@ func (e *Encoder) sample(p *encodingCache) {
 		}
 	}
 	e.packet.plain = taken
-	e.fetch(taken, h.Now()-e.tick+p.age)
+	e.fetch(taken, h.Now()-e.tick+age)
 	for _, index := range taken {
 		state, base := h.Track(index).At(e.tick), e.zeros
 		if p.age > 0 {
-			old := h.Track(index).At(e.tick - p.age)
+			old := h.Track(index).At(e.tick - age)
 			if !e.alike(old, state, p.audience) {
 				continue
 			}
 			base = old.Words()
 		}
 		m := e.models.of(h.Schema.Layout(state.LayoutID()).Visible[p.audience])
-		m.subtract(e.residuals, base, state.Words(), p.age)
-		t.count(m, base, e.residuals, p.age)
+		words := state.Words()
+		if p.detail == coarse {
+			words = m.rounded(e.roundedNow, words)
+		}
+		t.count(m, e.subtract(m, base, words, p.coding), e.residuals, age)
 	}
 }
 
@@ -138,7 +149,7 @@ func (t *tuner) count(m *model, base, residuals []int32, age history.Tick) {
 }
 
 // refit replaces the table if a better one is worth sending.
-func (t *tuner) refit() {
+func (t *tuner) refit(most int) {
 	if t.electDrifts() {
 		return
 	}
@@ -159,7 +170,7 @@ func (t *tuner) refit() {
 		}
 	}
 	slices.SortStableFunc(t.fits, func(a, b fit) int { return b.saving - a.saving })
-	t.fits = t.fits[:min(len(t.fits), maxFrequent)]
+	t.fits = t.fits[:min(len(t.fits), most)]
 	for _, f := range t.fits {
 		gain += f.saving
 	}

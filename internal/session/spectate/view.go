@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick/relevance"
+	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/tick/stream"
 )
 
@@ -41,7 +42,7 @@ type follower struct {
 func NewView(g *game.Game) *View {
 	h := history.New(g.Schema(), g.Terms().Rate, 0)
 	return &View{
-		Encoder: snapshot.NewEncoder(h), rules: g.Rules(), history: h, scene: relevance.NewScene(g.Rules().Distances),
+		Encoder: serialize.NewEncoder(g, h), rules: g.Rules(), history: h, scene: relevance.NewScene(g.Rules().Distances),
 		viewpoints: map[wire.PlayerID]ecs.Entity{}, followers: map[wire.PlayerID]*follower{},
 	}
 }

@@ -35,6 +35,8 @@ type Sampler struct {
 	Shootable schema.Mask
 	// NoReckoning leaves an entity at its last known state.
 	NoReckoning bool
+	// Seen, if set, turns the state at a tick into the one that a client was sent.
+	Seen func(State, Tick) State
 }
 
 // A Sample is one entity at a render time.
@@ -48,13 +50,13 @@ type Sample struct {
 
 // Sample fills out, and reports whether the entity is there to be seen.
 func (s *Sampler) Sample(track *Track, v *RenderTime, out *Sample) bool {
-	from := track.At(v.From)
+	from := s.at(track, v.From)
 	if !from.Exists() {
 		return false
 	}
 	to := from
 	if v.To > v.From {
-		to = track.At(v.To)
+		to = s.at(track, v.To)
 	}
 	out.Layout = s.Schema.Layout(from.LayoutID())
 	if to.Withheld() && out.Layout.Mask&s.Shootable != 0 {
@@ -73,9 +75,17 @@ func (s *Sampler) Sample(track *Track, v *RenderTime, out *Sample) bool {
 		out.Pose = s.reckon(from, v.At-v.From.Instant())
 	}
 	if v.FadeWeight > 0 {
-		s.fade(track.At(v.Fade), v, out)
+		s.fade(s.at(track, v.Fade), v, out)
 	}
 	return true
+}
+
+func (s *Sampler) at(track *Track, tick Tick) State {
+	state := track.At(tick)
+	if s.Seen != nil && state.Exists() {
+		return s.Seen(state, tick)
+	}
+	return state
 }
 
 // joins reports whether two poses can be blended. An entity with no position reads as being at the

@@ -15,6 +15,7 @@ import (
 type Index struct {
 	history *history.History
 	sampler history.Sampler
+	lens    lens
 	shapes  *Shapes
 	// hitboxes and solid are the components' indexes in the schema, or -1.
 	hitboxes, solid int
@@ -118,6 +119,7 @@ func (x *Index) Body(index uint32, rendered *history.RenderTime) (Body, bool) {
 
 // Sample reads any entity at a render time.
 func (x *Index) Sample(index uint32, rendered *history.RenderTime, out *history.Sample) bool {
+	x.lens.index = index
 	return int(index) < x.history.Len() && x.sampler.Sample(x.history.Track(index), rendered, out)
 }
 
@@ -145,7 +147,7 @@ func (x *Index) AppendBodies(bodies []Body, rendered *history.RenderTime, path P
 	for _, index := range f.large {
 		add(index)
 	}
-	margin := path.Radius + f.reach + x.drift(rendered)
+	margin := path.Radius + f.reach + x.drift(rendered) + geom.Mul(2, x.lens.step)
 	x.spans = f.grid.Along(path.From, path.Move, margin, x.spans[:0])
 	for _, span := range x.spans {
 		for _, p := range span {

@@ -19,6 +19,9 @@ type System struct {
 func New(g *game.Game, scene *relevance.Scene) *System {
 	rules := g.Rules()
 	index := rewind.NewIndex(g.History(), g.Sampler(), &rules.Shapes, rules.Hitboxes, rules.Solid)
+	if rules.Detail.Step != 0 {
+		index.SetCoarseStep(rules.Detail.Step)
+	}
 	g.Replicated().Rewind = index
 	return &System{g, scene, index}
 }

@@ -68,9 +68,18 @@ func (p *Past) Times() (requested, used time.Duration, clamp rewind.Clamp) {
 	return rate.Duration(p.at.Requested), rate.Duration(p.at.RenderTime.At), p.at.Clamp
 }
 
+// index finds the entities at the precision that the witness was sent them in.
+func (p *Past) index() *rewind.Index {
+	r := p.game.Replicated()
+	if r.Rewind.SeeAs(nil); p.at.Witness != nil {
+		r.Rewind.SeeAs(r.Relevance.Witness(p.at.Witness))
+	}
+	return r.Rewind
+}
+
 // near returns the bodies that may touch a path. They last until the next query.
 func (p *Past) near(path rewind.Path) []rewind.Body {
-	bodies := p.game.Replicated().Rewind.Near(&p.at.RenderTime, path)
+	bodies := p.index().Near(&p.at.RenderTime, path)
 	if p.mixesTimes() {
 		bodies = p.bringForward(bodies, path)
 	}
@@ -117,11 +126,10 @@ func (p *Past) gone(e ecs.Entity) bool {
 // Read sets a value to a component of an entity as it was, and reports whether the entity had it.
 func (p *Past) Read(e ecs.Entity, component int, value schema.Value) bool {
 	var sample history.Sample
-	index := p.game.Replicated().Rewind
-	if index == nil {
+	if p.game.Replicated().Rewind == nil {
 		return false
 	}
-	if when := p.timeOf(e); !index.Sample(e.Index(), &when, &sample) || sample.From.Generation() != e.Generation() {
+	if when := p.timeOf(e); !p.index().Sample(e.Index(), &when, &sample) || sample.From.Generation() != e.Generation() {
 		return false
 	}
 	part, ok := sample.Layout.Part(component)

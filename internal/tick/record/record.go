@@ -43,10 +43,14 @@ type subject struct {
 func New(g *game.Game, detected *changes.System, scene *relevance.Scene) *System {
 	h := history.New(g.Schema(), g.Terms().Rate, g.Now())
 	g.Replicated().History = h
-	return &System{
+	s := &System{
 		game: g, changes: detected, scene: scene, history: h,
 		pinned: map[uint32][]string{}, words: make([]int32, g.Schema().Words()),
 	}
+	for _, kind := range g.Rules().Detail.Slow {
+		s.Priorities.Slow = append(s.Priorities.Slow, snapshot.Slow{Period: kind.Period})
+	}
+	return s
 }
 
 // Record adds the running tick to the history.
@@ -96,9 +100,11 @@ func (s *System) prioritize() {
 		}
 	}
 	s.subjects = slices.DeleteFunc(s.subjects, func(about subject) bool { return about.until <= state.Tick || !state.Alive(about.entity) })
+	priorities.Prompt.Reset(len(priorities.Ahead))
 	for _, about := range s.subjects {
-		priorities.Ahead.Add(about.entity.Index())
+		priorities.Prompt.Add(about.entity.Index())
 	}
+	priorities.Ahead.Union(priorities.Prompt)
 }
 
 func (s *System) recordRow(t *game.Table, row int, e ecs.Entity) {
@@ -114,6 +120,9 @@ func (s *System) recordRow(t *game.Table, row int, e ecs.Entity) {
 	}
 	s.Priorities.High.Put(index, mark.Priority > game.Normal)
 	s.Priorities.Low.Put(index, mark.Priority < game.Normal)
+	for i, kind := range s.game.Rules().Detail.Slow {
+		s.Priorities.Slow[i].Entities.Put(index, t.Mask().Has(kind.Component) && !s.game.Rules().NeedsAll(t.Mask()))
+	}
 	s.history.Put(index, e.Generation(), t.Layout, words)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 	"github.com/retick/retick/internal/tick/changes"
@@ -53,6 +54,7 @@ type playerViewer struct {
 func New(g *game.Game, detected *changes.System) *System {
 	s := &System{game: g, changes: detected, scene: NewScene(g.Rules().Distances), pool: workers.Pool{Cores: g.Config().Cores}}
 	s.job = s.updateViewers
+	s.scene.SetCoarseBeyond(g.Rules().Detail.Beyond)
 	g.Replicated().Relevance = s
 	return s
 }
@@ -123,10 +125,27 @@ func (s *System) put(t *game.Table, row int) {
 		at = t.Position.Position(t.Pointer(t.Position.ID, row))
 	}
 	fresh := s.generations[index] != e.Generation() || t.Position != nil && s.arrives(index, at)
+	if s.scene.detailed() {
+		s.scene.movers.Put(index, s.mayBeCoarse(t, ecs.Entity(e), at))
+	}
 	s.scene.Put(index, t.Layout, at, s.extentOf(t, ecs.Entity(e)), fresh)
 	if s.generations[index] = e.Generation(); t.Shootable {
 		s.scene.Shootable.Add(index)
 	}
+}
+
+// mayBeCoarse reports whether an entity has moved in its life, and nobody predicts with it.
+func (s *System) mayBeCoarse(t *game.Table, e ecs.Entity, at geom.Vec3) bool {
+	h, index := s.game.History(), e.Index()
+	if t.Position == nil || s.game.Rules().NeedsAll(t.Mask()) || !h.Alive().Has(index) {
+		return false
+	}
+	if s.scene.movers.Has(index) && s.generations[index] == e.Generation() {
+		return true
+	}
+	last := h.Track(index).Newest()
+	was := &h.Schema.Layout(last.LayoutID()).Position
+	return last.Generation() == e.Generation() && float64(was.Vector(last.Words()).Distance(at)) > was.Step
 }
 
 func (s *System) extentOf(t *game.Table, e ecs.Entity) Extent {
@@ -242,6 +261,9 @@ func (s *System) Sees(p *game.Player, e ecs.Entity) bool {
 func (s *System) Saw(p *game.Player, index uint32, tick history.Tick) bool {
 	return s.Viewer(p).Saw(index, tick)
 }
+
+// Witness implements game.Relevance.
+func (s *System) Witness(p *game.Player) rewind.Witness { return s.Viewer(p) }
 
 // Count is the number of entities with a position that a player is sent.
 func (s *System) Count(p *game.Player) int {

@@ -32,6 +32,10 @@ type Scene struct {
 	fresh         []spatial.Point
 	everShootable bitset.Set
 	anyPrivate    bool
+	// movers is those that may be coarse. One that has never moved is not, since it would then cost bytes as players come and go.
+	movers bitset.Set
+	// fineWithin is the square of that distance, for an entity that was fine and for one that was coarse.
+	fineWithin [2]float32
 
 	byState, touchByState [2]limits
 	halfViews             [2]geom.Angle
@@ -58,7 +62,7 @@ func NewScene(r game.Distances) *Scene {
 // Begin starts a tick whose entity indexes fit in that many words.
 func (s *Scene) Begin(words int) {
 	s.fresh = s.fresh[:0]
-	for _, set := range [...]*bitset.Set{&s.Alive, &s.Everywhere, &s.Private, &s.Shootable, &s.placed, &s.everShootable, &s.large, &s.touchable} {
+	for _, set := range [...]*bitset.Set{&s.Alive, &s.Everywhere, &s.Private, &s.Shootable, &s.placed, &s.everShootable, &s.large, &s.touchable, &s.movers} {
 		set.Grow(words)
 	}
 	for len(s.blocks) < words {

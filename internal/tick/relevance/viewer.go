@@ -42,14 +42,16 @@ type Viewer struct {
 	Relevant bitset.Set
 	// Near is those within the radius, with the same leeway.
 	Near bitset.Set
+	// Coarse says which of them are sent at the lower precision.
+	Coarse bitset.Set
 
-	evaluated bool
-	eye       Eye        // at the last evaluation
-	shown     bitset.Set // Relevant as of the last tick
-	flips     []flip
+	evaluated          bool
+	eye                Eye        // at the last evaluation
+	shown, shownCoarse bitset.Set // Relevant and Coarse as of the last tick
+	flips              []flip
 }
 
-// A flip is a shootable entity's entering or leaving relevance.
+// A flip is a shootable entity's entering or leaving one of those.
 type flip struct {
 	tick  uint32 // the low bits
 	index uint32
@@ -78,7 +80,9 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 	eye.Apart = eye.Apart && s.anyTouchable
 	turned := eye.Forward != v.eye.Forward && eye.Forward.Dot(v.eye.Forward) < sharpTurn
 	if due || turned || !v.evaluated || len(s.fresh) > manyFresh || v.moved(s, eye) {
-		v.evaluate(s, eye, veto)
+		if v.evaluate(s, eye, veto); s.detailed() {
+			v.sortByDetail(s)
+		}
 		return
 	}
 	if s.anyPrivate {
@@ -96,12 +100,13 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 		w, place := p.ID>>6, p.ID&63
 		v.Near[w] = v.Near[w]&^(1<<place) | near<<place
 		v.Relevant[w] = v.Relevant[w]&^(1<<place) | in<<place
+		v.Coarse.Remove(p.ID)
 	}
 }
 
 // grow keeps the sets in one piece of memory, with some room for the world to grow further.
 func (v *Viewer) grow(words int) {
-	sets := [...]*bitset.Set{&v.Relevant, &v.shown, &v.Near}
+	sets := [...]*bitset.Set{&v.Relevant, &v.shown, &v.Near, &v.Coarse, &v.shownCoarse}
 	if room := words + words/8 + 1; cap(v.shown) < words {
 		all := make(bitset.Set, len(sets)*room)
 		for i, set := range sets {
@@ -113,10 +118,11 @@ func (v *Viewer) grow(words int) {
 	}
 }
 
-// Include makes an entity relevant and near, between Update and Settle.
+// Include makes an entity relevant, near and fine, between Update and Settle.
 func (v *Viewer) Include(index uint32) {
 	v.Relevant.Add(index)
 	v.Near.Add(index)
+	v.Coarse.Remove(index)
 }
 
 // LastEye is where the viewer was at its last evaluation.
@@ -160,18 +166,28 @@ func (v *Viewer) Settle(s *Scene, tick, oldest history.Tick) {
 	relevant, shown, everywhere, shootable := v.Relevant[:words], v.shown[:words], s.Everywhere[:words], s.everShootable[:words]
 	for w, alive := range s.Alive {
 		now := relevant[w]&alive | everywhere[w]
-		for flipped := (now ^ shown[w]) & shootable[w]; flipped != 0; flipped &= flipped - 1 {
-			v.flips = append(v.flips, flip{uint32(tick), uint32(w<<6 + bits.TrailingZeros64(flipped))})
-		}
+		v.noteFlips(tick, w, (now^shown[w])&shootable[w], 0)
 		relevant[w], shown[w] = now, now
+	}
+	if s.detailed() {
+		v.settleDetail(s, tick)
+	}
+}
+
+func (v *Viewer) noteFlips(tick history.Tick, w int, flipped uint64, mark uint32) {
+	for ; flipped != 0; flipped &= flipped - 1 {
+		v.flips = append(v.flips, flip{uint32(tick), uint32(w<<6+bits.TrailingZeros64(flipped)) | mark})
 	}
 }
 
 // Saw reports whether a shootable entity was relevant at a recent tick.
 func (v *Viewer) Saw(index uint32, tick history.Tick) bool {
-	saw := v.shown.Has(index)
+	return v.shown.Has(index) != v.flippedAfter(index, tick)
+}
+
+func (v *Viewer) flippedAfter(index uint32, tick history.Tick) (flipped bool) {
 	for i := len(v.flips) - 1; i >= 0 && v.flips[i].after(tick); i-- {
-		saw = saw != (v.flips[i].index == index)
+		flipped = flipped != (v.flips[i].index == index)
 	}
-	return saw
+	return flipped
 }

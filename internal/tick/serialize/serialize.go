@@ -74,9 +74,16 @@ func (c *Client) BytesPerSecond() int { return c.lastSpent }
 // New returns the system for a game.
 func New(g *game.Game, ticks *clock.Clock, gate *link.Gate, r *relevance.System, h *record.System) *System {
 	s := &System{game: g, relevance: r, history: h, pool: workers.Pool{Cores: g.Config().Cores}}
-	s.writers = []*Writer{newWriter(g, ticks, gate, snapshot.NewEncoder(g.History()))}
+	s.writers = []*Writer{newWriter(g, ticks, gate, NewEncoder(g, g.History()))}
 	s.job, s.prefetch = s.sendBatch, s.prefetchUpdate
 	return s
+}
+
+// NewEncoder returns an encoder of a history for a game's clients.
+func NewEncoder(g *game.Game, h *history.History) *snapshot.Encoder {
+	encoder := snapshot.NewEncoder(h)
+	encoder.SetCoarseStep(g.Rules().Detail.Step)
+	return encoder
 }
 
 // Add starts serving a player. A spectator is served by its session, through Writer. Restart must follow.
@@ -150,7 +157,7 @@ func (s *System) sendBatch(worker, from, to int) {
 			continue
 		}
 		viewer := s.relevance.Viewer(c.player)
-		interest := snapshot.Interest{Relevant: viewer.Relevant, Near: viewer.Near, Player: int32(c.conn.Player), Team: int32(c.player.Team())}
+		interest := snapshot.Interest{Relevant: viewer.Relevant, Near: viewer.Near, Coarse: viewer.Coarse, Player: int32(c.conn.Player), Team: int32(c.player.Team())}
 		interest.Urgent = w.nearest.around(c.player, viewer.Relevant)
 		report := w.Update(out, c, w.encoder, c.player.Motion().Exact, interest)
 		w.total = snapshot.Report{Due: w.total.Due + report.Due, Deferred: w.total.Deferred + report.Deferred}
