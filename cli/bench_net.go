@@ -119,6 +119,7 @@ func netRows(r *benchmark.NetReport) []row {
 		{"predicted error, m", predictedError},
 		{"remote error, m", r.RemoteError.String()},
 		{"artifacts", percent(r.ArtifactShare)},
+		{"uneven steps", percent(r.UnevenStepShare)},
 		{"extrapolated", percent(r.ExtrapolatedShare)},
 		{"events", fmt.Sprintf("%d sent, %d lost, %d duplicated, %d out of order", r.EventsSent, r.EventsLost, r.EventsDuplicated, r.EventsOutOfOrder)},
 		{"snapshots", fmt.Sprintf("%d full, %d checksum mismatches", r.FullSnapshots, r.ChecksumMismatches)},

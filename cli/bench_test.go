@@ -79,7 +79,7 @@ func TestBenchNetReportsEveryFigure(t *testing.T) {
 		"--rtt 100ms --jitter 10ms --loss 5% --duplicate 0.01 --reorder 1% --burst 3 --up-share 30% --outage 3s+1s --seed 4", `
 		down_bytes_per_s up_bytes_per_s datagram_bytes{} deferred_share relevant_per_client mean_speed_mps
 		inputs_sent inputs_lost inputs_applied_twice held_share input_queue_ms{} view_delay_ms{}
-		corrections corrections_unexplained remote_error_m{} artifact_share extrapolated_share
+		corrections corrections_unexplained remote_error_m{} artifact_share uneven_step_share extrapolated_share
 		predicted_per_client mispredicted_share correction_m{} drawn_jump_m{} predicted_error_m{}
 		rollback_ticks{} client_frame_ms{} input_delay_ms{}
 		events_sent events_lost events_duplicated events_out_of_order checksum_mismatches full_snapshots connected_at_end
@@ -139,6 +139,15 @@ func TestBenchTraceReportsOnAFile(t *testing.T) {
 	assert.InDelta(t, 0.004, report["max_position_error_m"], 1e-6)
 }
 
+func TestBenchTracePlaysOverALinkGivenAnyLinkFlag(t *testing.T) {
+	path := writeTrace(t, "0,7,1,0,0,0,0,0,0,0,100,1\n1,7,1.3,0,0,6,0,0,0,0,100,1\n")
+	for _, flag := range []string{"--rtt 0s", "--seed 2"} {
+		report := requireBenchKeys(t, "bench trace "+path+" --clients 1 "+flag, "ticks entities payload_bytes{} encode_ms{} "+
+			"max_position_error_m deferred_share artifact_share uneven_step_share view_delay_ms{} down_bytes_per_s")
+		assert.Positive(t, report["down_bytes_per_s"])
+	}
+}
+
 func TestBadBenchUsageNamesTheCause(t *testing.T) {
 	bad := writeTrace(t, "0,0,0,0,0,0,0,0,0,0,100,1\n1,0,east,0,0,0,0,0,0,0,100,1\n")
 	for args, want := range map[string]string{
@@ -155,6 +164,7 @@ func TestBadBenchUsageNamesTheCause(t *testing.T) {
 		"trace":                         "file",
 		"trace " + bad + " --age 33":    "--age",
 		"trace " + bad + " --clients 0": "--clients",
+		"trace " + bad + " --rtt=-1s":   "RTT",
 		"trace " + bad:                  "line 3",
 		"trace " + bad + ".missing":     "trace.csv.missing",
 		"trace " + filepath.Dir(bad):    filepath.Dir(bad),

@@ -66,6 +66,7 @@ func Setup(g *netsys.Game) {
 	}
 	g.SetLevel(a.layout.level)
 	g.SetRelevance(netsys.Relevance{Radius: 50, Far: 150, FieldOfView: 90})
+	g.SetLatency(netsys.Latency{Low: true})
 	a.declareHitboxes()
 	a.declareWeapons()
 	netsys.Predict(g, a.step)

@@ -124,8 +124,8 @@ type sighting struct {
 }
 
 type frameMeter struct {
-	errors, delays                 measure.Series
-	pairs, artifacts, extrapolated int
+	errors, delays                         measure.Series
+	pairs, artifacts, uneven, extrapolated int
 }
 
 const (
@@ -133,6 +133,8 @@ const (
 	jerk = 0.1
 	// stirring is the true move at which standing still counts as one: the precision of a position.
 	stirring = 0.01
+	// A drawn move is uneven if it is off by more than this share of the true one, and by more than stirring.
+	unevenShare = 0.25
 	// longestBlend is the most that a client takes to bring an entity back from prediction to the render time.
 	longestBlend = 2 * time.Second
 )
@@ -194,13 +196,24 @@ func (m *frameMeter) measure(w *watcher, t *truth, now time.Duration) {
 		if w.Extrapolated(p.entity) {
 			m.extrapolated++
 		}
-		if follows && (drawnMove.Distance(trueMove) > jerk || drawnMove == geom.Vec3{} && trueMove.Length() > stirring) {
-			m.artifacts++
+		if follows {
+			m.scoreMove(drawnMove, trueMove)
 		}
+	}
+}
+
+func (m *frameMeter) scoreMove(drawn, actual geom.Vec3) {
+	off := drawn.Distance(actual)
+	if off > jerk || drawn == (geom.Vec3{}) && actual.Length() > stirring {
+		m.artifacts++
+	}
+	if off > max(unevenShare*actual.Length(), stirring) {
+		m.uneven++
 	}
 }
 
 func (m *frameMeter) report(r *NetReport) {
 	r.RemoteError, r.ViewDelayMS = m.errors.Summary(), m.delays.Summary()
 	r.ArtifactShare, r.ExtrapolatedShare = measure.Share(m.artifacts, m.pairs), measure.Share(m.extrapolated, m.pairs)
+	r.UnevenStepShare = measure.Share(m.uneven, m.pairs)
 }

@@ -55,6 +55,7 @@ type NetReport struct {
 	CorrectionsUnexplained *uint64         `json:"corrections_unexplained"`
 	RemoteError            measure.Summary `json:"remote_error_m"`
 	ArtifactShare          float64         `json:"artifact_share"`
+	UnevenStepShare        float64         `json:"uneven_step_share"`
 	ExtrapolatedShare      float64         `json:"extrapolated_share"`
 
 	PredictedPerClient float64         `json:"predicted_per_client"`

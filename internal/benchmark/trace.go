@@ -30,6 +30,8 @@ type TraceReport struct {
 	EncodeMS         measure.Summary `json:"encode_ms"`
 	MaxPositionError float64         `json:"max_position_error_m"`
 	DeferredShare    float64         `json:"deferred_share"`
+	// TraceLinkReport is nil unless the trace was also played over a link.
+	*TraceLinkReport
 }
 
 const (
@@ -51,12 +53,18 @@ type tracked struct {
 	Flags    *components.Flags
 }
 
-// A replayer moves a world as a trace says.
-type replayer struct {
-	pipeline *tick.Pipeline
-	game     *game.Game
+// A poser moves a world as a trace says.
+type poser struct {
+	world    *ecs.World
 	view     *ecs.View[tracked]
 	entities []ecs.Entity // by the trace's number; zero while it has no row
+}
+
+// A replayer runs a trace through a server's history and serializer.
+type replayer struct {
+	*poser
+	pipeline *tick.Pipeline
+	game     *game.Game
 }
 
 type traceClient struct {
@@ -110,28 +118,30 @@ func Trace(ctx context.Context, t *tracefile.Trace, age, clientCount int) (*Trac
 }
 
 func newReplayer(entities int) (p *replayer, err error) {
-	p = &replayer{entities: make([]ecs.Entity, entities)}
-	p.game, err = game.New(session.Config{}.WithDefaults().Config, func(core *game.Game) {
-		g := (*netsys.Game)(core)
-		netsys.Replicate[components.Transform](g)
-		netsys.Replicate[components.Velocity](g)
-		netsys.Replicate[components.Health](g)
-		netsys.Replicate[components.Flags](g)
-		p.view = ecs.NewView[tracked](g.World())
-	})
+	p = &replayer{}
+	p.game, err = game.New(session.Config{}.WithDefaults().Config, func(g *game.Game) { p.poser = newPoser((*netsys.Game)(g), entities) })
 	if err == nil {
 		p.pipeline = tick.New(p.game, tick.Config{})
 	}
 	return p, err
 }
 
-func (p *replayer) pose(rows []tracefile.Row) {
+// newPoser declares the components that a trace has.
+func newPoser(g *netsys.Game, entities int) *poser {
+	netsys.Replicate[components.Transform](g)
+	netsys.Replicate[components.Velocity](g)
+	netsys.Replicate[components.Health](g)
+	netsys.Replicate[components.Flags](g)
+	return &poser{world: g.World(), view: ecs.NewView[tracked](g.World()), entities: make([]ecs.Entity, entities)}
+}
+
+func (p *poser) pose(rows []tracefile.Row) {
 	vector := func(v [3]float64) geom.Vec3 { return geom.Vec3{X: float32(v[0]), Y: float32(v[1]), Z: float32(v[2])} }
 	angle := func(degrees float64) geom.Angle { return geom.Degrees(float32(math.Remainder(degrees, 360))) }
 	for number := range p.entities {
 		e := &p.entities[number]
 		if len(rows) == 0 || rows[0].Entity != number {
-			p.game.World().Despawn(*e)
+			p.world.Despawn(*e)
 			*e = 0
 			continue
 		}

@@ -27,6 +27,7 @@ type Rules struct {
 
 	Inputs       schema.Inputs
 	RepeatInputs bool
+	LowLatency   bool
 	Steps        []PredictedStep
 	Weapons      []Ballistics
 	Queues       []Queue
@@ -230,6 +231,12 @@ func (r *Rules) SetSnapDistance(distance float32) {
 func (r *Rules) RepeatLateInputs() {
 	r.declaring("RepeatLateInputs")
 	r.RepeatInputs = true
+}
+
+// SetLatency says whether clients keep their buffers as short as the link allows.
+func (r *Rules) SetLatency(low bool) {
+	r.declaring("SetLatency")
+	r.LowLatency = low
 }
 
 // seal checks the declarations against each other and fills in the defaults.

@@ -157,6 +157,8 @@ func (c *Client) setUp(payload []byte) error {
 	c.cues = cues{rate: welcome.Rate}
 	c.predictor = newPredictor(g, decoder, picture, &c.cues, switches)
 	c.interpolator = newInterpolator(picture, decoder, &c.cues, switches, c.predictor.spawns.handOver)
+	// A spectator has nothing to gain from a shorter delay.
+	c.interpolator.clock.low = g.Rules().LowLatency && !welcome.Spectator
 	c.links = links{interpolator: &c.interpolator, picture: picture}
 	return nil
 }
@@ -166,6 +168,8 @@ func (c *Client) takeUpdate(arrival time.Duration, payload []byte) {
 	if !ok {
 		return
 	}
+	counts := c.conn.link.Counts()
+	u.packets = counts.Received + counts.Missed
 	c.conn.stats.DroppedPackets += c.interpolator.events.read(c.conn.channel, u.newest)
 	if c.interpolator.receive(&u); u.outcome == accepted {
 		c.predictor.receive(&u)

@@ -19,6 +19,8 @@ type inputClock struct {
 	rate    history.Rate
 	rules   *game.Rollback
 	started bool
+	// low is set if the game asks for low latency.
+	low bool
 	// Input n is made at origin plus n periods, and applied a delay later.
 	origin, delay time.Duration
 	// deadline is the origin with which inputs would arrive with nothing to spare.
@@ -44,6 +46,8 @@ const (
 	inputJump = 150 * time.Millisecond
 	// spare covers the rounding of times in packets, and the server's own timer.
 	spare = 3 * time.Millisecond
+	// lowSpare covers only the rounding, and leaves the timer to the measured jitter.
+	lowSpare = time.Millisecond
 	// maxJitterSlack bounds the lag that a player pays to ride out jitter.
 	maxJitterSlack = 60 * time.Millisecond
 )
@@ -64,7 +68,11 @@ func (c *inputClock) slack(f frame, link linkTiming) time.Duration {
 	if c.deadline.samples < clockSamples {
 		jitter = max(jitter, link.jitter)
 	}
-	slack := spare + f.next + min(jitter, maxJitterSlack)
+	margin := spare
+	if c.low {
+		margin = lowSpare
+	}
+	slack := margin + f.next + min(jitter, maxJitterSlack)
 	if link.repeats {
 		slack += max(repeatAfter, f.next)
 	}

@@ -89,7 +89,7 @@ func newPredictor(g *game.Game, decoder *snapshot.Decoder, picture *mirror, cues
 	rate, rules := g.Terms().Rate, &g.Rules().Rollback
 	p := &predictor{
 		game: g, rate: rate, switches: switches, cues: cues, stepper: movement.NewStepper(g),
-		sampler: newInputSampler(g.Inputs()), clock: inputClock{rate: rate, rules: rules}, inputs: newInputHistory(g),
+		sampler: newInputSampler(g.Inputs()), clock: inputClock{rate: rate, rules: rules, low: g.Rules().LowLatency}, inputs: newInputHistory(g),
 		spawns:  predictedSpawns{game: g, picture: picture.game, rate: rate, changes: picture.changes},
 		overlay: newOverlay(picture, decoder),
 	}

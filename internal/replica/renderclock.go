@@ -13,12 +13,17 @@ import (
 type renderClock struct {
 	history.RenderTime
 	rate history.Rate
+	// low is set if the game asks for low latency.
+	low bool
 	// time is At, not rounded. Like every time on the tick line, it counts from tick zero.
 	time    time.Duration
 	started bool
 	// arrival is this client's clock minus a snapshot's own time, when it comes.
 	arrival estimate
 	skew    time.Duration
+	spacing spacing
+	// widening is the part of the delay that covers the snapshots which the server skips.
+	widening time.Duration
 	// snapshots holds those from a while before From to the newest.
 	snapshots []buffered
 	// fading is what is left of a recovery.
@@ -44,6 +49,8 @@ const (
 	// The delay grows by up to an interval as loss goes from the one share to the other. Below, two
 	// snapshots are rarely lost in a row.
 	lossFloor, lossCeiling = 0.08, 0.16
+	// lowMargin is what a clock with low latency keeps in hand on a link with no jitter.
+	lowMargin = time.Millisecond
 )
 
 // extrapolates reports whether a render time lies past the newest snapshot that it draws from.
@@ -72,7 +79,7 @@ func (c *renderClock) oldest() history.Tick {
 }
 
 func (c *renderClock) timeArrival(u *update) {
-	c.arrival.add(u.arrival-c.rate.Time(u.head.Tick)-u.head.Skew, c.rate.Interval())
+	c.arrival.add(u.arrival-c.rate.Time(u.head.Tick)-u.head.Skew, c.rate.Interval()+c.widening)
 }
 
 func (c *renderClock) addSnapshot(u *update) {
@@ -82,6 +89,7 @@ func (c *renderClock) addSnapshot(u *update) {
 	}
 	// A server that gave time up has set its clock back, and stretching would leave the client guessing for seconds.
 	c.broken = c.broken || c.started && u.head.Skew != c.skew
+	c.spacing.add(c.rate, u)
 	// The bound holds for a client that receives without drawing.
 	c.dropBefore(u.head.Tick - c.rate.Baselines())
 	c.snapshots, c.skew = append(c.snapshots, buffered{u.head.Tick, u.coverage}), u.head.Skew
@@ -99,12 +107,19 @@ func (c *renderClock) dropBefore(tick history.Tick) {
 func (c *renderClock) wantedDelay(loss float64) time.Duration {
 	interval := c.rate.Interval()
 	lossy := min(max((loss-lossFloor)/(lossCeiling-lossFloor), 0), 1)
-	return min(2*interval+c.arrival.spread()+time.Duration(lossy*float64(interval)), c.rate.MaxViewDelay())
+	delay := 2*interval + time.Duration(lossy*float64(interval))
+	if c.low {
+		// Any lost snapshot now means a guess, so the delay grows from the first loss, to the same three intervals.
+		delay = interval + lowMargin + time.Duration(min(loss/lossCeiling, 1)*float64(2*interval))
+	}
+	return min(delay+c.arrival.spread(), c.rate.MaxViewDelay()) + c.widening
 }
 
 // advance moves the clock to a frame, on a link that loses a share of the snapshots.
 func (c *renderClock) advance(f frame, loss float64) {
 	c.time += f.dt
+	// No faster than the clock can follow, or a large change would make it jump.
+	c.widening += stretch(c.spacing.excess-c.widening, f.dt)
 	target := c.arriving(f.now) - c.wantedDelay(loss)
 	c.jumped = c.broken || (target-c.time).Abs() > max(renderJump, c.rate.Interval())
 	if c.jumped || !c.started {

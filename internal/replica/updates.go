@@ -17,6 +17,8 @@ type update struct {
 	arrival time.Duration
 	head    wire.UpdateHead
 	outcome outcome
+	// packets is how many the server has sent over this link, as far as the client knew when the update came.
+	packets uint64
 	// newest is the latest tick that the server is known to have reached.
 	newest history.Tick
 

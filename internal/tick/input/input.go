@@ -52,6 +52,7 @@ type Client struct {
 	conn   *conn.Conn
 	queue  queue
 	claims rewind.Clock
+	sparse sparseAcks
 	// presentUntil is the tick until which the player does without lag compensation.
 	presentUntil history.Tick
 	// awaited counts the ticks that the player has been given to send its first input.

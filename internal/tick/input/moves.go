@@ -83,9 +83,13 @@ func (s *System) aim(c *Client, in *queued) game.Aim {
 		Requested: in.RenderTime.At, Origin: in.Origin, Placed: in.Placed,
 		Arrival: rate.Time(now+1) - (s.clock.Due - in.arrival), RTT: c.conn.RTT, Loss: float32(c.conn.Loss.Share()),
 	}
+	rtt := c.conn.RTT
+	if c.sparse.note(rate, c.conn.Ack, now); now < c.sparse.until {
+		rtt = rewind.MaxCap // all that the cap allows
+	}
 	aim.RenderTime, aim.Clamp = c.claims.Grant(rate, rewind.Claim{
 		RenderTime: in.RenderTime, Inputs: in.number - c.queue.applied, Now: now + 1,
-		Reach: s.limits.Reach(rate, c.conn.RTT, s.game.Rules().Rollback.InputDelay), Skipped: skips(rate, in.known, in.RenderTime),
+		Reach: s.limits.Reach(rate, rtt, s.game.Rules().Rollback.InputDelay), Skipped: skips(rate, in.known, in.RenderTime),
 	})
 	if aim.Clamp != rewind.NotClamped && aim.Clamp != rewind.TooOld && !s.clock.Recovering() {
 		s.Stats.FalseClaims++
