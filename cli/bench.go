@@ -18,7 +18,7 @@ type benchCommand struct {
 	Net        benchNetCommand        `cmd:"" help:"Play a match over a modelled link, and measure what its players would see."`
 	Load       benchLoadCommand       `cmd:"" help:"Drive a real server process with bots over UDP, and measure what it costs."`
 	LoadServer benchLoadServerCommand `cmd:"" hidden:""`
-	Trace      benchTraceCommand      `cmd:"" help:"Measure the delta coder on recorded movement."`
+	Trace      benchTraceCommand      `cmd:"" help:"Measure the delta coder on recorded movement, and with a link flag how smoothly it is drawn."`
 }
 
 // workloadFlags size a benchmark's match.

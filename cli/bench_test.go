@@ -164,7 +164,7 @@ func TestBadBenchUsageNamesTheCause(t *testing.T) {
 		"trace":                         "file",
 		"trace " + bad + " --age 33":    "--age",
 		"trace " + bad + " --clients 0": "--clients",
-		"trace " + bad + " --rtt=-1s":   "RTT",
+		"trace " + bad + " --rtt=-1s":   "rtt is -1s",
 		"trace " + bad:                  "line 3",
 		"trace " + bad + ".missing":     "trace.csv.missing",
 		"trace " + filepath.Dir(bad):    filepath.Dir(bad),

@@ -14,7 +14,7 @@ import (
 type benchTraceCommand struct {
 	File    string `arg:"" help:"A CSV file with the columns tick, entity, x, y, z, vx, vy, vz, yaw, pitch, health and flags."`
 	Age     int    `default:"3" help:"How many ticks old the baselines are."`
-	Clients int    `default:"64" help:"Number of clients, each of which sees every entity."`
+	Clients int    `default:"64" help:"Number of clients, each of which sees every entity. With a link flag, each also plays over such a link."`
 	linkFlags
 	profileFlag
 	JSON bool `name:"json" help:"Print one JSON object."`
