@@ -75,6 +75,7 @@ func Setup(g *netsys.Game) {
 	default:
 		g.Fail(fmt.Errorf("the parameter detail is %q; give distance or full", detail))
 	}
+	g.SetLatency(netsys.Latency{Low: true})
 	a.declareHitboxes()
 	a.declareWeapons()
 	netsys.Predict(g, a.step)
