@@ -55,8 +55,8 @@ func TestRoundsHaveAWinnerResetTheScoresAndEndWithAResult(t *testing.T) {
 	assert.InDelta(t, 36, m.Now().Seconds(), 0.5)
 }
 
-func TestBadRoundParameterSaysWhatToGive(t *testing.T) {
-	for _, params := range []map[string]string{{"round": "5"}, {"round": "-1m"}, {"rounds": "many"}, {"rounds": "-1"}} {
+func TestBadParameterSaysWhatToGive(t *testing.T) {
+	for _, params := range []map[string]string{{"round": "5"}, {"round": "-1m"}, {"rounds": "many"}, {"rounds": "-1"}, {"detail": "low"}} {
 		terms := wire.Terms{Rate: history.Rate{Hz: 20, Every: 1}, MaxPlayers: 2, Params: params}
 		_, err := game.New(game.Config{Terms: terms}, func(g *game.Game) { arena.Setup((*netsys.Game)(g)) })
 		require.ErrorContains(t, err, "; give a", "%v", params)

@@ -34,6 +34,22 @@ func TestOnlyWhatIsNearOrOwnedIsSent(t *testing.T) {
 	assert.True(t, ann.World().Alive(owned))
 }
 
+func TestFarEntitiesAreCoarseAndSlowOnesLate(t *testing.T) {
+	s := servertest.New(t, servertest.Config{Setup: func(g *netsys.Game) {
+		Setup(g)
+		g.SetDetail(netsys.Detail{Beyond: 25, Step: 0.08})
+		netsys.SendEvery[Body](g, 250*time.Millisecond)
+	}})
+	ann := s.Join(servertest.ClientConfig{})
+	e, _ := ecs.NewView[victim](s.World()).Spawn()
+	for y := range 30 {
+		get[Body](s.World(), e).At = geom.Vec2{X: 0.07, Y: float32(y + 3)}
+		s.RunTicks(1)
+	}
+	s.Run(2 * time.Second)
+	assert.Equal(t, geom.Vec2{X: 0.08, Y: 32}, get[Body](ann.World(), e).At)
+}
+
 func TestAPlayerWithNoPlaceIsSentEverything(t *testing.T) {
 	s := servertest.New(t, servertest.Config{Setup: declareComponents})
 	far, v := ecs.NewView[victim](s.World()).Spawn()

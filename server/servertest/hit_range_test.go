@@ -122,6 +122,9 @@ func (r *rangeRig) setup(g *netsys.Game) {
 	g.SetLevel(geom.NewBoxes(r.config.Cover...))
 	g.SetRelevance(netsys.Relevance{Radius: 1000})
 	g.SetVisibility(func(_ *netsys.Player, e ecs.Entity) bool { return r.visible == nil || r.visible(e) })
+	if r.config.Setup != nil {
+		r.config.Setup(g)
+	}
 	r.declareHitboxes(g)
 	r.targets, r.solids, r.gunners = ecs.NewView[rangeTarget](g.World()), ecs.NewView[rangeSolid](g.World()), ecs.NewView[rangeGunner](g.World())
 	g.OnJoin(func(p *netsys.Player) {
