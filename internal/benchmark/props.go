@@ -40,8 +40,8 @@ func addProps(core *game.Game, count int) {
 	netsys.Replicate[components.Velocity](g)
 	half := 8 * geom.Sqrt(float32(g.MaxPlayers()))
 	area := geom.BoxAround(geom.Vec3{}, geom.Vec3{X: half, Z: half})
-	if boxes := core.Scenery().Cover; boxes != nil {
-		area = boxes.Bounds()
+	if bounds, ok := core.Scenery().Cover.Bounds(); ok {
+		area = bounds
 	}
 	resting, moving := ecs.NewView[restingProp](g.World()), ecs.NewView[movingProp](g.World())
 

@@ -46,6 +46,7 @@ type Rules struct {
 	Visible      func(*Player, ecs.Entity) bool
 	SnapDistance float32
 	fixedLevel   geom.Level
+	cover        shots.Cover
 
 	world     *store.World
 	sealed    bool
@@ -196,7 +197,7 @@ func (r *Rules) AddHitboxes(parts []rewind.Part) uint8 {
 // SetLevel sets the geometry that never changes.
 func (r *Rules) SetLevel(fixed geom.Level) {
 	r.declaring("SetLevel")
-	r.fixedLevel = fixed
+	r.fixedLevel, r.cover = fixed, shots.CoverOf(fixed)
 }
 
 // SetRelevance sets the distances; a zero field keeps its default.
@@ -273,6 +274,5 @@ func (r *Rules) Shootable(l *schema.Layout) bool { return l.Mask&r.shootable != 
 
 // Scenery is what explains this game's shots.
 func (g *Game) Scenery() shots.Scenery {
-	cover, _ := g.rules.fixedLevel.(*geom.Boxes)
-	return shots.Scenery{Shapes: &g.rules.Shapes, Cover: cover}
+	return shots.Scenery{Shapes: &g.rules.Shapes, Cover: g.rules.cover}
 }

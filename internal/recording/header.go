@@ -68,7 +68,7 @@ func HeaderOf(name, version string, g *game.Game) Header {
 		}
 		h.Hitboxes = append(h.Hitboxes, parts)
 	}
-	for box := range scenery.Cover.All() {
+	for box := range scenery.Cover.Boxes.All() {
 		lo, hi := array(box.Min), array(box.Max)
 		h.Cover = append(h.Cover, [6]float32(append(lo[:], hi[:]...)))
 	}
@@ -119,7 +119,7 @@ func (h *Header) Scenery() shots.Scenery {
 	for i, box := range h.Cover {
 		boxes[i] = geom.Box{Min: vector(box[:3]), Max: vector(box[3:])}
 	}
-	scenery.Cover = geom.NewBoxes(boxes...)
+	scenery.Cover.Boxes = geom.NewBoxes(boxes...)
 	return scenery
 }
 

@@ -25,12 +25,12 @@ func firingRange() shots.Scenery {
 		{Name: "head", Shape: geom.Sphere(vec(0, 1.65, 0), 0.15)},
 		{Name: "body", Shape: geom.Capsule(vec(0, 0.3, 0), vec(0, 1.2, 0), 0.3)},
 	})
-	return shots.Scenery{Shapes: shapes, Cover: geom.NewBoxes(
+	return shots.Scenery{Shapes: shapes, Cover: shots.CoverOf(geom.NewBoxes(
 		geom.Box{Min: vec(-5000, -1, -5000), Max: vec(5000, 0, 5000)},
 		geom.Box{Min: vec(-200, 0, -2), Max: vec(200, 4, -1.5)},
 		geom.Box{Min: vec(20, 0, 9), Max: vec(20.5, 3, 11)},
 		geom.Box{Min: vec(12, 0, -0.5), Max: vec(13, 0.8, 0.6)},
-	)}
+	))}
 }
 
 func runner(at, moved geom.Vec3) shots.Target {
@@ -68,7 +68,7 @@ func fire(path rewind.Path, targets ...shots.Target) shots.Record {
 		bodies = append(bodies, target.Past)
 	}
 	scenery := firingRange()
-	switch r.Hit, r.Met = scenery.Shapes.Cast(path, scenery.Cover, bodies); {
+	switch r.Hit, r.Met = scenery.Shapes.Cast(path, scenery.Cover.Boxes, bodies); {
 	case !r.Met:
 		r.Outcome = shots.MetNothing
 	case r.Hit.Entity.IsZero():

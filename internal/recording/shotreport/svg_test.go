@@ -86,7 +86,7 @@ func TestLongNamesAndDenseLevelsKeepThePictureSmall(t *testing.T) {
 		boxes = append(boxes, geom.BoxAround(vec(float32(i%200)/5, 0, float32(i/200)/10-5), vec(0.1, 0.1, 0.05)))
 	}
 	long := strings.Repeat("W", 1<<20)
-	svg, _ := picture(t, shots.Scenery{Shapes: firingRange().Shapes, Cover: geom.NewBoxes(boxes...)},
+	svg, _ := picture(t, shots.Scenery{Shapes: firingRange().Shapes, Cover: shots.CoverOf(geom.NewBoxes(boxes...))},
 		with(headShot(), func(r *shots.Record) { r.Account, r.Weapon, r.Hit.Part = long, long, long }))
 	assert.Less(t, len(svg), 200_000)
 }

@@ -1,6 +1,8 @@
 package bridge
 
 import (
+	"encoding/binary"
+	"math"
 	"reflect"
 
 	"github.com/retick/retick/geom"
@@ -20,22 +22,39 @@ func (c *Client) Describe() object {
 		params[key] = value
 	}
 	var boxes []any
-	if scenery.Cover != nil {
-		for box := range scenery.Cover.All() {
-			boxes = append(boxes, object{"Min": vector(box.Min), "Max": vector(box.Max)})
-		}
+	for box := range scenery.Cover.Boxes.All() {
+		boxes = append(boxes, describeBox(box))
+	}
+	var bounds any
+	if box, ok := scenery.Cover.Bounds(); ok {
+		bounds = describeBox(box)
 	}
 	return object{
 		"schema": object{
 			"components": each(types.components, describeType), "inputs": each(types.inputs, describeType),
 			"events": each(types.events, describeType), "cues": each(types.cues, describeType), "commands": each(types.commands, describeType),
 		},
-		"level": boxes, "params": params, "maxPlayers": terms.MaxPlayers, "spectating": c.core.Spectating(),
+		"level": boxes, "levelBounds": bounds, "hasMesh": scenery.Cover.Mesh.Len() > 0,
+		"params": params, "maxPlayers": terms.MaxPlayers, "spectating": c.core.Spectating(),
 		"tickRate": terms.Rate.Hz, "snapshotEvery": terms.Rate.Every,
 		"maxEntities":  schema.MaxEntities,
 		"unreplicated": each(g.Unreplicated(), func(t reflect.Type) any { return t.Name() }),
 		"hitboxes":     each(scenery.Shapes.Sets, func(set []rewind.Part) any { return each(set, describePart) }),
 	}
+}
+
+// Triangles is the bytes of a Float32Array, with nine numbers for each of the level's triangles.
+func (c *Client) Triangles() []byte {
+	mesh := c.core.Game().Scenery().Cover.Mesh
+	out := make([]byte, 0, 9*4*mesh.Len())
+	for t := range mesh.All() {
+		for _, v := range t {
+			for _, x := range [...]float32{v.X, v.Y, v.Z} {
+				out = binary.LittleEndian.AppendUint32(out, math.Float32bits(x))
+			}
+		}
+	}
+	return out
 }
 
 func each[T any](items []T, describe func(T) any) []any {
@@ -53,6 +72,8 @@ func describeType(t *schema.Type) any {
 }
 
 func vector(v geom.Vec3) object { return object{"X": v.X, "Y": v.Y, "Z": v.Z} }
+
+func describeBox(b geom.Box) object { return object{"Min": vector(b.Min), "Max": vector(b.Max)} }
 
 // describePart gives the form that a part has in the report of a shot, so that one function draws both.
 func describePart(part rewind.Part) any {

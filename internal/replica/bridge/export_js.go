@@ -33,15 +33,11 @@ type binding struct {
 }
 
 func open(config replica.Config, token, secret, now, send js.Value) any {
-	b, bytes := &binding{}, js.Global().Get("Uint8Array")
+	b := &binding{}
 	config.Ticket.Token = slices.Clone(b.bytes(token))
 	copy(config.Ticket.Secret[:], b.bytes(secret))
 	var err error
-	b.Client, err = newClient(config, duration(now), func(datagram []byte) {
-		array := bytes.New(len(datagram))
-		js.CopyBytesToJS(array, datagram)
-		send.Invoke(array)
-	})
+	b.Client, err = newClient(config, duration(now), func(datagram []byte) { send.Invoke(arrayOf(datagram)) })
 	if err != nil {
 		return err.Error()
 	}
@@ -56,17 +52,18 @@ func open(config replica.Config, token, secret, now, send js.Value) any {
 // methods are called by game.js alone, which checks the arguments. One that fails returns a sentence.
 func (b *binding) methods() map[string]func([]js.Value) any {
 	return map[string]func([]js.Value) any{
-		"receive":  does(func(a []js.Value) { b.Receive(duration(a[0]), b.bytes(a[1])) }),
-		"flush":    func(a []js.Value) any { return b.flushAt(duration(a[0])) },
-		"frame":    func(a []js.Value) any { return b.share(b.Frame(duration(a[0]))) },
-		"setInput": func(a []js.Value) any { return sentence(b.SetInput(a[0].Int(), b.bytes(a[1]))) },
-		"send":     func(a []js.Value) any { return sentence(b.SendCommand(a[0].Int(), b.bytes(a[1]))) },
-		"release":  does(func([]js.Value) { b.core.ReleaseControls() }),
-		"follow":   does(func(a []js.Value) { b.core.Follow(wire.PlayerID(a[0].Int())) }),
-		"describe": func([]js.Value) any { return b.Describe() },
-		"stats":    func([]js.Value) any { return b.Stats() },
-		"failure":  func([]js.Value) any { return b.Failure() },
-		"ray":      func(a []js.Value) any { return b.Ray(vectorOf(a), vectorOf(a[3:])) },
+		"receive":   does(func(a []js.Value) { b.Receive(duration(a[0]), b.bytes(a[1])) }),
+		"flush":     func(a []js.Value) any { return b.flushAt(duration(a[0])) },
+		"frame":     func(a []js.Value) any { return b.share(b.Frame(duration(a[0]))) },
+		"setInput":  func(a []js.Value) any { return sentence(b.SetInput(a[0].Int(), b.bytes(a[1]))) },
+		"send":      func(a []js.Value) any { return sentence(b.SendCommand(a[0].Int(), b.bytes(a[1]))) },
+		"release":   does(func([]js.Value) { b.core.ReleaseControls() }),
+		"follow":    does(func(a []js.Value) { b.core.Follow(wire.PlayerID(a[0].Int())) }),
+		"describe":  func([]js.Value) any { return b.Describe() },
+		"triangles": func([]js.Value) any { return arrayOf(b.Triangles()) },
+		"stats":     func([]js.Value) any { return b.Stats() },
+		"failure":   func([]js.Value) any { return b.Failure() },
+		"ray":       func(a []js.Value) any { return b.Ray(vectorOf(a), vectorOf(a[3:])) },
 		"impair": func(a []js.Value) any {
 			return sentence(b.Impair(netsim.Config{RTT: duration(a[0]), Jitter: duration(a[1]), Loss: a[2].Float()}))
 		},
@@ -101,6 +98,14 @@ func vectorOf(a []js.Value) geom.Vec3 {
 	return geom.Vec3{X: float32(a[0].Float()), Y: float32(a[1].Float()), Z: float32(a[2].Float())}
 }
 
+var uint8Array = js.Global().Get("Uint8Array")
+
+func arrayOf(bytes []byte) js.Value {
+	array := uint8Array.New(len(bytes))
+	js.CopyBytesToJS(array, bytes)
+	return array
+}
+
 // bytes copies a Uint8Array. The copy lasts until the next call.
 func (b *binding) bytes(array js.Value) []byte {
 	size := array.Length()
@@ -115,7 +120,7 @@ func (b *binding) share(frame numbers) any {
 	}
 	if len(frame) > b.sharedSize {
 		b.sharedSize = 2 * len(frame)
-		b.shared = js.Global().Get("Uint8Array").New(b.sharedSize)
+		b.shared = uint8Array.New(b.sharedSize)
 	}
 	js.CopyBytesToJS(b.shared, frame)
 	return b.shared

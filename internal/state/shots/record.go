@@ -84,6 +84,5 @@ type Target struct {
 // A Scenery is what all the records of a session share. It never changes, so any goroutine may read it.
 type Scenery struct {
 	Shapes *rewind.Shapes
-	// Cover is nil unless the level is made of boxes.
-	Cover *geom.Boxes
+	Cover  Cover
 }

@@ -52,6 +52,9 @@ func anyGameFromAListedOrigin(t *testing.T, b *tab, _ server.Web) {
 
 	assert.Contains(t, eval[string](b, "try { game.eventsOf('Sampel') } catch (e) { e.message }"), "the game has no event called Sampel; it has ")
 
+	assert.JSONEq(t, `[[], [1, 2, 3, 4, 5, 6, 7, 8, -0.5], {"X": 7, "Y": 8, "Z": 6}, true]`, eval[string](b,
+		"JSON.stringify([game.level, [...game.triangles], game.level.bounds.Max, game.triangles === game.level.triangles])"))
+
 	b.run("globalThis.mark = game.stats().snapshots")
 	b.until("game.stats().snapshots > mark + 30")
 	t.Logf("update takes %.3f ms with %d idle entities", eval[float64](b,

@@ -85,10 +85,10 @@ func newOverview(s *schema.Schema, rate history.Rate, scenery shots.Scenery) *ov
 	for _, t := range s.Components {
 		o.Components = append(o.Components, componentName(t))
 	}
-	if scenery.Cover == nil {
+	if scenery.Cover.Boxes == nil {
 		return o
 	}
-	for box := range scenery.Cover.All() {
+	for box := range scenery.Cover.Boxes.All() {
 		if len(o.Cover) == maxCover {
 			o.CoverOmitted++
 			continue

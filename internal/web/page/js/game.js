@@ -3,6 +3,7 @@
 
 import { Connection } from './connection.js';
 import { GameError, ask } from './errors.js';
+import { makeLevel } from './level.js';
 import { TicketStore, mayBeReload } from './reload.js';
 import { find } from './types.js';
 import { World } from './world.js';
@@ -25,6 +26,7 @@ export class Game {
   #handover = null;
   #world = new World();
   #terms;
+  #level;
   #closed = false;
   #newsSeen = false;
   #notice = '';
@@ -94,6 +96,7 @@ export class Game {
     this.#joins++;
     this.#connection = connection;
     this.#terms = connection.client.describe();
+    this.#level = undefined;
     this.#forgetSeenNews();
     this.#world.begin(this.#terms);
     this.#stats = connection.client.stats();
@@ -164,7 +167,8 @@ export class Game {
   get shots() { return this.#world.shots; }
   get spectating() { return this.#terms.spectating; }
   get schema() { return this.#terms.schema; }
-  get level() { return this.#terms.level; }
+  get level() { return (this.#level ??= makeLevel(this.#terms, () => this.#client?.triangles())); }
+  get triangles() { return this.level.triangles; }
   get hitboxes() { return this.#terms.hitboxes; }
   get params() { return this.#terms.params; }
   get maxPlayers() { return this.#terms.maxPlayers; }

@@ -35,6 +35,7 @@ type Sample struct {
 type dot struct{ Place *Place }
 
 func Setup(g *netsys.Game) {
+	g.SetLevel(geom.NewMesh(geom.Triangle{{X: 1, Y: 2, Z: 3}, {X: 4, Y: 5, Z: 6}, {X: 7, Y: 8, Z: -0.5}}))
 	netsys.Replicate[Place](g)
 	netsys.Predict(g, func(s netsys.Step, in Stick, d dot) { d.Place.At.X += geom.Mul(s.Dt, float32(in.DX)) })
 	asked, echoed := netsys.NewCommand[Sample](g), netsys.NewEvent[Sample](g)

@@ -1,0 +1,26 @@
+// The level's geometry. A mesh may be large, so its triangles cross from Go only when a page asks for them.
+
+/**
+ * @typedef {{X: number, Y: number, Z: number}} Vector
+ * @typedef {{Min: Vector, Max: Vector}} Box
+ * @typedef {Box[] & {triangles: Float32Array, bounds: Box | null}} Level
+ */
+
+/**
+ * makeLevel gives the list of boxes its other properties. They are not enumerable, so it still passes for a plain list.
+ * @param {{level: Box[], levelBounds: Box | null, hasMesh: boolean}} terms
+ * @param {() => Uint8Array | undefined} fetchTriangles gives nothing once the connection has closed.
+ * @returns {Level}
+ */
+export function makeLevel({ level, levelBounds, hasMesh }, fetchTriangles) {
+  /** @type {Float32Array | undefined} */
+  let triangles;
+  if (hasMesh) {
+    setTimeout(() => triangles || console.warn('retick: the level is a mesh, so game.level lists no boxes. Draw game.triangles.'), 1000);
+  }
+  const get = () => {
+    triangles ??= new Float32Array(fetchTriangles()?.buffer ?? new ArrayBuffer(0));
+    return triangles;
+  };
+  return /** @type {Level} */ (Object.defineProperties(level, { triangles: { get }, bounds: { value: levelBounds } }));
+}
