@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/cli/internal/floorplan"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/gltf"
+	"github.com/retick/retick/internal/web/floorplan"
 )
 
 type levelCommand struct {

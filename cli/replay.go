@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/retick/retick/internal/benchmark"
@@ -55,6 +57,9 @@ func (c *replayInfoCommand) Run(env *environment) error {
 			{"truncated", strconv.FormatBool(info.Truncated)},
 			{"events and shots", fmt.Sprintf("%d and %d", info.Events, info.Shots)},
 			{"players", strconv.Itoa(info.Players)},
+		}
+		if m := info.Mesh; m != nil {
+			rows = slices.Insert(rows, 2, row{"level", strings.TrimSpace(fmt.Sprintf("The mesh %.16q of %d triangles. %s", m.Hash, m.Triangles, m.LeftOut))})
 		}
 		if !info.Started.IsZero() {
 			rows = append([]row{{"started", info.Started.Format(time.RFC3339)}}, rows...)

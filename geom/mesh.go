@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync"
 )
 
 // A Triangle is three corners. It has no front or back: it stops what comes from either side.
@@ -40,6 +41,9 @@ type Surface interface {
 type Mesh struct {
 	all  []Triangle
 	tree tree
+
+	hashing sync.Once
+	hash    uint64
 }
 
 // NewMesh copies the triangles into a level. It drops any that has no area, or a corner that is not finite.
@@ -48,7 +52,7 @@ func NewMesh(triangles ...Triangle) *Mesh {
 	if len(all) == 0 {
 		return &Mesh{}
 	}
-	return &Mesh{all, newTree(all)}
+	return &Mesh{all: all, tree: newTree(all)}
 }
 
 // Len returns how many triangles were kept.
@@ -76,8 +80,16 @@ func (m *Mesh) Bounds() Box {
 	return m.tree.nodes[0].Box
 }
 
-// Hash sums up the triangles and their order, alike on every platform. It reads them all, so keep the result.
+// Hash sums up the triangles and their order, alike on every platform. Only the first call reads them.
 func (m *Mesh) Hash() uint64 {
+	if m == nil {
+		return m.sum()
+	}
+	m.hashing.Do(func() { m.hash = m.sum() })
+	return m.hash
+}
+
+func (m *Mesh) sum() uint64 {
 	sum, bytes := fnv.New64a(), make([]byte, 0, 36)
 	for t := range m.All() {
 		bytes = bytes[:0]

@@ -49,10 +49,14 @@ func (l *relayLoop) newMirror(source relay.Source) (*session.Mirror, error) {
 	config := l.config.session()
 	config.Terms, config.Start = welcome.Terms, welcome.Tick
 	mirror, err := session.NewMirror(config, l.sockets.gate)
-	if err == nil && mirror.Game().Schema().Hash() != welcome.SchemaHash {
+	if err != nil {
+		return nil, err
+	}
+	if mirror.Game().Schema().Hash() != welcome.SchemaHash {
 		return nil, link.Refusal{Reason: link.Outdated, Detail: "the session's host runs another build of the game than this server"}
 	}
-	return mirror, err
+	mirror.SetLevelHash(welcome.LevelHash)
+	return mirror, nil
 }
 
 // show passes each frame on as it comes, so the host's clock is the only one. It returns why it ended.

@@ -40,17 +40,15 @@ func addProps(core *game.Game, count int) {
 	netsys.Replicate[components.Velocity](g)
 	half := 8 * geom.Sqrt(float32(g.MaxPlayers()))
 	area := geom.BoxAround(geom.Vec3{}, geom.Vec3{X: half, Z: half})
-	if bounds, ok := core.Scenery().Cover.Bounds(); ok {
+	cover := core.Scenery().Cover
+	if bounds, ok := cover.Bounds(); ok {
 		area = bounds
 	}
 	resting, moving := ecs.NewView[restingProp](g.World()), ecs.NewView[movingProp](g.World())
 
 	g.OnStart(func(t netsys.Tick) {
 		for i := range count {
-			body := components.Transform{
-				Position: geom.Vec3{X: t.Rand.Range(area.Min.X, area.Max.X), Z: t.Rand.Range(area.Min.Z, area.Max.Z)},
-				Yaw:      geom.Angle(t.Rand.IntN(1 << 16)),
-			}
+			body := components.Transform{Position: placeProp(t, area, cover.Mesh), Yaw: geom.Angle(t.Rand.IntN(1 << 16))}
 			if i%10 == 0 {
 				_, p := moving.Spawn()
 				*p.Body, p.Velocity.Linear = body, geom.Direction(body.Yaw, 0).Scale(propSpeed)
@@ -72,4 +70,21 @@ func addProps(core *game.Game, count int) {
 			*at = at.AddScaled(*v, t.Dt)
 		}
 	})
+}
+
+// placeProp is at height 0, or on a mesh's lowest surface, since a mesh need not lie at that height or fill its bounds.
+func placeProp(t netsys.Tick, area geom.Box, mesh *geom.Mesh) (at geom.Vec3) {
+	const tries = 32
+	for range tries {
+		at = geom.Vec3{X: t.Rand.Range(area.Min.X, area.Max.X), Z: t.Rand.Range(area.Min.Z, area.Max.Z)}
+		if mesh == nil {
+			break
+		}
+		at.Y = area.Min.Y
+		below, up := at.Sub(geom.Vec3{Y: 1}), geom.Vec3{Y: area.Max.Y - area.Min.Y + 2}
+		if hit, met := mesh.Sweep(below, up, geom.Vec3{}); met {
+			return below.AddScaled(up, hit.Fraction)
+		}
+	}
+	return at
 }

@@ -42,6 +42,8 @@ type Header struct {
 	// Hitboxes and Cover are what it takes to draw a shot. The first set of hitboxes is number one.
 	Hitboxes [][]part     `json:"hitboxes"`
 	Cover    [][6]float32 `json:"cover"`
+	// Mesh takes the place of Cover for a level of triangles, from version 2.
+	Mesh *Mesh `json:"mesh,omitempty"`
 }
 
 type part struct {
@@ -57,8 +59,8 @@ type part struct {
 func HeaderOf(name, version string, g *game.Game) Header {
 	c, scenery := g.Config(), g.Scenery()
 	h := Header{
-		FormatVersion: formatFor(g.Rules()), Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
-		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(),
+		FormatVersion: formatFor(g), Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
+		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(), Mesh: describeMesh(scenery.Cover.Mesh),
 	}
 	for _, set := range scenery.Shapes.Sets[min(1, len(scenery.Shapes.Sets)):] {
 		parts := []part{}
@@ -76,9 +78,10 @@ func HeaderOf(name, version string, g *game.Game) Header {
 }
 
 // formatFor is the oldest version that holds all of a game's session, so that older programs read as much as they can.
-func formatFor(rules *game.Rules) int {
-	if rules.Rollback.On && len(rules.Weapons) > 0 {
-		return 2 // a shot's target can be predicted
+func formatFor(g *game.Game) int {
+	predictedTargets := g.Rules().Rollback.On && len(g.Rules().Weapons) > 0
+	if predictedTargets || g.Scenery().Cover.Mesh != nil {
+		return 2
 	}
 	return 1
 }
@@ -102,7 +105,7 @@ func (h *Header) Config() game.Config {
 	}
 }
 
-// Scenery is what explains the recording's shots.
+// Scenery is what explains the recording's shots. It unpacks any mesh, so keep the result.
 func (h *Header) Scenery() shots.Scenery {
 	scenery := shots.Scenery{Shapes: &rewind.Shapes{}}
 	for _, set := range h.Hitboxes {
@@ -114,6 +117,10 @@ func (h *Header) Scenery() shots.Scenery {
 			}})
 		}
 		scenery.Shapes.Add(parts)
+	}
+	if h.Mesh != nil {
+		scenery.Cover = h.Mesh.cover()
+		return scenery
 	}
 	boxes := make([]geom.Box, len(h.Cover))
 	for i, box := range h.Cover {

@@ -58,7 +58,7 @@ func (s *series) keep(f *stream.RecordedFrame) error {
 	}
 	changes := f.Turn.Changes
 	// A file gets one segment at least, however large its header is.
-	if s.file == nil || s.writer.ticks == 0 && f.Tick > s.header.Start+1 && s.file.Full() {
+	if s.file == nil || s.writer.ticks == 0 && s.writer.owed == 0 && f.Tick > s.header.Start+1 && s.file.Full() {
 		if err := s.next(f.Tick - 1); err != nil {
 			return err
 		}

@@ -20,6 +20,8 @@ import (
 type Writer struct {
 	out io.Writer
 	err error
+	// owed is how many more bytes of ticks make the file worth its copy of the mesh.
+	owed int
 
 	history *history.History
 	encoder *snapshot.Encoder
@@ -43,6 +45,9 @@ func NewWriter(out io.Writer, header Header) (*Writer, error) {
 
 // begin starts a file. After Close, that is the next of the same session.
 func (w *Writer) begin(out io.Writer, header Header) error {
+	if header.Mesh = header.Mesh.packed(); header.Mesh != nil {
+		w.owed = len(header.Mesh.Data)
+	}
 	text, err := json.Marshal(header)
 	if err != nil {
 		w.err = fmt.Errorf("describing the session: %w", err)
@@ -104,7 +109,7 @@ func (w *Writer) flush() {
 	}
 	w.chunk = appendChunk(w.chunk[:0], segmentChunk, w.first, w.ticks, w.body)
 	w.emit(w.chunk)
-	w.ticks, w.words = 0, 0
+	w.ticks, w.words, w.owed = 0, 0, max(w.owed-len(w.chunk), 0)
 }
 
 // Err is the first error.

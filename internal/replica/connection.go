@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -188,7 +189,7 @@ func (c *connection) readWelcome(payload []byte) (wire.Welcome, error) {
 	if err != nil {
 		return welcome, fmt.Errorf("reading the server's welcome: %w", err)
 	}
-	if c.joined() && (welcome.Seed != c.welcome.Seed || welcome.SchemaHash != c.welcome.SchemaHash) {
+	if c.joined() && (welcome.Seed != c.welcome.Seed || welcome.SchemaHash != c.welcome.SchemaHash || welcome.LevelHash != c.welcome.LevelHash) {
 		return welcome, link.Refusal{Reason: link.Ended, Detail: "the session has been replaced by another"}
 	}
 	return welcome, nil
@@ -200,9 +201,27 @@ func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
 		return link.Refusal{Reason: link.Outdated, Detail: fmt.Sprintf("this client's schema is %016x and the server's is %016x, "+
 			"so they declare different components, inputs, events or commands; build both from the same code", hash, welcome.SchemaHash)}
 	}
+	if err := checkLevel(g.Scenery().Cover, welcome.LevelHash); err != nil {
+		return err
+	}
 	c.welcome, c.channel, c.updates = welcome, reliable.New(reliable.Config{}), newUpdateReader(g, &welcome)
 	c.packets.plan, c.commands.schema = g.Inputs(), g.Schema()
 	return nil
+}
+
+// checkLevel lets a client in that has no level to compare, such as a bot that predicts nothing.
+func checkLevel(own shots.Cover, server uint64) error {
+	if _, has := own.Bounds(); !has || own.Hash() == server {
+		return nil
+	}
+	describe := func(hash uint64) string {
+		if hash == 0 {
+			return "not a mesh"
+		}
+		return fmt.Sprintf("the mesh %016x", hash)
+	}
+	return link.Refusal{Reason: link.Outdated, Detail: fmt.Sprintf("this client's level is %s and the server's is %s, "+
+		"so they would collide with different walls; build both with the same level", describe(own.Hash()), describe(server))}
 }
 
 func (c *connection) joined() bool { return c.channel != nil }

@@ -44,9 +44,9 @@ type farewell struct {
 // maxFarewells is how many are remembered.
 const maxFarewells = 64
 
-func newAdmission(config *Config, schemaHash uint64) (*admission, error) {
+func newAdmission(config *Config, schemaHash, levelHash uint64) (*admission, error) {
 	a := &admission{config: config, holders: map[holder]uint64{}}
-	a.welcome = wire.Welcome{Terms: config.Terms, SchemaHash: schemaHash, Tick: config.Start, Freeze: config.Freeze}
+	a.welcome = wire.Welcome{Terms: config.Terms, SchemaHash: schemaHash, LevelHash: levelHash, Tick: config.Start, Freeze: config.Freeze}
 	_, err := a.welcome.Bytes()
 	return a, err
 }

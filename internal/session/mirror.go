@@ -25,6 +25,14 @@ func NewMirror(config Config, gate *link.Gate) (*Mirror, error) {
 	return &Mirror{Session: s}, nil
 }
 
+// SetLevelHash has spectators compare their level with the host's, since the mirror's own plays no part. Call it before
+// any is admitted.
+func (m *Mirror) SetLevelHash(hash uint64) {
+	m.admission.mu.Lock()
+	defer m.admission.mu.Unlock()
+	m.admission.welcome.LevelHash = hash
+}
+
 // Tick shows a frame, with the skew of its host. With none, it tells the spectators that the server is still there.
 func (m *Mirror) Tick(now time.Duration, frame *stream.Frame, skew time.Duration, out *link.Batch) {
 	period := m.config.Rate.Period()

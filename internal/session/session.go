@@ -44,7 +44,7 @@ func New(config Config, gate *link.Gate, start time.Duration) (*Session, error) 
 		return nil, err
 	}
 	s := &Session{config: config, game: g, clock: clock.New(config.Rate, config.Start, start), shots: shots.NewLog(config.KeptShots)}
-	if s.admission, err = newAdmission(&s.config, g.Schema().Hash()); err != nil {
+	if s.admission, err = newAdmission(&s.config, g.Schema().Hash(), g.Scenery().Cover.Hash()); err != nil {
 		return nil, err
 	}
 	s.pipeline = tick.New(g, tick.Config{Clock: s.clock, Gate: gate, Rewind: config.Rewind})

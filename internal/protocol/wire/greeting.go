@@ -57,6 +57,8 @@ type Welcome struct {
 	Freeze time.Duration
 	// Spectator says that the client's token is a spectator's.
 	Spectator bool
+	// LevelHash is zero unless the level is a mesh.
+	LevelHash uint64
 }
 
 // MaxPlayers bounds the player slots of a session.
@@ -75,7 +77,9 @@ func (m Welcome) Bytes() ([]byte, error) {
 		writeText(&w, key)
 		writeText(&w, m.Params[key])
 	}
-	w.Bool(m.Spectator)
+	if w.Bool(m.Spectator); m.LevelHash != 0 {
+		write64(&w, m.LevelHash)
+	}
 	if size := len(w.Bytes()); size > link.MaxWelcome {
 		return nil, fmt.Errorf("the session's parameters make a welcome of %d bytes, and the limit is %d; shorten them", size, link.MaxWelcome)
 	}
@@ -96,6 +100,9 @@ func ParseWelcome(payload []byte) (Welcome, error) {
 	}
 	if m.Spectator = r.Bool(); r.Failed() || !m.Rate.Valid() || m.MaxPlayers < 1 || m.MaxPlayers > MaxPlayers || m.Tick < 0 || m.Tick > 1<<40 {
 		return Welcome{}, ErrMalformed
+	}
+	if r.Left() >= 64 {
+		m.LevelHash = read64(&r)
 	}
 	return m, nil
 }

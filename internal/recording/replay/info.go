@@ -31,6 +31,16 @@ type Info struct {
 	Previous string `json:"previous,omitempty"`
 	// Failure is why the game failed in the tick after the last, if it did.
 	Failure string `json:"failure,omitempty"`
+	// Mesh is nil unless the level was one.
+	Mesh *MeshInfo `json:"mesh,omitempty"`
+}
+
+// MeshInfo describes a level of triangles.
+type MeshInfo struct {
+	Hash      string `json:"hash"`
+	Triangles int    `json:"triangles"`
+	// LeftOut says why the recording cannot show the triangles, if it cannot.
+	LeftOut string `json:"left_out,omitempty"`
 }
 
 // A Stay is one player's time in a session.
@@ -57,6 +67,9 @@ func Describe(r *recording.Reader) Info {
 	info := Info{
 		FormatVersion: r.FormatVersion, Session: r.Session, GameVersion: r.GameVersion, Started: r.Started,
 		TickRate: r.TickRate, Params: r.Params, Truncated: r.Truncated, Roster: []Stay{}, Previous: r.Previous,
+	}
+	if r.Mesh != nil {
+		info.Mesh = &MeshInfo{r.Mesh.Hash, r.Mesh.Triangles, r.Scenery().Cover.LeftOut}
 	}
 	places := map[wire.PlayerID]int{}
 	for frame := range r.Frames(0, recording.WithEntities) {

@@ -28,6 +28,8 @@ const (
 	presentStyle  = `fill="none" stroke="` + presentColor + `" stroke-width="1.5"`
 	coverStyle    = `fill="#aab2bd" fill-opacity=".75" stroke="#7d8794"`
 	offCoverStyle = `fill="#aab2bd" fill-opacity=".25" stroke="#aab2bd"`
+	offCoverFill  = `fill="#aab2bd" fill-opacity=".3"`
+	sectionStyle  = `fill="#aab2bd" stroke="` + mutedColor + `" stroke-width="2.5" stroke-linejoin="round" stroke-linecap="round"`
 	shotStyle     = `fill="none" stroke="` + shotColor + `" stroke-width="1.8"`
 	unflownStyle  = `fill="none" stroke="` + shotColor + `" stroke-opacity=".6" stroke-width="1.2" stroke-dasharray="5 4"`
 	sweepStyle    = `fill="` + shotColor + `" fill-opacity=".12" stroke="` + shotColor + `" stroke-opacity=".35"`

@@ -10,10 +10,11 @@ import (
 // maxCover is how many boxes a panel draws: those nearest to the path.
 const maxCover = 200
 
-// drawCover draws the level as a section, since whole boxes would bury the shot: from above the floor
+// drawBoxes draws the level as a section, since whole boxes would bury the shot: from above the floor
 // would fill the panel, and from the side any long wall would.
-func (p *panel) drawCover(cover *geom.Boxes) {
-	for _, b := range p.nearbyCover(cover) {
+func (p *panel) drawBoxes(cover *geom.Boxes) (partial bool) {
+	boxes, partial := p.nearbyCover(cover)
+	for _, b := range boxes {
 		if outline, style := p.section(b); len(outline) > 0 {
 			var points []geom.Vec3
 			top, bottom := min(b.Max.Y, p.center.Y+2*p.reach()), max(b.Min.Y, p.center.Y-2*p.reach())
@@ -23,9 +24,10 @@ func (p *panel) drawCover(cover *geom.Boxes) {
 			p.path(p.outline(0, points...), style)
 		}
 	}
+	return partial
 }
 
-func (p *panel) nearbyCover(cover *geom.Boxes) []geom.Box {
+func (p *panel) nearbyCover(cover *geom.Boxes) (boxes []geom.Box, partial bool) {
 	type ranked struct {
 		geom.Box
 		gap float32
@@ -36,11 +38,11 @@ func (p *panel) nearbyCover(cover *geom.Boxes) []geom.Box {
 		near = append(near, ranked{b, boxShape(b).Gap(p.scene.Path.From, p.scene.Path.Move)})
 	}
 	slices.SortStableFunc(near, func(a, b ranked) int { return cmp.Compare(a.gap, b.gap) })
-	boxes := make([]geom.Box, min(len(near), maxCover))
+	boxes = make([]geom.Box, min(len(near), maxCover))
 	for i := range boxes {
 		boxes[i] = near[i].Box
 	}
-	return boxes
+	return boxes, len(near) > maxCover
 }
 
 func boxShape(b geom.Box) geom.Shape { return geom.OrientedBox(b.Center(), b.Half(), geom.Quat{}) }

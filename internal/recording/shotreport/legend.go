@@ -1,7 +1,7 @@
 package shotreport
 
 // drawLegend explains the marks that this scene's picture has, in one row.
-func (s *scene) drawLegend(c *canvas, at dot) {
+func (s *scene) drawLegend(c *canvas, at dot, mesh bool) {
 	swatch := func(style string) func(dot) {
 		return func(d dot) { c.rect(d.plus(0, -6), 20, 12, 4, style) }
 	}
@@ -20,7 +20,8 @@ func (s *scene) drawLegend(c *canvas, at dot) {
 		{len(s.figures) > 0, "as tested", swatch(pastStyle)},
 		{s.struck() != nil && !s.struck().solid(), "part met", swatch(struckStyle)},
 		{len(s.figures) > 0, "present", swatch(presentStyle)},
-		{true, "cover", swatch(coverStyle)},
+		{!mesh, "cover", swatch(coverStyle)},
+		{mesh, "level, cut", stroke(sectionStyle)},
 		{true, "other cover", swatch(offCoverStyle)},
 		{!s.refused(), "shot", stroke(shotStyle)},
 		{s.Path.Radius > 0 && !s.refused(), "radius", swatch(sweepStyle)},

@@ -2,6 +2,7 @@ package shotreport
 
 import (
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/state/shots"
 )
 
 // captionHeight is the strip above a panel. All of its words go there, so none can collide with the
@@ -15,18 +16,20 @@ type panel struct {
 	scene *scene
 }
 
-func (p *panel) draw(at dot, caption string, cover *geom.Boxes) {
+// draw reports whether it left some of the level out.
+func (p *panel) draw(at dot, caption string, cover shots.Cover) (partial bool) {
 	p.text(at.plus(0, 18), caption, titleStyle)
 	p.drawScale(at.plus(p.width, 18))
 	// A nested svg clips with no id, so several pictures can share a page.
 	p.printf("<svg x=%q y=%q width=%q height=%q overflow=\"hidden\">\n", px(at.x), px(at.y+captionHeight), px(p.width), px(p.height))
 	p.rect(dot{}, p.width, p.height, 0, panelStyle)
-	p.drawCover(cover)
+	partial = p.drawBoxes(cover.Boxes) || p.drawMesh(cover.Mesh)
 	p.drawFigures()
 	p.drawShot()
 	p.drawGap()
 	p.rect(dot{0.5, 0.5}, p.width-1, p.height-1, 0, ruleStyle)
 	p.WriteString("</svg>\n")
+	return partial
 }
 
 func (p *panel) drawScale(end dot) {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/state/shots"
 )
 
@@ -27,11 +26,12 @@ func SVG(w io.Writer, s shots.Scenery, r *shots.Record) error { return Names{}.S
 
 // SVG draws a record with players' names.
 func (n Names) SVG(w io.Writer, s shots.Scenery, r *shots.Record) error {
-	p := page{scene: newScene(s, r, n), cover: s.Cover.Boxes, y: pageMargin}
+	p := page{scene: newScene(s, r, n), cover: s.Cover, y: pageMargin}
 	p.drawHeading()
 	p.drawOverviews()
 	p.drawCloseUps()
-	p.scene.drawLegend(&p.canvas, p.strip(30).plus(0, 14))
+	p.scene.drawLegend(&p.canvas, p.strip(30).plus(0, 14), p.cover.Mesh != nil)
+	p.drawOmission()
 	p.scene.drawTimeline(&p.canvas, p.strip(timelineHeight), innerWidth)
 	if _, err := w.Write(p.document()); err != nil {
 		return fmt.Errorf("writing the picture of shot %d: %w", r.ID, err)
@@ -43,8 +43,10 @@ func (n Names) SVG(w io.Writer, s shots.Scenery, r *shots.Record) error {
 type page struct {
 	canvas
 	scene *scene
-	cover *geom.Boxes
-	y     float64
+	cover shots.Cover
+	// partial says that a panel has left some of the cover out.
+	partial bool
+	y       float64
 }
 
 // strip returns the top left corner of the next strip.
@@ -107,7 +109,7 @@ func resultColor(result string) string {
 func (p *page) drawOverviews() {
 	captions := []string{fromAbove: "The path from above", fromTheSide: "The path from the side"}
 	for i, side := range p.panels(len(captions), innerWidth, overviewHeight, p.scene.overview()) {
-		side.draw(p.strip(captionHeight+overviewHeight+4), captions[i], p.cover)
+		p.partial = side.draw(p.strip(captionHeight+overviewHeight+4), captions[i], p.cover) || p.partial
 	}
 }
 
@@ -119,7 +121,17 @@ func (p *page) drawCloseUps() {
 	captions := []string{fromAbove: "Close, from above", fromTheSide: "Close, from the side", fromTheShooter: "Close, along the shot"}
 	at := p.strip(captionHeight + closeUpHeight + 4)
 	for i, side := range p.panels(len(captions), closeUpWidth, closeUpHeight, balls) {
-		side.draw(at.plus(float64(i)*(closeUpWidth+gutter), 0), captions[i], p.cover)
+		p.partial = side.draw(at.plus(float64(i)*(closeUpWidth+gutter), 0), captions[i], p.cover) || p.partial
+	}
+}
+
+func (p *page) drawOmission() {
+	note := p.cover.LeftOut
+	if p.partial {
+		note = fmt.Sprintf("Some of the level is left out. A panel draws the %d boxes or %d triangles that are nearest to the path.", maxCover, maxFacets)
+	}
+	if note != "" {
+		p.text(p.strip(22).plus(0, 10), note, titleStyle)
 	}
 }
 

@@ -38,6 +38,14 @@ func (c Cover) Bounds() (geom.Box, bool) {
 	return c.Boxes.Bounds(), c.Boxes != nil
 }
 
+// Hash is the mesh's, or zero without one. Boxes have none, since a game may give its clients other boxes than its server.
+func (c Cover) Hash() uint64 {
+	if c.Mesh == nil {
+		return 0
+	}
+	return c.Mesh.Hash()
+}
+
 // lastCopy spares the sessions that share a game's own surface from copying it once each.
 var lastCopy struct {
 	sync.Mutex

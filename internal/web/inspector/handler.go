@@ -40,6 +40,7 @@ type handler struct {
 	routes   *http.ServeMux
 	requests chan struct{}
 	ended    endedSessions
+	plans    plans
 }
 
 // An answer is a whole body. It is made before any of it is sent, so a slow reader holds up no source.
@@ -61,6 +62,7 @@ func New(config Config) http.Handler {
 	h.routes.HandleFunc("GET "+Path+"/{file}", h.serve(pageFile))
 	h.routes.HandleFunc("GET "+Path+"/api/sources", h.serve(h.sources))
 	h.routes.HandleFunc(api, h.serve(h.withSource(true, answerOverview)))
+	h.routes.HandleFunc(api+"/level", h.serve(h.level))
 	h.routes.HandleFunc(api+"/picture", h.serve(h.withSource(false, answerPicture)))
 	h.routes.HandleFunc(api+"/players", h.serve(h.withSource(false, answerPlayers)))
 	h.routes.HandleFunc(api+"/shots", h.serve(h.withSource(false, answerShots)))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
@@ -67,8 +68,14 @@ type overview struct {
 	Cover [][5]float32 `json:"cover"`
 	// CoverOmitted counts the boxes beyond the limit.
 	CoverOmitted int `json:"cover_omitted"`
+	// Triangles counts those of a mesh, which the route "level" draws.
+	Triangles int `json:"triangles"`
+	// LevelLeftOut says why the level cannot be drawn, if it cannot.
+	LevelLeftOut string `json:"level_left_out"`
 	// Recording is nil for a running session.
 	Recording *span `json:"recording"`
+
+	mesh *geom.Mesh
 }
 
 type span struct {
@@ -85,9 +92,7 @@ func newOverview(s *schema.Schema, rate history.Rate, scenery shots.Scenery) *ov
 	for _, t := range s.Components {
 		o.Components = append(o.Components, componentName(t))
 	}
-	if scenery.Cover.Boxes == nil {
-		return o
-	}
+	o.mesh, o.Triangles, o.LevelLeftOut = scenery.Cover.Mesh, scenery.Cover.Mesh.Len(), scenery.Cover.LeftOut
 	for box := range scenery.Cover.Boxes.All() {
 		if len(o.Cover) == maxCover {
 			o.CoverOmitted++

@@ -14,11 +14,12 @@ async function get(path, query) {
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(body.error ?? `the server answered ${response.status}`), { gone: response.status === 404 && 'error' in body });
+  throw Object.assign(new Error(body.error ?? `the server answered ${response.status}`), { gone: response.status === 404 && 'error' in body, busy: response.status === 503 });
 }
 
 export const getSources = async () => (await get('sources')).json();
 export const getOverview = async (source) => (await get(source)).json();
+export const getLevel = async (source) => (await get(`${source}/level`)).json();
 export const getPlayers = async (source, query) => (await get(`${source}/players`, query)).json();
 export const getShots = async (source, query) => (await get(`${source}/shots`, query)).json();
 export const shotAddress = (source, shot) => address(`${source}/shot.svg`, { shot: shot.id, tick: shot.tick });

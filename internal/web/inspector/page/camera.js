@@ -57,8 +57,12 @@ export class Camera {
     [this.#fitting, this.#bounds] = [true, null];
   }
 
+  reframe() {
+    this.#bounds = null;
+  }
+
   // Frames the cover. A game with none is framed by its entities, and the frame only grows, so it does not shake.
-  follow(cover, dots) {
+  follow(cover, dots, area) {
     if (!this.#fitting) return;
     const b = this.#bounds ??= [Infinity, Infinity, -Infinity, -Infinity];
     const include = (x, z) => {
@@ -68,7 +72,7 @@ export class Camera {
     };
     let corners = 0;
     for (const box of cover) corners += include(box[0], box[1]) + include(box[2], box[3]);
-    const walled = corners >= 8;
+    const walled = corners >= 8 || (area && include(area[0], area[1]) + include(area[2], area[3]) === 2);
     for (let i = 0; !walled && i < dots.count; i++) include(dots.x(i), dots.z(i));
     if (b[0] > b[2]) return;
     const margin = walled ? 48 : 120, least = 10;

@@ -1,9 +1,10 @@
 // Asks for one picture at a time, and hands it to the map and the panels.
 
-import { getOverview, getPicture, getPlayers, getShots, getSources, shotAddress } from './api.js';
+import { getLevel, getOverview, getPicture, getPlayers, getShots, getSources, shotAddress } from './api.js';
 import { Camera } from './camera.js';
 import { byId, parseTime, setText } from './dom.js';
 import { Kinds } from './kinds.js';
+import { loadLevel } from './level.js';
 import { drawMap, pick } from './map.js';
 import { showMeters } from './meters.js';
 import { clearPanels, showGone, showKindOfSource, showPanels, showShots, showStays } from './panels.js';
@@ -18,7 +19,7 @@ const listedShots = 40;
 // The place says where the list of shots is: at a tick or a shot, or with neither at the picture's moment. Found is the
 // last answer to that, and listed the one on show.
 const blank = (source) => ({
-  source, overview: null, picture: null, kinds: new Kinds(), player: null, entity: null,
+  source, overview: null, level: null, picture: null, kinds: new Kinds(), player: null, entity: null,
   place: {}, found: null, listed: null, shotsDue: 0, complete: false, settled: false, gone: false,
 });
 
@@ -69,6 +70,16 @@ function report(problem) {
   setText(byId('problem'), problem);
 }
 
+/**
+ * @param {object} s is the state that asked for the level.
+ * @param {import('./level.js').Level} level
+ */
+function showLevel(s, level) {
+  if (s !== state) return;
+  camera.reframe();
+  choose({ level });
+}
+
 async function refresh(s, chosen) {
   if (!s.overview) {
     s.overview = await getOverview(s.source);
@@ -76,6 +87,8 @@ async function refresh(s, chosen) {
     s.overview.cover.sort((a, b) => a[4] - b[4]);
     transport.load(s.overview.recording, s.overview.tick_rate);
     showKindOfSource(s.overview);
+    s.level = { note: s.overview.triangles > 0 ? 'Drawing the level…' : s.overview.level_left_out };
+    if (s.overview.triangles > 0) loadLevel(() => getLevel(s.source), () => s === state).then((level) => showLevel(s, level));
   }
   const { player, entity, place } = s, tick = transport.advance();
   const shotsDue = chosen || !s.found || performance.now() >= s.shotsDue || s.picture.ended || (tick !== null && !transport.playing);

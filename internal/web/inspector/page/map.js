@@ -1,6 +1,7 @@
 // Draws the world from above.
 
 import { nameOf, prepare } from './dom.js';
+import { drawKey, drawPlan } from './level.js';
 import { drawAttached, drawPredicted } from './marks.js';
 
 const accent = '#4cc2ff';
@@ -8,10 +9,10 @@ const unsent = '#566274';
 const crowd = 3000; // above this, dots are written straight into pixels, which is many times faster
 const maxLabels = 40;
 
-export function drawMap(camera, { overview, picture, player, entity, found }) {
+export function drawMap(camera, { overview, level, picture, player, entity, found }) {
   const { context, width, height } = prepare(camera.canvas);
   if (!picture) return;
-  camera.follow(overview.cover, picture.dots);
+  camera.follow(overview.cover, picture.dots, level?.plan?.area);
   const { scale } = camera;
   const pen = {
     context, width, height, scale,
@@ -19,6 +20,7 @@ export function drawMap(camera, { overview, picture, player, entity, found }) {
     top: (z) => (z - camera.z) * scale + height / 2,
   };
   drawCover(pen, overview.cover);
+  if (level?.plan) drawPlan(pen, level.plan);
   if (picture.view?.eye) drawView(pen, picture.view);
   drawSolids(pen, picture);
   drawDots(pen, picture);
@@ -28,6 +30,7 @@ export function drawMap(camera, { overview, picture, player, entity, found }) {
   drawPredicted(pen, picture.dots);
   drawChoice(pen, picture.dots, entity);
   drawScale(pen);
+  if (level?.plan) drawKey(pen, level.plan);
 }
 
 // Clamps to the canvas, which loses a rectangle that is astronomically large.

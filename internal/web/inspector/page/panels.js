@@ -41,7 +41,7 @@ function caption({ overview, picture: { tick, players, view, entities, predicted
   return `${sent}: within ${view.radius} m${cone}. The rest are grey.${rings}`;
 }
 
-function notices({ overview, picture }) {
+function notices({ overview, level, picture }) {
   const { tape, dots } = picture, placed = picture.entities - picture.placeless;
   const empty = tape && overview.recording.last < overview.recording.first;
   return [
@@ -52,6 +52,7 @@ function notices({ overview, picture }) {
     tape && tape.scanned < picture.tick && !empty && 'Still reading players\' names from the earlier part of the file.',
     dots.count < placed && `The map shows only the first ${whole(dots.count)} of ${whole(placed)} entities.`,
     overview.cover_omitted > 0 && `${whole(overview.cover_omitted)} boxes of cover are left out.`,
+    level?.note,
   ].filter(Boolean);
 }
 

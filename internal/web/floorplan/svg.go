@@ -6,7 +6,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"image"
-	"image/png"
 	"math"
 	"slices"
 	"strings"
@@ -102,10 +101,8 @@ func shortened(text string, most int) string {
 }
 
 func (p *page) drawFloors() {
-	var file bytes.Buffer
-	_ = png.Encode(&file, p.image()) // a Buffer cannot fail, and a grid is never empty
 	p.printf(`<image x="%.1f" y="%d" width="%.1f" height="%.1f" href="data:image/png;base64,%s"/>`,
-		p.inset, mapTop, p.zoom*float64(p.columns), p.zoom*float64(p.rows), base64.StdEncoding.EncodeToString(file.Bytes()))
+		p.inset, mapTop, p.zoom*float64(p.columns), p.zoom*float64(p.rows), base64.StdEncoding.EncodeToString(p.png()))
 }
 
 // drawMarkers gives each a dot, a line the way it faces, and its name as a tooltip. It gets a label where one fits.

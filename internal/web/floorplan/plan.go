@@ -1,9 +1,11 @@
-// Package floorplan draws a level from above, for the command level.
+// Package floorplan draws a level from above, for the command level and the inspector.
 package floorplan
 
 import (
+	"bytes"
 	"image"
 	"image/color"
+	"image/png"
 	"math"
 	"slices"
 
@@ -158,4 +160,10 @@ func (p *plan) image() image.Image {
 		}
 	}
 	return picture
+}
+
+func (p *plan) png() []byte {
+	var file bytes.Buffer
+	_ = png.Encode(&file, p.image()) // a Buffer cannot fail, and a grid is never empty
+	return file.Bytes()
 }
