@@ -34,6 +34,7 @@ func use(t *testing.T, file []byte) {
 
 func FuzzFile(f *testing.F) {
 	f.Add(match())
+	f.Add(recordOn(f, hills(3)))
 	f.Fuzz(use)
 }
 
@@ -41,7 +42,7 @@ func FuzzFile(f *testing.F) {
 func FuzzBehindTheChecksums(f *testing.F) {
 	header, segment := recording.Disassemble(match())
 	f.Add(uint8(1), header, segment)
-	for _, path := range []string{arenaPin, samplerPin, carsPin} {
+	for _, path := range []string{arenaPin, samplerPin, carsPin, meshPin} {
 		file, err := os.ReadFile(path)
 		require.NoError(f, err)
 		header, segment := recording.Disassemble(file)

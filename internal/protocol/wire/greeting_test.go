@@ -106,3 +106,17 @@ func FuzzWelcome(f *testing.F) {
 		}
 	})
 }
+
+func TestLevelHashIsATailThatOlderClientsCanIgnore(t *testing.T) {
+	m := welcome
+	m.LevelHash = 0x8123_4567_89ab_cdef
+	without, with := encode(t, welcome), encode(t, m)
+	got, err := wire.ParseWelcome(with)
+	require.NoError(t, err)
+	assert.Equal(t, m, got)
+
+	require.Len(t, with, len(without)+8)
+	got, err = wire.ParseWelcome(with[:len(without)])
+	require.NoError(t, err)
+	assert.Equal(t, welcome, got)
+}

@@ -43,7 +43,10 @@ func (p *panel) meshLayer() layer {
 	case p.side == fromTheShooter:
 		// A little short of the subject, or a wall that stopped the shot would lie in the plane.
 		const short = 0.05
-		return layer{p.center.AddScaled(aim, -short), aim, -p.reach(), radius + 2*short}
+		depth := p.center.Sub(s.Path.From).Dot(aim) - short
+		// It reaches back past where the shot stopped, but not behind the shooter.
+		nearest := max(min(s.travelled(), depth)-p.reach(), 0)
+		return layer{p.center.AddScaled(aim, -short), aim, nearest - depth, radius + 2*short}
 	case aim.Y > steep || aim.Y < -steep:
 		// A plane that held this path would be seen on edge.
 		return layer{s.along(s.travelled() / 2), geom.Vec3{Y: 1}, 0, 0}

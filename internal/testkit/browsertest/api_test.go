@@ -52,6 +52,7 @@ func anyGameFromAListedOrigin(t *testing.T, b *tab, _ server.Web) {
 
 	assert.Contains(t, eval[string](b, "try { game.eventsOf('Sampel') } catch (e) { e.message }"), "the game has no event called Sampel; it has ")
 
+	assert.Contains(t, eval[string](b, "new Promise((resolve) => { console.warn = resolve; game.level; })"), "Draw game.triangles")
 	assert.JSONEq(t, `[[], [1, 2, 3, 4, 5, 6, 7, 8, -0.5], {"X": 7, "Y": 8, "Z": 6}, true]`, eval[string](b,
 		"JSON.stringify([game.level, [...game.triangles], game.level.bounds.Max, game.triangles === game.level.triangles])"))
 

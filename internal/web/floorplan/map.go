@@ -1,6 +1,7 @@
 package floorplan
 
 import (
+	"image/color"
 	"slices"
 
 	"github.com/retick/retick/geom"
@@ -18,10 +19,10 @@ type Map struct {
 	High float32 `json:"high"`
 }
 
-// NewMap draws the picture that is within [SVG].
+// NewMap draws the picture that is within [SVG], but with white walls, for a dark page.
 func NewMap(mesh *geom.Mesh) Map {
 	triangles := slices.Collect(mesh.All())
 	p := newPlan(newGrid(mesh.Bounds(), triangles), triangles)
 	area := [4]float64{p.left, p.top, p.left + p.cell*float64(p.columns), p.top + p.cell*float64(p.rows)}
-	return Map{PNG: p.png(), Area: area, Cell: p.cell, Low: p.low, High: p.high}
+	return Map{PNG: p.png(color.White), Area: area, Cell: p.cell, Low: p.low, High: p.high}
 }

@@ -130,8 +130,8 @@ const hatching = 14
 
 var ramp = []color.RGBA{{68, 84, 160, 255}, {58, 150, 180, 255}, {120, 200, 150, 255}, {235, 225, 140, 255}, {240, 160, 110, 255}}
 
-func palette() color.Palette {
-	colors := color.Palette{color.Transparent, color.RGBA{28, 36, 48, 255}}
+func palette(wall color.Color) color.Palette {
+	colors := color.Palette{color.Transparent, wall}
 	for band := range bands {
 		stop, share := math.Modf((float64(band) + 0.5) / bands * float64(len(ramp)-1))
 		from, to := ramp[int(stop)], ramp[int(stop)+1]
@@ -145,8 +145,8 @@ func palette() color.Palette {
 	return colors
 }
 
-func (p *plan) image() image.Image {
-	picture := image.NewPaletted(image.Rect(0, 0, p.columns, p.rows), palette())
+func (p *plan) image(wall color.Color) image.Image {
+	picture := image.NewPaletted(image.Rect(0, 0, p.columns, p.rows), palette(wall))
 	for cell, f := range p.floors {
 		if (cell%p.columns+cell/p.columns)%hatching == 0 {
 			f = p.tops[cell]
@@ -162,8 +162,8 @@ func (p *plan) image() image.Image {
 	return picture
 }
 
-func (p *plan) png() []byte {
+func (p *plan) png(wall color.Color) []byte {
 	var file bytes.Buffer
-	_ = png.Encode(&file, p.image()) // a Buffer cannot fail, and a grid is never empty
+	_ = png.Encode(&file, p.image(wall)) // a Buffer cannot fail, and a grid is never empty
 	return file.Bytes()
 }

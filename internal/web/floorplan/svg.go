@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 	"slices"
 	"strings"
@@ -102,7 +103,7 @@ func shortened(text string, most int) string {
 
 func (p *page) drawFloors() {
 	p.printf(`<image x="%.1f" y="%d" width="%.1f" height="%.1f" href="data:image/png;base64,%s"/>`,
-		p.inset, mapTop, p.zoom*float64(p.columns), p.zoom*float64(p.rows), base64.StdEncoding.EncodeToString(p.png()))
+		p.inset, mapTop, p.zoom*float64(p.columns), p.zoom*float64(p.rows), base64.StdEncoding.EncodeToString(p.png(color.RGBA{28, 36, 48, 255})))
 }
 
 // drawMarkers gives each a dot, a line the way it faces, and its name as a tooltip. It gets a label where one fits.

@@ -34,7 +34,7 @@ export async function loadLevel(ask, isWanted) {
 }
 
 /**
- * drawPlan dims the picture, which is made for paper, so that entities stand out of it.
+ * drawPlan dims the picture, so that entities stand out of it.
  * @param {Pen} pen
  * @param {Plan} plan
  */
@@ -55,7 +55,7 @@ export function drawKey({ context, width, height }, { low, high, cell }) {
   /** @param {number} length */
   const metres = (length) => `${Number(length.toPrecision(3))} m`;
   const heights = high - low < 0.01 ? `Floor at ${metres(low)}` : `Floors from ${metres(low)} (blue) to ${metres(high)} (orange)`;
-  const text = `${heights} · hatched under a roof · one storey, to ${metres(Number(cell.toPrecision(1)))}`;
+  const text = `${heights} · hatched under a roof · one storey · detail to ${metres(Number(cell.toPrecision(1)))}`;
   context.save();
   Object.assign(context, { fillStyle: '#8d9aad', strokeStyle: '#0c1016', lineWidth: 3, textAlign: 'right' });
   context.strokeText(text, width - 12, height - 6, Math.max(width - 180, 1));

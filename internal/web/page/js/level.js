@@ -15,12 +15,19 @@
 export function makeLevel({ level, levelBounds, hasMesh }, fetchTriangles) {
   /** @type {Float32Array | undefined} */
   let triangles;
-  if (hasMesh) {
-    setTimeout(() => triangles || console.warn('retick: the level is a mesh, so game.level lists no boxes. Draw game.triangles.'), 1000);
-  }
-  const get = () => {
-    triangles ??= new Float32Array(fetchTriangles()?.buffer ?? new ArrayBuffer(0));
-    return triangles;
-  };
-  return /** @type {Level} */ (Object.defineProperties(level, { triangles: { get }, bounds: { value: levelBounds } }));
+  const warning = hasMesh ? setTimeout(() => console.warn('retick: the level is a mesh, so game.level lists no boxes. Draw game.triangles.'), 1000) : undefined;
+  /** @param {() => unknown} value is read only by a page that knows of meshes. */
+  const property = (value) => ({
+    get() {
+      clearTimeout(warning);
+      return value();
+    },
+  });
+  return /** @type {Level} */ (Object.defineProperties(level, {
+    bounds: property(() => levelBounds),
+    triangles: property(() => {
+      triangles ??= new Float32Array(fetchTriangles()?.buffer ?? new ArrayBuffer(0));
+      return triangles;
+    }),
+  }));
 }
