@@ -41,7 +41,7 @@ type Reason uint8
 
 // The reasons.
 const (
-	// Outdated means that the protocol, the game's version or its schema differs from the server's.
+	// Outdated means that the protocol, the game's version, its schema or its level's mesh differs from the server's.
 	Outdated = Reason(link.Outdated)
 	// Full means that the session has no free player slot.
 	Full = Reason(link.Full)
