@@ -31,15 +31,26 @@ func stoppedAt(point geom.Vec3) shots.Record {
 // A panel's section is the first path in it with round joins, and the cross comes after.
 var sectionAndCross = regexp.MustCompile(`(?s)<path d="(M[^"]*Z)"[^>]*linejoin.*?<path d="M(\S+) [^"]*" stroke="#fcfcfa"`)
 
-func TestShotStopsOnTheLineOfTheWall(t *testing.T) {
-	for _, point := range []geom.Vec3{vec(10, 0, 0), vec(10, 8, 0), vec(10, -8, 0)} {
-		svg, words := picture(t, on(wallAt(10), geom.Triangle{vec(5, 30, 30), vec(6, 30, 30), vec(5, 31, 30)}), stoppedAt(point))
+func TestShotStopsOnTheLineOfWhatItMet(t *testing.T) {
+	aside := geom.Triangle{vec(5, 30, 30), vec(6, 30, 30), vec(5, 31, 30)}
+	floor := geom.Triangle{vec(-50, -3, -50), vec(-50, -3, 50), vec(90, -3, 0)}
+	// The panels are from above and from the side, first wide and then close.
+	for _, c := range []struct {
+		met    geom.Triangle
+		point  geom.Vec3
+		panels []int
+	}{
+		{wallAt(10), vec(10, 0, 0), []int{0, 1, 2, 3}},
+		{wallAt(10), vec(10, 8, 0), []int{0, 1, 2, 3}},
+		{floor, vec(10, -3, 0), []int{0, 2}},
+	} {
+		svg, words := picture(t, on(c.met, aside), stoppedAt(c.point))
 		assert.NotContains(t, words, "left out")
 		panels := sectionAndCross.FindAllStringSubmatch(svg, 4)
-		require.Len(t, panels, 4, "from above and from the side, wide and close")
-		for _, panel := range panels {
-			cross, _ := strconv.ParseFloat(panel[2], 64)
-			for _, corner := range regexp.MustCompile(`[ML](\S+) `).FindAllStringSubmatch(panel[1], -1) {
+		require.Len(t, panels, 4)
+		for _, i := range c.panels {
+			cross, _ := strconv.ParseFloat(panels[i][2], 64)
+			for _, corner := range regexp.MustCompile(`[ML](\S+) `).FindAllStringSubmatch(panels[i][1], -1) {
 				x, _ := strconv.ParseFloat(corner[1], 64)
 				assert.InDelta(t, cross+3.25, x, 1.2, "an arm of the cross is 2.5 to 4 pixels")
 			}
