@@ -44,6 +44,8 @@ type Header struct {
 	// Hitboxes and Cover are what it takes to draw a shot. The first set of hitboxes is number one.
 	Hitboxes [][]part     `json:"hitboxes"`
 	Cover    [][6]float32 `json:"cover"`
+	// Mesh takes the place of Cover for a level of triangles, from version 2.
+	Mesh *Mesh `json:"mesh,omitempty"`
 }
 
 type part struct {
@@ -59,8 +61,9 @@ type part struct {
 func HeaderOf(name, version string, g *game.Game) Header {
 	c, scenery := g.Config(), g.Scenery()
 	h := Header{
-		FormatVersion: formatFor(g.Rules()), Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
-		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(), Coarse: g.Rules().Detail.Step != 0,
+		FormatVersion: formatFor(g), Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
+		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(), Mesh: describeMesh(scenery.Cover.Mesh),
+		Coarse: g.Rules().Detail.Step != 0,
 	}
 	for _, set := range scenery.Shapes.Sets[min(1, len(scenery.Shapes.Sets)):] {
 		parts := []part{}
@@ -70,7 +73,7 @@ func HeaderOf(name, version string, g *game.Game) Header {
 		}
 		h.Hitboxes = append(h.Hitboxes, parts)
 	}
-	for box := range scenery.Cover.All() {
+	for box := range scenery.Cover.Boxes.All() {
 		lo, hi := array(box.Min), array(box.Max)
 		h.Cover = append(h.Cover, [6]float32(append(lo[:], hi[:]...)))
 	}
@@ -78,9 +81,10 @@ func HeaderOf(name, version string, g *game.Game) Header {
 }
 
 // formatFor is the oldest version that holds all of a game's session, so that older programs read as much as they can.
-func formatFor(rules *game.Rules) int {
-	if rules.Rollback.On && len(rules.Weapons) > 0 {
-		return 2 // a shot's target can be predicted
+func formatFor(g *game.Game) int {
+	predictedTargets := g.Rules().Rollback.On && len(g.Rules().Weapons) > 0
+	if predictedTargets || g.Scenery().Cover.Mesh != nil {
+		return 2
 	}
 	return 1
 }
@@ -104,7 +108,7 @@ func (h *Header) Config() game.Config {
 	}
 }
 
-// Scenery is what explains the recording's shots.
+// Scenery is what explains the recording's shots. It unpacks any mesh, so keep the result.
 func (h *Header) Scenery() shots.Scenery {
 	scenery := shots.Scenery{Shapes: &rewind.Shapes{}}
 	for _, set := range h.Hitboxes {
@@ -117,11 +121,15 @@ func (h *Header) Scenery() shots.Scenery {
 		}
 		scenery.Shapes.Add(parts)
 	}
+	if h.Mesh != nil {
+		scenery.Cover = h.Mesh.cover()
+		return scenery
+	}
 	boxes := make([]geom.Box, len(h.Cover))
 	for i, box := range h.Cover {
 		boxes[i] = geom.Box{Min: vector(box[:3]), Max: vector(box[3:])}
 	}
-	scenery.Cover = geom.NewBoxes(boxes...)
+	scenery.Cover.Boxes = geom.NewBoxes(boxes...)
 	return scenery
 }
 
