@@ -27,8 +27,6 @@ const (
 	clockSamples = 10
 	// goodbyes is how often a close is sent, since nothing acknowledges it.
 	goodbyes = 3
-	// heavyLoss is the percentage from which an input packet is sent a third time.
-	heavyLoss = 8
 )
 
 // A connection is a client's line to its session. It replaces an encrypted link that has gone silent with a
@@ -201,7 +199,7 @@ func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
 			"so they declare different components, inputs, events or commands; build both from the same code", hash, welcome.SchemaHash)}
 	}
 	c.welcome, c.channel, c.updates = welcome, reliable.New(reliable.Config{}), newUpdateReader(g, &welcome)
-	c.packets.plan, c.commands.schema = g.Inputs(), g.Schema()
+	c.packets.plan, c.packets.shared, c.commands.schema = g.Inputs(), g.Rules().Rollback.On, g.Schema()
 	return nil
 }
 
@@ -235,25 +233,27 @@ func (c *connection) readUpdate(arrival time.Duration, payload []byte, input int
 	if echo := u.head.Echo; echo.Valid {
 		c.rtt.add(max(arrival-echo.Stamp.Time(arrival)-echo.Held, 0), c.welcome.Rate.Interval())
 		c.stats.InputSlack = echo.Slack
+		c.packets.hear(echo)
 	}
 	return u, true
 }
 
-// repeats reports whether each input packet is sent more than once.
-func (c *connection) repeats() bool {
-	return !c.config.NoRedundancy && !c.welcome.Spectator && (c.updates.head.LossPercent > 0 || c.loss.Share() > 0)
+// lossToRepeatFor is the percentage of lost input packets that copies are to make up for.
+func (c *connection) lossToRepeatFor() int {
+	if c.config.NoRedundancy || c.welcome.Spectator {
+		return 0
+	}
+	return int(c.updates.head.LossPercent)
 }
 
-// copies is how often each input packet is sent.
-func (c *connection) copies(applied int64) int {
-	switch {
-	case !c.repeats():
-		return 1
-	case c.updates.head.LossPercent >= heavyLoss || c.packets.shot > applied:
-		// A move that comes late is made up for, but a shot that does is clamped.
-		return 3
-	}
-	return 2
+// repeats reports whether input packets are sent more than once, apart from those with a shot.
+func (c *connection) repeats() bool { return extraCopies(c.lossToRepeatFor()) > 0 }
+
+// inStep reports whether the server's tick and input number are surely close to this client's. A delta shows that the
+// server had a recent packet, and it has just come.
+func (c *connection) inStep(now time.Duration, inputs *inputHistory) bool {
+	head := &c.updates.head
+	return head.Started && head.Age > 0 && !c.redialing && now-c.updates.arrived < redial && inputs.pending() < wire.BriefReach/4
 }
 
 // sendInputs sends a packet, if one is due.
@@ -261,13 +261,14 @@ func (c *connection) sendInputs(f frame, inputs *inputHistory) {
 	rate, updates, spectator := c.welcome.Rate, &c.updates, c.welcome.Spectator
 	// With no input to carry it, a spectator's acknowledgement goes at once.
 	urgent := spectator && updates.arrived > c.packets.sent
-	if c.closed || !c.link.Open() || !c.packets.due(f, inputs.newest, c.copies(inputs.applied), urgent, rate.Period()) {
+	if c.closed || !c.link.Open() || !c.packets.due(f, inputs, c.lossToRepeatFor(), urgent, rate.Period()) {
 		return
 	}
 	room := c.link.MaxPayload()
 	c.payload = c.channel.Append(c.payload[:0], f.now, c.rtt.mean+2*rate.Interval(), room/4)
 	head := wire.InputHead{
 		Stamp: wire.StampOf(f.now), Ack: updates.ack, AckHeld: f.now - updates.arrived, Resyncs: updates.resyncs, Newest: inputs.newest,
+		Brief: c.inStep(f.now, inputs),
 	}
 	window := int64(rate.Redundancy())
 	if c.config.NoRedundancy {

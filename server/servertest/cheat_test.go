@@ -46,6 +46,7 @@ func (ch cheat) start(s *servertest.Server, c *servertest.Client) {
 		honest := wire.ReadInputHead(&r, g.Now(), from.Inputs())
 		head := honest
 		if ch.head != nil {
+			head.Brief = false
 			ch.head(&head)
 		}
 		if head.Write(&w); from.Spectating() {
@@ -70,12 +71,16 @@ func (ch cheat) start(s *servertest.Server, c *servertest.Client) {
 // reliableSize is the length of the reliable section that opens a payload; see docs/link.md.
 func reliableSize(payload []byte) int {
 	const hasAck, hasChunk = 1, 2
-	size := 1
+	if payload[0] == 0 {
+		return 1
+	}
+	size := 0
 	if payload[0]&hasAck != 0 {
-		size += 4
+		size += 3
 	}
 	if payload[0]&hasChunk != 0 {
-		size += 6 + int(binary.LittleEndian.Uint16(payload[size+4:]))
+		length, n := binary.Uvarint(payload[size+3:])
+		size += 3 + n + int(length)
 	}
 	return size
 }

@@ -156,7 +156,7 @@ func TestNoInputOrSilenceChangesAnyonesPace(t *testing.T) {
 				size := reliableSize(payload)
 				reader, w := bitio.NewReader(payload[size:]), bitio.Writer{}
 				head := wire.ReadInputHead(&reader, r.Sim().Session.Game().Now(), eve.Sim().Inputs())
-				packets++
+				packets, head.Brief = packets+1, false
 				forge(&head, packets)
 				for head.Write(&w); reader.Left() > 0; {
 					w.Bool(reader.Bool())

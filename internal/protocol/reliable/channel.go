@@ -41,11 +41,17 @@ type Config struct {
 	Start uint32
 }
 
-// offset is a position in a stream. It wraps, so offsets are compared only through minus.
+// offset is a position in a stream. Only its low offsetBits are sent, so offsets are compared only through minus.
+// A late packet is misread only if it has been overtaken by megabytes, and the link drops one long before that.
 type offset uint32
 
-func (o offset) minus(other offset) int { return int(int32(o - other)) }
-func (o offset) plus(n int) offset      { return o + offset(n) }
+const offsetBits = 8*markSize - flagBits
+
+func (o offset) minus(other offset) int {
+	return int(int32(o-other) << (32 - offsetBits) >> (32 - offsetBits))
+}
+
+func (o offset) plus(n int) offset { return o + offset(n) }
 
 // Channel is one end of a pair of streams. One goroutine uses it at a time.
 type Channel struct {
@@ -61,7 +67,7 @@ func New(config Config) *Channel {
 	return &Channel{
 		maxMessage: cmp.Or(config.MaxMessage, DefaultMaxMessage),
 		maxBacklog: cmp.Or(config.MaxBacklog, DefaultMaxBacklog),
-		out:        sender{acked: start, cursor: start, sent: start},
+		out:        sender{acked: start, fresh: start, cursor: start, sent: start},
 		in:         receiver{base: start},
 	}
 }
@@ -95,14 +101,14 @@ func (c *Channel) Append(dst []byte, now, timeout time.Duration, limit int) []by
 		return append(dst, 0)
 	}
 	var s section
-	room := limit - flagsSize
-	if c.in.acksOwed > 0 && room >= ackSize {
+	room := limit
+	if c.in.acksOwed > 0 && room >= markSize {
 		c.in.acksOwed--
 		s.hasAck, s.ack = true, c.in.ack()
-		room -= ackSize
+		room -= markSize
 	}
 	if room > chunkHeaderSize {
-		s.start, s.chunk = c.out.take(now, timeout, min(room-chunkHeaderSize, window))
+		s.start, s.chunk = c.out.take(now, timeout, min(room-chunkHeaderSize, maxChunk))
 	}
 	return s.appendTo(dst)
 }

@@ -101,11 +101,11 @@ func TestSectionMatchesTheDocumentedBytesAndDelimitsItself(t *testing.T) {
 	a, b := New(Config{}), New(Config{})
 	require.NoError(t, a.Send([]byte("hi")))
 	section := a.Append(nil, 0, timeout, 100)
-	assert.Equal(t, []byte{2, 0, 0, 0, 0, 3, 0, 2, 'h', 'i'}, section)
+	assert.Equal(t, []byte{2, 0, 0, 3, 2, 'h', 'i'}, section)
 	rest, err := b.Read(append(section, "snapshot"...))
 	require.NoError(t, err)
 	assert.Equal(t, "snapshot", string(rest))
-	assert.Equal(t, []byte{1, 3, 0, 0, 0}, b.Append(nil, 0, timeout, 100))
+	assert.Equal(t, []byte{0x0d, 0, 0}, b.Append(nil, 0, timeout, 100))
 }
 
 func TestSmallBacklogSurvivesALossWithoutWaiting(t *testing.T) {
@@ -114,6 +114,45 @@ func TestSmallBacklogSurvivesALossWithoutWaiting(t *testing.T) {
 	a.Append(nil, 0, timeout, 300)
 	read(t, b, a.Append(nil, ms, timeout, 300))
 	assert.Equal(t, [][]byte{[]byte("kill")}, drain(b))
+}
+
+func TestSmallMessageIsSentTwiceAndThenAtTheTimeout(t *testing.T) {
+	a := New(Config{})
+	sent := func(now time.Duration) string {
+		s, _, _ := parseSection(a.Append(nil, now, timeout, 300))
+		return string(s.chunk)
+	}
+	require.NoError(t, a.Send([]byte("a")))
+	assert.Equal(t, "\x01a", sent(0))
+	require.NoError(t, a.Send([]byte("b")))
+	assert.Equal(t, "\x01a\x01b", sent(50*ms))
+	assert.Equal(t, "\x01b", sent(100*ms))
+	assert.Empty(t, sent(timeout-1))
+	assert.Equal(t, "\x01a\x01b", sent(timeout))
+	assert.Equal(t, "\x01a\x01b", sent(timeout+50*ms))
+}
+
+func TestSectionsThatAMegabyteHasOvertakenAreIgnored(t *testing.T) {
+	a, b := New(Config{}), New(Config{})
+	msg := make([]byte, 1000)
+	var chunks, acks [][]byte
+	for range 1000 {
+		require.NoError(t, a.Send(msg))
+		chunks = append(chunks, a.Append(nil, 0, timeout, 1100))
+		read(t, b, chunks[len(chunks)-1])
+		require.Len(t, drain(b), 1)
+		acks = append(acks, b.Append(nil, 0, timeout, 1100))
+		read(t, a, acks[len(acks)-1])
+	}
+	require.NoError(t, a.Send(msg))
+	a.Append(nil, 0, timeout, 1100)
+	for i := range chunks {
+		read(t, b, chunks[i])
+		read(t, a, acks[i])
+	}
+	assert.Empty(t, drain(b))
+	assert.Empty(t, b.in.islands)
+	assert.Equal(t, 2+len(msg), a.Backlog())
 }
 
 func TestLargeBacklogIsResentOnlyAfterTheTimeout(t *testing.T) {
@@ -162,10 +201,12 @@ func TestBadSectionsAreErrors(t *testing.T) {
 		want    error
 	}{
 		"empty":          {nil, ErrMalformed},
-		"unknown flag":   {[]byte{4}, ErrMalformed},
+		"no flag":        {[]byte{4, 0, 0}, ErrMalformed},
+		"long length":    {append([]byte{2, 0, 0, 0x80, 0x80, 0}, make([]byte, 9)...), ErrMalformed},
+		"no chunk":       {[]byte{3, 0, 0}, ErrMalformed},
 		"short ack":      {[]byte{1, 0}, ErrMalformed},
-		"short chunk":    {[]byte{2, 0, 0, 0, 0, 9, 0, 1}, ErrMalformed},
-		"ack of unsent":  {[]byte{1, 1, 0, 0, 0}, ErrBadAck},
+		"short chunk":    {[]byte{2, 0, 0, 9, 1}, ErrMalformed},
+		"ack of unsent":  {[]byte{5, 0, 0}, ErrBadAck},
 		"huge message":   {section{chunk: []byte{0xff, 0xff, 0x7f}}.appendTo(nil), ErrTooLarge},
 		"endless length": {section{chunk: bytes.Repeat([]byte{0x80}, 5)}.appendTo(nil), ErrTooLarge},
 	} {

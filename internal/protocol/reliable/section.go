@@ -2,19 +2,24 @@ package reliable
 
 import "encoding/binary"
 
-// A section:
+// A section is one zero byte, or else one or two marks:
 //
-//	flags (1) | if flagAck: offset (4) | if flagChunk: offset (4), length (2), bytes
+//	ack's mark (3), if any | chunk's mark (3), length (LEB128), bytes, if any
+//
+// A mark is two flags, and then an offset. The first mark's flags say which parts the section has.
 const (
 	flagAck   = 1 << 0
 	flagChunk = 1 << 1
+	flagBits  = 2
 
-	flagsSize       = 1
-	ackSize         = 4
-	chunkHeaderSize = 4 + 2
+	markSize = 3
+	// maxLengthSize is that of the longest chunk's length.
+	maxLengthSize   = 2
+	maxChunk        = 1<<(7*maxLengthSize) - 1
+	chunkHeaderSize = markSize + maxLengthSize
 
 	// MinLimit is the smallest section that holds both an acknowledgement and a byte of the stream.
-	MinLimit = flagsSize + ackSize + chunkHeaderSize + 1
+	MinLimit = markSize + chunkHeaderSize + 1
 )
 
 type section struct {
@@ -25,42 +30,55 @@ type section struct {
 }
 
 func (s section) appendTo(dst []byte) []byte {
-	flags := len(dst)
-	dst = append(dst, 0)
-	if s.hasAck {
-		dst[flags] |= flagAck
-		dst = binary.LittleEndian.AppendUint32(dst, uint32(s.ack))
+	var flags offset
+	if len(s.chunk) > 0 {
+		flags = flagChunk
+	}
+	switch {
+	case s.hasAck:
+		dst = appendMark(dst, flags|flagAck, s.ack)
+	case flags == 0:
+		return append(dst, 0)
 	}
 	if len(s.chunk) > 0 {
-		dst[flags] |= flagChunk
-		dst = binary.LittleEndian.AppendUint32(dst, uint32(s.start))
-		dst = binary.LittleEndian.AppendUint16(dst, uint16(len(s.chunk)))
+		dst = binary.AppendUvarint(appendMark(dst, flagChunk, s.start), uint64(len(s.chunk)))
 		dst = append(dst, s.chunk...)
 	}
 	return dst
 }
 
+func appendMark(dst []byte, flags, at offset) []byte {
+	mark := flags | at<<flagBits
+	return append(dst, byte(mark), byte(mark>>8), byte(mark>>16))
+}
+
+func parseMark(b []byte) offset {
+	return (offset(b[0]) | offset(b[1])<<8 | offset(b[2])<<16) >> flagBits
+}
+
 func parseSection(b []byte) (s section, rest []byte, ok bool) {
-	if len(b) == 0 || b[0]&^(flagAck|flagChunk) != 0 {
+	if len(b) > 0 && b[0] == 0 {
+		return s, b[1:], true
+	}
+	if len(b) < markSize || b[0]&(flagAck|flagChunk) == 0 {
 		return section{}, nil, false
 	}
-	flags, b := b[0], b[flagsSize:]
+	flags := b[0]
 	if flags&flagAck != 0 {
-		if len(b) < ackSize {
-			return section{}, nil, false
-		}
-		s.hasAck, s.ack, b = true, offset(binary.LittleEndian.Uint32(b)), b[ackSize:]
+		s.hasAck, s.ack, b = true, parseMark(b), b[markSize:]
 	}
 	if flags&flagChunk == 0 {
 		return s, b, true
 	}
-	if len(b) < chunkHeaderSize {
+	if len(b) < markSize {
 		return section{}, nil, false
 	}
-	end := chunkHeaderSize + int(binary.LittleEndian.Uint16(b[4:]))
-	if end > len(b) {
+	s.start, b = parseMark(b), b[markSize:]
+	length, size := binary.Uvarint(b[:min(len(b), maxLengthSize)])
+	end := size + int(length)
+	if size <= 0 || end > len(b) {
 		return section{}, nil, false
 	}
-	s.start, s.chunk = offset(binary.LittleEndian.Uint32(b)), b[chunkHeaderSize:end]
+	s.chunk = b[size:end]
 	return s, b[end:], true
 }

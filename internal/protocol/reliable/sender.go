@@ -6,18 +6,19 @@ import (
 )
 
 const (
-	// smallBacklog is the most bytes that are repeated in every packet, so that a loss delays them
+	// smallChunk is the largest chunk that repeats the new bytes of the one before, so that a loss delays them
 	// by one packet and not by a timeout.
-	smallBacklog = 96
-	maxFlights   = 32
+	smallChunk = 96
+	maxFlights = 32
 )
 
-// sender is the outgoing stream. In stream order, acked <= cursor <= sent.
+// sender is the outgoing stream. In stream order, acked <= fresh <= cursor <= sent.
 type sender struct {
 	buffer []byte
 	head   int // the index in buffer of the byte at acked
 
 	acked   offset
+	fresh   offset   // where the bytes start that only the last packet has carried
 	cursor  offset   // where the next chunk starts; a timeout moves it back to acked
 	sent    offset   // the furthest that the cursor has been
 	flights []flight // the chunks between acked and cursor, oldest first
@@ -32,16 +33,18 @@ func (s *sender) backlog() []byte { return s.buffer[s.head:] }
 
 // take chooses at most room bytes to send now.
 func (s *sender) take(now, timeout time.Duration, room int) (start offset, chunk []byte) {
-	backlog := s.backlog()
-	small := len(backlog) <= min(smallBacklog, room)
-	if small || len(s.flights) > 0 && now-s.flights[0].sentAt >= timeout {
-		s.cursor, s.flights = s.acked, s.flights[:0]
+	if len(s.flights) > 0 && now-s.flights[0].sentAt >= timeout {
+		s.fresh, s.cursor, s.flights = s.acked, s.acked, s.flights[:0]
 	}
-	start = s.cursor
+	backlog := s.backlog()
+	if start = s.fresh; len(backlog)-start.minus(s.acked) > min(smallChunk, room) {
+		start = s.cursor
+	}
 	from := start.minus(s.acked)
 	chunk = backlog[from:min(from+room, len(backlog), window)]
-	if len(chunk) > 0 {
-		s.advance(now, len(chunk))
+	s.fresh = s.cursor
+	if added := start.plus(len(chunk)).minus(s.cursor); added > 0 {
+		s.advance(now, added)
 	}
 	return start, chunk
 }
@@ -67,6 +70,9 @@ func (s *sender) acknowledge(ack offset) bool {
 		return false
 	}
 	s.acked = ack
+	if ack.minus(s.fresh) > 0 {
+		s.fresh = ack
+	}
 	if ack.minus(s.cursor) > 0 {
 		s.cursor = ack
 	}

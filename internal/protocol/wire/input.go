@@ -26,6 +26,8 @@ type InputHead struct {
 	Resyncs uint8
 	// Newest is the number of the first input that follows.
 	Newest int64
+	// Brief sends only the low bits of Ack.Tick and Newest. Each must then be within BriefReach of the server's own.
+	Brief bool
 }
 
 // A Stamp is the low 16 bits of a time in milliseconds.
@@ -42,32 +44,45 @@ func (s Stamp) Time(now time.Duration) time.Duration {
 const (
 	// ResyncBits is the size of InputHead.Resyncs, which wraps.
 	ResyncBits = 3
-	heldOrder  = 4
+	// BriefReach is how far apart the two ends' numbers can be in a brief head.
+	BriefReach = 1<<(briefBits-1) - 1
 	fadeOrder  = 1
 )
 
+func (h *InputHead) numberBits() uint {
+	if h.Brief {
+		return briefBits
+	}
+	return fullBits
+}
+
 // Write appends the head.
 func (h *InputHead) Write(w *bitio.Writer) {
-	w.Write(uint64(uint32(h.Ack.Tick))|uint64(h.Ack.Earlier)<<32, 32+snapshot.AckBits)
-	w.Write(uint64(uint32(h.Newest))|uint64(h.Stamp)<<32|uint64(h.Resyncs%(1<<ResyncBits))<<48, 48+ResyncBits)
+	w.Bool(h.Brief)
+	writeLow(w, int64(h.Ack.Tick), h.numberBits())
+	if w.Bool(h.Ack.Earlier != math.MaxUint16) {
+		w.Write(uint64(h.Ack.Earlier), snapshot.AckBits)
+	}
+	writeLow(w, h.Newest, h.numberBits())
+	w.Write(uint64(h.Stamp), 16)
+	if resyncs := h.Resyncs % (1 << ResyncBits); w.Bool(resyncs != 0) {
+		w.Write(uint64(resyncs), ResyncBits)
+	}
 	writeHeld(w, h.AckHeld)
 }
 
 // ReadInputHead reads a head, and expands its numbers around ones that are known to be close.
 func ReadInputHead(r *bitio.Reader, tick history.Tick, input int64) InputHead {
-	var h InputHead
-	h.Ack = snapshot.Ack{Tick: history.Expand(uint32(r.Read(32)), tick), Earlier: uint16(r.Read(snapshot.AckBits))}
-	h.Newest = history.Expand(uint32(r.Read(32)), input)
-	h.Stamp, h.Resyncs, h.AckHeld = Stamp(r.Read(16)), uint8(r.Read(ResyncBits)), readHeld(r)
+	h := InputHead{Brief: r.Bool()}
+	if h.Ack = (snapshot.Ack{Tick: readLow(r, tick, h.numberBits()), Earlier: math.MaxUint16}); r.Bool() {
+		h.Ack.Earlier = uint16(r.Read(snapshot.AckBits))
+	}
+	h.Newest = readLow(r, input, h.numberBits())
+	if h.Stamp = Stamp(r.Read(16)); r.Bool() {
+		h.Resyncs = uint8(r.Read(ResyncBits))
+	}
+	h.AckHeld = readHeld(r)
 	return h
-}
-
-func writeHeld(w *bitio.Writer, d time.Duration) {
-	w.Count(uint32(min(max(d.Round(time.Millisecond).Milliseconds(), 0), math.MaxUint16)), heldOrder)
-}
-
-func readHeld(r *bitio.Reader) time.Duration {
-	return time.Duration(r.Count(heldOrder)) * time.Millisecond
 }
 
 // An Input is one tick's controls, and what the player was looking at.
@@ -99,16 +114,17 @@ func (in *Input) Blank(words int, ack history.Tick) {
 // Write appends the input, coded against the next newer one.
 func (in *Input) Write(w *bitio.Writer, plan *schema.Inputs, newer *Input) {
 	for i := range plan.Words {
-		w.Int(plan.Words[i].Wrap(in.Words[i] - newer.Words[i]))
+		writeWord(w, plan.Words[i].Word, in.Words[i], newer.Words[i])
 	}
 	v := &in.RenderTime
-	w.Int(int32(newer.RenderTime.At - history.PerTick - v.At))
+	w.Count(fold(int32(newer.RenderTime.At-history.PerTick-v.At)), instantOrder(newer))
+	from, to := usualSnapshots(v.At, newer)
+	if !w.Bool(v.From != from || v.To != to || v.FadeWeight > 0 || in.Placed || in.Present) {
+		return
+	}
 	w.Count(uint32(v.At.Tick()-v.From), 0)
 	w.Count(uint32(v.To-v.From), 0)
-	if in.Present {
-		// A fade with no weight, so that the flag costs nothing to all who leave it off.
-		w.Write(1, 1+8)
-	}
+	w.Bool(in.Present)
 	if w.Bool(v.FadeWeight > 0) {
 		w.Write(uint64(v.FadeWeight), 8)
 		w.Count(uint32(v.From-v.Fade), fadeOrder)
@@ -119,6 +135,51 @@ func (in *Input) Write(w *bitio.Writer, plan *schema.Inputs, newer *Input) {
 			w.Int(int32(bits - from[axis]))
 		}
 	}
+}
+
+// narrow reports whether a word's range says how large its changes are likely to be.
+func narrow(word schema.Word) bool { return word.Width > 0 && word.Width <= 16 }
+
+// writeWord takes a word that leaves zero to be anywhere in its range, as those of a packet's first input are.
+func writeWord(w *bitio.Writer, word schema.Word, value, newer int32) {
+	switch change := word.Wrap(value - newer); {
+	case !narrow(word):
+		w.Int(change)
+	case !w.Bool(change != 0):
+	case newer == 0:
+		schema.WriteFull(w, []schema.Word{word}, []int32{value})
+	default:
+		w.Count(fold(change)-1, uint(word.Width/2))
+	}
+}
+
+func readWord(r *bitio.Reader, word schema.Word, newer int32) int32 {
+	switch {
+	case !narrow(word):
+		return word.Wrap(newer + r.Int())
+	case !r.Bool():
+		return newer
+	case newer == 0:
+		var value [1]int32
+		schema.ReadFull(r, []schema.Word{word}, value[:])
+		return value[0]
+	}
+	return word.Wrap(newer + unfold(r.Count(uint(word.Width/2))+1))
+}
+
+// instantOrder suits the error in guessing an input's instant. That is slight, unless the guess is from a blank.
+func instantOrder(newer *Input) uint {
+	if newer.RenderTime.To == 0 {
+		return 11
+	}
+	return 3
+}
+
+// usualSnapshots are those around an instant, if they are as far apart as the newer input's were.
+func usualSnapshots(at history.Instant, newer *Input) (from, to history.Tick) {
+	span := max(newer.RenderTime.To-newer.RenderTime.From, 1)
+	from = at.Tick() - history.Tick(uint64(at.Tick())%uint64(span))
+	return from, from + span
 }
 
 func originBits(in *Input) (bits [3]uint32) {
@@ -132,15 +193,16 @@ func originBits(in *Input) (bits [3]uint32) {
 func (in *Input) Read(r *bitio.Reader, plan *schema.Inputs, newer *Input) {
 	*in = Input{Words: in.Words[:0]}
 	for i := range plan.Words {
-		in.Words = append(in.Words, plan.Words[i].Wrap(newer.Words[i]+r.Int()))
+		in.Words = append(in.Words, readWord(r, plan.Words[i].Word, newer.Words[i]))
 	}
 	v := &in.RenderTime
-	v.At = newer.RenderTime.At - history.PerTick - history.Instant(r.Int())
+	v.At = newer.RenderTime.At - history.PerTick - history.Instant(unfold(r.Count(instantOrder(newer))))
+	if v.From, v.To = usualSnapshots(v.At, newer); !r.Bool() {
+		return
+	}
 	v.From = v.At.Tick() - history.Tick(r.Count(0))
 	v.To = v.From + history.Tick(r.Count(0))
-	if in.Present = r.Peek()&0x1ff == 1; in.Present {
-		r.Read(1 + 8)
-	}
+	in.Present = r.Bool()
 	if r.Bool() {
 		v.FadeWeight = uint8(r.Read(8))
 		v.Fade = v.From - history.Tick(r.Count(fadeOrder))

@@ -19,8 +19,11 @@ import (
 // wrap is where the 32 bits on the wire start again.
 const wrap = 1 << 32
 
-// plan is an axis and an angle.
-var plan = &schema.Inputs{Words: []schema.InputWord{{}, {Word: schema.Word{Unused: 16}}}}
+// plan is a number with no range, an angle, an axis from -100 to 100 and a button.
+var plan = &schema.Inputs{Words: []schema.InputWord{
+	{}, {Word: schema.Word{Width: 16, Base: math.MinInt16, Unused: 16}},
+	{Word: schema.Word{Width: 8, Base: -100, Escape: true}}, {Word: schema.Word{Width: 1}},
+}}
 
 type inputPacket struct {
 	head   wire.InputHead
@@ -62,21 +65,45 @@ func busyPacket() inputPacket {
 			AckHeld: 17 * time.Millisecond, Resyncs: 7, Newest: wrap + 1,
 		},
 		[]wire.Input{
-			{Words: []int32{math.MinInt32, math.MaxInt16}, RenderTime: history.RenderTime{At: at + 5, From: wrap - 1, To: wrap + 1}},
+			{Words: []int32{math.MinInt32, math.MaxInt16, 5000, 1}, RenderTime: history.RenderTime{At: at + 5, From: wrap - 1, To: wrap + 1}},
 			{
-				Words: []int32{math.MaxInt32, math.MinInt16}, Placed: true, Origin: geom.Vec3{X: -1.5, Y: 1e-40, Z: 300},
+				Words: []int32{math.MaxInt32, math.MinInt16, math.MinInt32, 0}, Placed: true, Origin: geom.Vec3{X: -1.5, Y: 1e-40, Z: 300},
 				RenderTime: history.RenderTime{At: at - 900, From: wrap - 4, To: wrap - 4, Fade: wrap - 9, FadeWeight: 255},
 			},
-			{Words: []int32{0, -1}, Placed: true, Origin: geom.Vec3{X: 1.5}, RenderTime: history.RenderTimeAt(at+9000, wrap)},
+			{Words: []int32{0, -1, 0, 1}, Placed: true, Origin: geom.Vec3{X: 1.5}, RenderTime: history.RenderTimeAt(at+9000, wrap)},
+			{Words: []int32{0, 0, -100, 1}, Present: true, RenderTime: history.RenderTimeAt(at-5, wrap)},
+			{Words: []int32{0, 0, 100, 0}, RenderTime: history.RenderTimeAt(at-1030, wrap)},
 		},
 	}
 }
 
 func TestInputPacketRoundTripsAcrossTheWrap(t *testing.T) {
-	sent := busyPacket()
-	got, ok := readInputs(sent.bytes())
-	require.True(t, ok)
+	for _, brief := range []bool{false, true} {
+		sent := busyPacket()
+		sent.head.Brief = brief
+		got, ok := readInputs(sent.bytes())
+		require.True(t, ok)
+		assert.Equal(t, sent, got)
+	}
+}
+
+func TestBriefHeadTakesSevenBytesAndReachesBothWays(t *testing.T) {
+	sent := inputPacket{head: wire.InputHead{
+		Brief: true, Ack: snapshot.Ack{Tick: wrap + 3 - wire.BriefReach, Earlier: math.MaxUint16},
+		Newest: wrap - 3 + wire.BriefReach, AckHeld: 40 * time.Millisecond,
+	}}
+	assert.Len(t, sent.bytes(), 7)
+	got, _ := readInputs(sent.bytes())
 	assert.Equal(t, sent, got)
+}
+
+func TestSnapshotsThatAreTicksApartCostNoMore(t *testing.T) {
+	words := make([]int32, len(plan.Words))
+	newer := wire.Input{Words: words, RenderTime: history.RenderTime{At: 9*history.PerTick + 7, From: 9, To: 12}}
+	older := wire.Input{Words: words, RenderTime: history.RenderTime{At: 8*history.PerTick + 7, From: 6, To: 9}}
+	var w bitio.Writer
+	older.Write(&w, plan, &newer)
+	assert.Equal(t, len(plan.Words)+5, w.Len())
 }
 
 func TestTruncatedInputPacketFails(t *testing.T) {
@@ -88,11 +115,11 @@ func TestTruncatedInputPacketFails(t *testing.T) {
 }
 
 func TestUnchangedInputCostsABitAWord(t *testing.T) {
-	newer := wire.Input{Words: []int32{100, -20000}, RenderTime: history.RenderTimeAt(9000, 20)}
+	newer := wire.Input{Words: []int32{100, -20000, 7, 1}, RenderTime: history.RenderTimeAt(9000, 20)}
 	older := wire.Input{Words: newer.Words, RenderTime: history.RenderTimeAt(9000-history.PerTick, 20)}
 	var w bitio.Writer
 	older.Write(&w, plan, &newer)
-	assert.Equal(t, len(plan.Words)+7, w.Len())
+	assert.Equal(t, len(plan.Words)+5, w.Len())
 }
 
 func TestOriginThatIsNotFiniteFails(t *testing.T) {
@@ -121,6 +148,8 @@ func TestStampFindsItsTimeAcrossItsWrap(t *testing.T) {
 
 func FuzzInputPacket(f *testing.F) {
 	sent := busyPacket()
+	f.Add(sent.bytes())
+	sent.head.Brief = true
 	f.Add(sent.bytes())
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		p, ok := readInputs(payload)

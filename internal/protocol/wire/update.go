@@ -2,6 +2,7 @@ package wire
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/base/bitio"
@@ -43,41 +44,65 @@ const (
 	ageOrder    = 2
 	playerOrder = 6
 	lossOrder   = 0
-	maxSlack    = time.Minute
+	maxSlack    = 60_000 // milliseconds
 )
+
+// sizes returns how many bits the tick and the applied input take. A client has the baseline of a delta, so it is
+// at most Age ticks behind, and it never has more than a few hundred inputs unconfirmed.
+func (h *UpdateHead) sizes() (tick, applied uint) {
+	if h.Age > 0 && h.Age <= BriefReach {
+		return briefBits, 10
+	}
+	return fullBits, 16
+}
+
+// slackOrder suits the slack's difference from Held. An input that this tick applied was early by as long as it was held.
+func (h *UpdateHead) slackOrder() uint {
+	if h.Echo.Input == h.Applied {
+		return 0
+	}
+	return 6
+}
 
 // Write appends the head.
 func (h *UpdateHead) Write(w *bitio.Writer) {
-	w.Write(uint64(uint32(h.Tick)), 32)
-	w.Int(int32(h.Skew.Milliseconds()))
 	if w.Count(uint32(h.Age), ageOrder); h.Age == 0 {
 		w.Count(uint32(h.Player), playerOrder)
 	}
+	tickBits, appliedBits := h.sizes()
+	writeLow(w, int64(h.Tick), tickBits)
+	w.Int(int32(h.Skew.Milliseconds()))
 	w.Count(uint32(h.LossPercent), lossOrder)
-	if w.Bool(h.Started) {
-		w.Write(uint64(uint16(h.Applied)), 16)
+	if w.Bool(h.Started) && w.Bool(h.Applied != int64(h.Tick)) {
+		writeLow(w, h.Applied, appliedBits)
 	}
 	if w.Bool(h.Echo.Valid) {
 		w.Write(uint64(h.Echo.Stamp), 16)
-		writeHeld(w, h.Echo.Held)
-		w.Int(int32(min(max(h.Echo.Slack, -maxSlack), maxSlack).Round(time.Millisecond).Milliseconds()))
-		w.Int(int32(h.Echo.Input - h.Applied))
+		held := writeHeld(w, h.Echo.Held)
+		w.Count(fold(int32(h.Applied-h.Echo.Input)), 0)
+		w.Count(fold(milliseconds(h.Echo.Slack, -maxSlack, maxSlack)-held), h.slackOrder())
 	}
 }
 
 // ReadUpdateHead reads a head, and expands its numbers around ones that are known to be close.
 func ReadUpdateHead(r *bitio.Reader, tick history.Tick, input int64) UpdateHead {
-	h := UpdateHead{Tick: history.Expand(uint32(r.Read(32)), tick), Skew: time.Duration(r.Int()) * time.Millisecond}
-	if h.Age = history.Tick(r.Count(ageOrder)); h.Age == 0 {
+	h := UpdateHead{Age: history.Tick(r.Count(ageOrder))}
+	if h.Age == 0 {
 		h.Player = PlayerID(r.Count(playerOrder))
 	}
+	tickBits, appliedBits := h.sizes()
+	h.Tick = readLow(r, tick, tickBits)
+	h.Skew = time.Duration(r.Int()) * time.Millisecond
 	h.LossPercent = uint8(min(r.Count(lossOrder), 100))
 	if h.Started = r.Bool(); h.Started {
-		h.Applied = input + int64(int16(uint16(r.Read(16))-uint16(input)))
+		if h.Applied = int64(h.Tick); r.Bool() {
+			h.Applied = readLow(r, input, appliedBits)
+		}
 	}
 	if r.Bool() {
 		h.Echo = Echo{Valid: true, Stamp: Stamp(r.Read(16)), Held: readHeld(r)}
-		h.Echo.Slack, h.Echo.Input = time.Duration(r.Int())*time.Millisecond, h.Applied+int64(r.Int())
+		h.Echo.Input = h.Applied - int64(unfold(r.Count(0)))
+		h.Echo.Slack = h.Echo.Held + time.Duration(unfold(r.Count(h.slackOrder())))*time.Millisecond
 	}
 	return h
 }
@@ -129,6 +154,9 @@ func ReadUpdateTail(r *bitio.Reader, parts TailParts) UpdateTail {
 	return t
 }
 
+// exactHeader is how many words at the start of an exact state name the entity and the player. They seldom change.
+const exactHeader = 7
+
 // ExactRing holds a player's exact states by tick, as baselines for later ones.
 type ExactRing struct {
 	words int
@@ -164,8 +192,12 @@ func (x *ExactRing) baseline(h *UpdateHead) ([]int32, bool) {
 // Write appends a state, coded against that of the update's baseline, and keeps it.
 func (x *ExactRing) Write(w *bitio.Writer, h *UpdateHead, exact []int32) {
 	base, _ := x.baseline(h)
-	buf, at := w.Open(len(exact) * bitio.MaxIntLen)
-	for i, word := range exact {
+	words := exact
+	if n := min(exactHeader, len(exact)); !w.Bool(!slices.Equal(exact[:n], base[:n])) {
+		words, base = exact[n:], base[n:]
+	}
+	buf, at := w.Open(len(words) * bitio.MaxIntLen)
+	for i, word := range words {
 		value, size := bitio.SpellInt(word - base[i])
 		at = at.Put(buf, value, size)
 	}
@@ -177,6 +209,10 @@ func (x *ExactRing) Write(w *bitio.Writer, h *UpdateHead, exact []int32) {
 // update has proved sound.
 func (x *ExactRing) Read(r *bitio.Reader, h *UpdateHead, exact []int32) bool {
 	base, held := x.baseline(h)
+	if n := min(exactHeader, len(exact)); !r.Bool() {
+		copy(exact, base[:n])
+		exact, base = exact[n:], base[n:]
+	}
 	for i := range exact {
 		exact[i] = base[i] + r.Int()
 	}

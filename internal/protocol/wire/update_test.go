@@ -15,10 +15,16 @@ import (
 
 var heads = []wire.UpdateHead{
 	{Tick: wrap - 1, Player: math.MaxUint32},
-	{Tick: wrap, Age: 1, Started: true, Applied: wrap - 30000, Skew: -time.Second},
+	{Tick: wrap, Age: 1, Started: true, Applied: wrap - 300, Skew: -time.Second},
 	{
 		Tick: wrap + 1, Age: 1024, Skew: time.Hour, Started: true, Applied: wrap + 2, LossPercent: 100,
 		Echo: wire.Echo{Valid: true, Stamp: 65535, Held: 49 * time.Millisecond, Slack: -12 * time.Millisecond, Input: wrap - 1},
+	},
+	{Tick: wrap - 5 + 1024, Age: 1024, Started: true, Applied: wrap - 5 + 1024},
+	{Tick: wrap + 1_000_000, Player: 1, Started: true, Applied: wrap - 30000},
+	{
+		Tick: wrap, Age: 3, Started: true, Applied: wrap + 2, LossPercent: 1,
+		Echo: wire.Echo{Valid: true, Held: 30 * time.Millisecond, Slack: 30 * time.Millisecond, Input: wrap + 2},
 	},
 }
 
@@ -45,6 +51,10 @@ func TestUpdateHeadRoundTripsAcrossTheWrap(t *testing.T) {
 	}
 }
 
+func TestUsualUpdateHeadTakesEightBytes(t *testing.T) {
+	assert.Len(t, headBytes(heads[len(heads)-1]), 8)
+}
+
 func TestAbsurdTimesAreClampedAndNeverWrap(t *testing.T) {
 	sent := heads[2]
 	sent.Echo.Held, sent.Echo.Slack = 1000*time.Hour, -1000*time.Hour
@@ -55,12 +65,13 @@ func TestAbsurdTimesAreClampedAndNeverWrap(t *testing.T) {
 
 func TestExactStateIsCodedAgainstItsBaseline(t *testing.T) {
 	rate := history.Rate{Hz: 20, Every: 1}
-	server, client := wire.NewExactRing(rate, 3), wire.NewExactRing(rate, 3)
+	server, client := wire.NewExactRing(rate, 9), wire.NewExactRing(rate, 9)
 	send := func(tick, age history.Tick, exact ...int32) (bits int, held bool) {
+		exact = append(make([]int32, 6), exact...)
 		var w bitio.Writer
 		head := wire.UpdateHead{Tick: tick, Age: age}
 		server.Write(&w, &head, exact)
-		r, got := bitio.NewReader(w.Bytes()), make([]int32, 3)
+		r, got := bitio.NewReader(w.Bytes()), make([]int32, 9)
 		if held = client.Read(&r, &head, got); held {
 			require.Equal(t, exact, got)
 			client.Keep(tick, got)
@@ -75,7 +86,10 @@ func TestExactStateIsCodedAgainstItsBaseline(t *testing.T) {
 	}
 	bits, held := send(wrap-1+rate.Baselines(), rate.Baselines(), math.MinInt32, math.MaxInt32, 7)
 	assert.True(t, held)
-	assert.Equal(t, 3, bits, "an unchanged word is one bit")
+	assert.Equal(t, 3, bits, "an unchanged header is one bit, and so is each other word")
+
+	_, held = send(wrap+rate.Baselines(), 1, math.MinInt32, 1, 2)
+	assert.True(t, held)
 
 	_, held = send(wrap+100, 1, 0, 0, 0)
 	assert.False(t, held, "that snapshot never came")
@@ -88,8 +102,8 @@ func FuzzUpdateHead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		r := bitio.NewReader(payload)
 		h := wire.ReadUpdateHead(&r, wrap-5, wrap+5)
-		ring := wire.NewExactRing(history.Rate{Hz: 20, Every: 1}, 3)
-		ring.Read(&r, &h, make([]int32, 3))
+		ring := wire.NewExactRing(history.Rate{Hz: 20, Every: 1}, 9)
+		ring.Read(&r, &h, make([]int32, 9))
 		require.GreaterOrEqual(t, h.Age, history.Tick(0))
 		require.LessOrEqual(t, h.LossPercent, uint8(100))
 

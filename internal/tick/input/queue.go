@@ -80,7 +80,7 @@ func (q *queue) near() int64 {
 	if !q.started {
 		return 1 << 31
 	}
-	return q.newest
+	return max(q.newest, q.applied)
 }
 
 func (q *queue) wants(number int64) bool { return !q.started || number > q.newest }

@@ -1,9 +1,6 @@
 package link
 
-import (
-	"encoding/binary"
-	"time"
-)
+import "time"
 
 // The opening pings, which confirm the connection and sample the server's clock. After quickPings
 // the interval doubles up to maxBackoff times.
@@ -33,7 +30,6 @@ type ConnEvent struct {
 type Conn struct {
 	dialer      *dialer // nil once the handshake is over
 	closed      bool
-	id          uint64
 	maxDatagram int
 	sealer      sealer
 	drops       Drops
@@ -45,14 +41,14 @@ type Conn struct {
 	nonce        [responseSize]byte
 
 	opened  [MaxDatagram - Overhead]byte
-	control [Overhead + pingSize]byte
+	control [ClientOverhead + pingSize]byte
 }
 
 // Open reports whether the connection has been welcomed and not closed since.
 func (c *Conn) Open() bool { return c.dialer == nil && !c.closed }
 
 // MaxPayload returns the most bytes that Seal takes. The welcome sets it.
-func (c *Conn) MaxPayload() int { return c.maxDatagram - Overhead }
+func (c *Conn) MaxPayload() int { return c.maxDatagram - ClientOverhead }
 
 // Counts returns how the server's packets have fared.
 func (c *Conn) Counts() Counts { return c.sealer.window.counts() }
@@ -68,7 +64,7 @@ func (c *Conn) Poll(now time.Duration, send func(datagram []byte)) {
 	}
 	if c.challenged {
 		c.challenged = false
-		send(c.sealer.seal(c.control[:0], typeResponse, c.id, c.nonce[:]))
+		send(c.sealer.seal(c.control[:0], typeResponse, c.nonce[:]))
 	}
 	switch {
 	case c.waiting && now < c.due:
@@ -93,7 +89,7 @@ func (c *Conn) Seal(dst, payload []byte) []byte {
 		c.drops[DropOversized]++
 		return dst
 	}
-	return c.sealer.seal(dst, typeData, c.id, payload)
+	return c.sealer.seal(dst, typeData, payload)
 }
 
 // SealPing appends a ping to dst, if the connection is open. It is for tracking the server's clock
@@ -102,7 +98,7 @@ func (c *Conn) SealPing(dst []byte, now time.Duration) []byte {
 	if !c.Open() {
 		return dst
 	}
-	return c.sealer.sealTimes(dst, typePing, c.id, now, 0)
+	return c.sealer.sealTimes(dst, typePing, now, 0)
 }
 
 // SealClose appends a goodbye to dst, if the connection is open. It is not acknowledged: send a few.
@@ -110,7 +106,7 @@ func (c *Conn) SealClose(dst []byte) []byte {
 	if !c.Open() {
 		return dst
 	}
-	return c.sealer.seal(dst, typeClose, c.id, []byte{byte(Left)})
+	return c.sealer.seal(dst, typeClose, []byte{byte(Left)})
 }
 
 // Receive handles one datagram, which it neither changes nor keeps.
@@ -131,9 +127,9 @@ func (c *Conn) dispatch(now time.Duration, datagram []byte) (ConnEvent, Drop) {
 		return ConnEvent{}, DropOversized
 	case typ == typeWelcome || typ == typeVersion:
 		return c.receiveAnswer(datagram)
-	case !isSealed(datagram):
+	case !isSealed(datagram, Overhead):
 		return ConnEvent{}, DropMalformed
-	case !c.Open() || typ != typeChallenge && sealedID(datagram) != c.id:
+	case !c.Open():
 		return ConnEvent{}, DropUnknown
 	}
 	pkt, cause := c.sealer.open(c.opened[:], datagram)
@@ -153,9 +149,9 @@ func (c *Conn) receivePacket(now time.Duration, pkt packet) (ConnEvent, Drop) {
 			c.pongs++
 			return ConnEvent{Kind: Pong, RTT: rtt, ServerTime: serverTime}, kept
 		}
-	case pkt.typ == typeChallenge && len(pkt.body) == 0:
+	case pkt.typ == typeChallenge && len(pkt.body) == responseSize:
 		c.challenged = true
-		binary.LittleEndian.PutUint64(c.nonce[:], pkt.id)
+		copy(c.nonce[:], pkt.body)
 		return ConnEvent{}, kept
 	case pkt.typ == typeClose:
 		if refusal, ok := parseRefusal(pkt.body); ok {

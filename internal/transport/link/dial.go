@@ -78,7 +78,8 @@ func (c *Conn) receiveAnswer(datagram []byte) (ConnEvent, Drop) {
 	if !ok {
 		return ConnEvent{}, DropMalformed
 	}
-	c.dialer, c.sealer, c.id, c.maxDatagram = nil, keys, admitted.id, admitted.maxDatagram
+	keys.client, keys.id = true, admitted.id
+	c.dialer, c.sealer, c.maxDatagram = nil, keys, admitted.maxDatagram
 	c.waiting = false
 	return ConnEvent{Kind: Welcomed, Payload: admitted.payload}, kept
 }

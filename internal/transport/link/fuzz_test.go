@@ -73,8 +73,8 @@ func FuzzBehindTheSeal(f *testing.F) {
 		}
 		conn.sealer.counter += uint64(skip)
 		peer.sealer.counter += uint64(skip)
-		r.receive(from, conn.sealer.seal(nil, packetType(typ), conn.id, body))
-		event := conn.Receive(0, peer.sealer.seal(nil, packetType(typ), peer.id, body))
+		r.receive(from, conn.sealer.seal(nil, packetType(typ), body))
+		event := conn.Receive(0, peer.sealer.seal(nil, packetType(typ), body))
 		require.GreaterOrEqual(t, int64(event.RTT), int64(0))
 		r.poll(conn)
 	})
@@ -102,6 +102,6 @@ func FuzzBehindTheHandshake(f *testing.F) {
 		server, _, _ := r.gate.readHello(parts, credential{secret: ticket.Secret})
 		crafted, _, _, _ = server.WriteMessage(startAnswer(typeWelcome, hello), body)
 		conn.Receive(0, crafted)
-		require.LessOrEqual(t, conn.MaxPayload(), MaxDatagram-Overhead)
+		require.LessOrEqual(t, conn.MaxPayload(), MaxDatagram-ClientOverhead)
 	})
 }

@@ -125,7 +125,7 @@ func (g *Gate) dispatch(now time.Duration, from Addr, datagram, scratch []byte) 
 			return GateEvent{}, cause
 		}
 		return GateEvent{Reply: reply, ReplyTo: from}, cause
-	case !isSealed(datagram):
+	case !isSealed(datagram, ClientOverhead):
 		return GateEvent{}, DropMalformed
 	}
 	g.mu.RLock()

@@ -29,7 +29,7 @@ func TestHandshakeCarriesClaimsAndPayloads(t *testing.T) {
 	assert.Equal(t, "ada", event.Peer.Hello().Account)
 	assert.Equal(t, "hello", string(event.Peer.Hello().Payload))
 	assert.EqualValues(t, 42, event.Peer.Route())
-	assert.Equal(t, conn.id, event.Peer.id)
+	assert.Equal(t, conn.sealer.id, event.Peer.id)
 	assert.Equal(t, r.home, event.Peer.path.addr)
 }
 

@@ -2,7 +2,6 @@ package link
 
 import (
 	"crypto/subtle"
-	"encoding/binary"
 	"io"
 )
 
@@ -18,14 +17,14 @@ type path struct {
 
 func (p *path) trusts(from Addr) bool { return p.verified && from == p.addr }
 
-// challenge returns the number that from must send back. It stays the same while from does, so
-// the answer to any copy of the challenge counts.
-func (p *path) challenge(from Addr, rand io.Reader) (nonce uint64, ok bool) {
+// challenge draws the nonce that from must send back, and reports whether it could. It stays the same while
+// from does, so the answer to any copy of the challenge counts.
+func (p *path) challenge(from Addr, rand io.Reader) bool {
 	if !p.probing || p.candidate != from {
 		_, err := rand.Read(p.nonce[:])
 		p.probing, p.candidate = err == nil, from
 	}
-	return binary.LittleEndian.Uint64(p.nonce[:]), p.probing
+	return p.probing
 }
 
 // respond moves the path to from if it was challenged and has the right answer.

@@ -10,7 +10,7 @@ import (
 
 // respond returns the client's answer to a challenge.
 func (r *rig) respond(conn *Conn, challenge []byte) []byte {
-	require.Equal(r.t, typeChallenge, packetType(challenge[0]))
+	require.Equal(r.t, typeChallenge, sealedType(challenge))
 	conn.Receive(r.now, challenge)
 	return r.poll(conn)[0]
 }
@@ -25,7 +25,7 @@ func TestPeerMovesOnlyAfterAnsweringFromTheNewAddress(t *testing.T) {
 
 	r.receive(addr(3), r.respond(conn, event.Reply))
 	assert.Equal(t, r.home, peer.path.addr, "answered from elsewhere")
-	r.receive(away, conn.sealer.seal(nil, typeResponse, conn.id, make([]byte, responseSize)))
+	r.receive(away, conn.sealer.seal(nil, typeResponse, make([]byte, responseSize)))
 	assert.Equal(t, r.home, peer.path.addr, "guessed")
 
 	r.receive(away, r.respond(conn, r.receive(away, conn.Seal(nil, nil)).Reply))
@@ -84,7 +84,7 @@ func TestPeerIsAnsweredFromTheAddressOfItsHelloEvenAfterMoving(t *testing.T) {
 	require.Equal(t, home, welcome.ReplyTo)
 	conn.Receive(r.now, welcome.Reply)
 	pong := receive(r.home, r.poll(conn)[0])
-	assert.Equal(t, typePong, packetType(pong.Reply[0]))
+	assert.Equal(t, typePong, sealedType(pong.Reply))
 	assert.Equal(t, home, pong.ReplyTo)
 
 	challenge := receive(away, conn.Seal(nil, nil))

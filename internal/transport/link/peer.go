@@ -61,7 +61,7 @@ func (p *Peer) seal(batch *Batch, typ packetType, body []byte) {
 		p.gate.drops.count(DropUnverified)
 		return
 	}
-	batch.commit(p.path.addr, p.sealer.seal(batch.bytes, typ, p.id, body))
+	batch.commit(p.path.addr, p.sealer.seal(batch.bytes, typ, body))
 }
 
 func (p *Peer) receive(now time.Duration, from Addr, datagram, scratch []byte) (GateEvent, Drop) {
@@ -113,22 +113,20 @@ func (p *Peer) answerPing(now time.Duration, from Addr, ping packet) []byte {
 		return p.challenge(from, ping)
 	}
 	sent, _ := parseTimes(ping.body)
-	return p.sealer.sealTimes(ping.body[:0], typePong, p.id, sent, now)
+	return p.sealer.sealTimes(ping.body[:0], typePong, sent, now)
 }
 
 // challenge returns a path challenge if the packet calls for one, built in the room behind its
-// body. The nonce takes the place of the connection id, so that a challenge is as small as a
-// packet can be and any packet pays for one.
+// body. Its nonce is as long as the id that every packet of a client has, so any packet pays for one.
 func (p *Peer) challenge(from Addr, pkt packet) []byte {
 	if p.path.trusts(from) || !pkt.newest {
 		return nil
 	}
-	nonce, ok := p.path.challenge(from, &p.gate.rand)
-	if !ok {
+	if !p.path.challenge(from, &p.gate.rand) {
 		p.gate.drops.count(DropNoRandomness)
 		return nil
 	}
-	return p.sealer.seal(pkt.body[len(pkt.body):], typeChallenge, nonce, nil)
+	return p.sealer.seal(pkt.body[len(pkt.body):], typeChallenge, p.path.nonce[:])
 }
 
 // repeatWelcome reports whether the welcome may go out again. Once it has gone to two addresses,

@@ -12,13 +12,14 @@ import (
 
 // A sealed packet:
 //
-//	type (1) | connection id (8) | low bits of the counter (4) | encrypted body | tag (16)
+//	type (4 bits), low bits of the counter (12) | a client's connection id (8) | encrypted body | tag (16)
 const (
-	idOffset      = 1
-	counterOffset = idOffset + 8
-	headerSize    = counterOffset + 4
+	headerSize  = 2
+	typeBits    = 4
+	counterBits = 8*headerSize - typeBits
+	idSize      = 8
 
-	// A ping is padded to the size of a pong, which holds two times.
+	// A ping is padded to hold as much as a pong, which has two times.
 	pingSize     = 16
 	responseSize = 8
 )
@@ -28,6 +29,9 @@ type sealer struct {
 	send, receive cipher.AEAD
 	counter       uint64
 	window        window
+	// id follows the header of a client's packets. A client has one connection, so the server's need none.
+	id     uint64
+	client bool
 	// nonce lives here because a local one would escape to the heap through the cipher's interface.
 	nonce [chacha20poly1305.NonceSize]byte
 }
@@ -35,7 +39,6 @@ type sealer struct {
 // packet is a sealed packet that has been opened.
 type packet struct {
 	typ    packetType
-	id     uint64
 	body   []byte
 	newest bool
 }
@@ -51,24 +54,26 @@ func newSealer(send, receive *noise.CipherState) (s sealer, err error) {
 	return s, err
 }
 
-func isSealed(datagram []byte) bool {
-	if len(datagram) < Overhead {
-		return false
-	}
-	typ := packetType(datagram[0])
-	return typ >= typeData && typ <= typeClose
+func sealedType(datagram []byte) packetType { return packetType(datagram[0] % (1 << typeBits)) }
+
+func isSealed(datagram []byte, overhead int) bool {
+	return len(datagram) >= overhead && sealedType(datagram) >= typeData && sealedType(datagram) <= typeClose
 }
 
 func sealedID(datagram []byte) uint64 {
-	return binary.LittleEndian.Uint64(datagram[idOffset:])
+	return binary.LittleEndian.Uint64(datagram[headerSize:])
 }
 
 // seal appends a packet to dst, whose spare room must not hold the body.
-func (s *sealer) seal(dst []byte, typ packetType, id uint64, body []byte) []byte {
-	start := len(dst)
-	dst = append(slices.Grow(dst, Overhead+len(body)), byte(typ))
-	dst = binary.LittleEndian.AppendUint64(dst, id)
-	dst = binary.LittleEndian.AppendUint32(dst, uint32(s.counter))
+func (s *sealer) seal(dst []byte, typ packetType, body []byte) []byte {
+	start, overhead := len(dst), Overhead
+	if s.client {
+		overhead = ClientOverhead
+	}
+	dst = binary.LittleEndian.AppendUint16(slices.Grow(dst, overhead+len(body)), uint16(typ)|uint16(s.counter)<<typeBits)
+	if s.client {
+		dst = binary.LittleEndian.AppendUint64(dst, s.id)
+	}
 	// Sealing a copy in place lets callers keep small bodies on the stack.
 	plain := append(dst, body...)[len(dst):]
 	nonce := s.nonceFor(s.counter)
@@ -77,11 +82,11 @@ func (s *sealer) seal(dst []byte, typ packetType, id uint64, body []byte) []byte
 }
 
 // sealTimes appends a ping or a pong.
-func (s *sealer) sealTimes(dst []byte, typ packetType, id uint64, client, server time.Duration) []byte {
+func (s *sealer) sealTimes(dst []byte, typ packetType, client, server time.Duration) []byte {
 	var body [pingSize]byte
 	binary.LittleEndian.PutUint64(body[:], uint64(client))
 	binary.LittleEndian.PutUint64(body[8:], uint64(server))
-	return s.seal(dst, typ, id, body[:])
+	return s.seal(dst, typ, body[:])
 }
 
 func parseTimes(body []byte) (client, server time.Duration) {
@@ -90,16 +95,20 @@ func parseTimes(body []byte) (client, server time.Duration) {
 
 // open decrypts a datagram that passed isSealed into scratch. Only an authentic one moves the window.
 func (s *sealer) open(scratch, datagram []byte) (packet, Drop) {
-	counter := s.window.expand(binary.LittleEndian.Uint32(datagram[counterOffset:]))
+	counter := s.window.expand(binary.LittleEndian.Uint16(datagram) >> typeBits)
 	if !s.window.fresh(counter) {
 		return packet{}, DropReplayed
 	}
-	body, err := s.receive.Open(scratch[:0], s.nonceFor(counter), datagram[headerSize:], datagram[:headerSize])
+	header := headerSize
+	if !s.client {
+		header += idSize
+	}
+	body, err := s.receive.Open(scratch[:0], s.nonceFor(counter), datagram[header:], datagram[:header])
 	if err != nil {
 		return packet{}, DropForged
 	}
 	newest := s.window.mark(counter)
-	return packet{typ: packetType(datagram[0]), id: sealedID(datagram), body: body, newest: newest}, kept
+	return packet{typ: sealedType(datagram), body: body, newest: newest}, kept
 }
 
 func (s *sealer) nonceFor(counter uint64) []byte {

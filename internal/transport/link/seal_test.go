@@ -17,10 +17,13 @@ func TestDamagedPacketIsDroppedAndTheRealOneStillCountsOnce(t *testing.T) {
 	r := newRig(t)
 	conn, peer := r.connect()
 	up, down := conn.Seal(nil, []byte("up")), sealed(peer, "dn")
-	require.Len(t, up, Overhead+2)
+	require.Len(t, up, 26+2)
+	require.Len(t, down, 18+2)
 	for i := range up {
 		assert.Zero(t, r.receive(r.home, flipped(up, i)))
 		assert.Zero(t, r.receive(r.home, up[:i]))
+	}
+	for i := range down {
 		assert.Zero(t, conn.Receive(0, flipped(down, i)))
 		assert.Zero(t, conn.Receive(0, down[:i]))
 	}
@@ -30,27 +33,27 @@ func TestDamagedPacketIsDroppedAndTheRealOneStillCountsOnce(t *testing.T) {
 	assert.Zero(t, r.receive(r.home, up))
 	assert.Zero(t, conn.Receive(0, down))
 	assert.EqualValues(t, 2*len(up)+1, r.gate.Drops().Total())
-	assert.EqualValues(t, 2*len(up)+2, conn.Drops().Total())
+	assert.EqualValues(t, 2*len(down)+2, conn.Drops().Total())
 }
 
 func TestNoDatagramPassesTheLimit(t *testing.T) {
 	for _, limit := range []int{MinDatagram, DefaultDatagram, MaxDatagram} {
 		r := newRig(t, func(c *GateConfig) { c.MaxDatagram = limit })
 		conn, peer := r.connect()
-		most := limit - Overhead
-		assert.Len(t, r.receive(r.home, conn.Seal(nil, make([]byte, most))).Payload, most)
+		most, mostUp := limit-Overhead, limit-ClientOverhead
+		assert.Len(t, r.receive(r.home, conn.Seal(nil, make([]byte, mostUp))).Payload, mostUp)
 		assert.Len(t, conn.Receive(0, sealed(peer, strings.Repeat("x", most))).Payload, most)
 
 		var batch Batch
 		peer.Seal(&batch, make([]byte, most+1))
 		assert.Zero(t, batch.Len())
-		assert.Empty(t, conn.Seal(nil, make([]byte, most+1)))
+		assert.Empty(t, conn.Seal(nil, make([]byte, mostUp+1)))
 		r.receive(r.home, make([]byte, limit+1))
 		assert.Equal(t, Drops{DropOversized: 2}, r.gate.Drops())
 	}
 }
 
-func TestCounterCrossesThe32BitBoundaryOutOfOrder(t *testing.T) {
+func TestCounterCrossesItsWrapOutOfOrder(t *testing.T) {
 	r := newRig(t)
 	conn, peer := r.connect()
 	const start = math.MaxUint32 - 2
@@ -68,13 +71,47 @@ func TestCounterCrossesThe32BitBoundaryOutOfOrder(t *testing.T) {
 	assert.Equal(t, Drops{DropReplayed: 6}, r.gate.Drops())
 }
 
+func TestLinkOutlastsTwoThousandLostPackets(t *testing.T) {
+	r := newRig(t)
+	conn, peer := r.connect()
+	for range 5 {
+		conn.sealer.counter += 2047
+		peer.sealer.counter += 2047
+		assert.Equal(t, Data, r.receive(r.home, conn.Seal(nil, nil)).Kind)
+		assert.Equal(t, Data, conn.Receive(0, sealed(peer, "")).Kind)
+	}
+	assert.Equal(t, Counts{Received: 5, Missed: 5 * 2047}, conn.Counts())
+}
+
+func TestPacketIsNotDeliveredAgainWhenItsCounterComesRound(t *testing.T) {
+	r := newRig(t)
+	conn, _ := r.connect()
+	first := conn.Seal(nil, nil)
+	r.receive(r.home, first)
+	for range 1<<counterBits - 1 {
+		r.receive(r.home, conn.Seal(nil, nil))
+	}
+	assert.Zero(t, r.receive(r.home, first))
+	next := conn.Seal(nil, nil)
+	require.Equal(t, first[:headerSize], next[:headerSize])
+	assert.Equal(t, Data, r.receive(r.home, next).Kind)
+}
+
+func TestPacketOfAnEarlierLinkDoesNotDisturbTheNext(t *testing.T) {
+	r := newRig(t)
+	_, earlier := r.connect()
+	conn, peer := r.connect()
+	assert.Zero(t, conn.Receive(0, sealed(earlier, "old")))
+	assert.Equal(t, "new", string(conn.Receive(0, sealed(peer, "new")).Payload))
+}
+
 func TestWindowAgreesWithASetOfEveryCounter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := window{next: rapid.SampledFrom([]uint64{0, math.MaxUint32 - 500}).Draw(t, "start")}
 		seen := map[uint64]bool{}
 		for _, step := range rapid.SliceOfN(rapid.Int64Range(-300, 300), 50, 200).Draw(t, "steps") {
 			counter := uint64(max(int64(w.next)+step, 0))
-			require.Equal(t, counter, w.expand(uint32(counter)))
+			require.Equal(t, counter, w.expand(uint16(counter%(1<<counterBits))))
 			require.Equal(t, !seen[counter] && counter+windowSize >= w.next, w.fresh(counter))
 			if w.fresh(counter) {
 				w.mark(counter)

@@ -16,9 +16,10 @@ type window struct {
 	seen     [windowSize / 64]uint64 // a ring of bits, indexed by counter
 }
 
-// expand returns the counter nearest to the expected one that ends in the given 32 bits.
-func (w *window) expand(low uint32) uint64 {
-	ahead := int64(int32(low - uint32(w.next)))
+// expand returns the counter nearest to the expected one that ends in the given counterBits. A wrong guess is
+// a wrong nonce, so it can only lose a packet. A link is given up as silent before a gap gets that long.
+func (w *window) expand(low uint16) uint64 {
+	ahead := int64(uint64(low)-w.next) << (64 - counterBits) >> (64 - counterBits)
 	if ahead < 0 && uint64(-ahead) > w.next {
 		return uint64(low)
 	}

@@ -8,12 +8,13 @@ import (
 
 // Version is the protocol version. It changes with any change to the bytes on the wire, those of
 // the layers above included.
-const Version = 1
+const Version = 2
 
 // Sizes of datagrams, in bytes.
 const (
-	// Overhead is what sealing adds to a payload.
-	Overhead = headerSize + tagSize
+	// Overhead is what sealing adds to a server's payload, and ClientOverhead to a client's.
+	Overhead       = headerSize + tagSize
+	ClientOverhead = Overhead + idSize
 	// DefaultDatagram is the limit that fits nearly every path on the internet.
 	DefaultDatagram = 1200
 	// MinDatagram is the lowest limit that a gate can have. It is the size of a hello.
@@ -24,7 +25,7 @@ const (
 
 const tagSize = chacha20poly1305.Overhead
 
-// packetType is the first byte of every datagram.
+// packetType is the low four bits of every datagram's first byte.
 type packetType uint8
 
 const (
