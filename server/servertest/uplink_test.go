@@ -9,6 +9,7 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/server/servertest"
 )
 
@@ -26,8 +27,9 @@ func TestInputPacketsAreCopiedAsTheLossCallsFor(t *testing.T) {
 
 func TestPlayGoesOnAfterAnAbsenceThatBriefNumbersCannotSpan(t *testing.T) {
 	const hz = 128
-	config, over := servertest.Config{TickRate: hz, Freeze: time.Minute}, servertest.Link{RTT: 40 * ms}
-	m, r := newMeadow(t, config), newRink(t, config, over)
+	config, over := servertest.Config{TickRate: hz}, servertest.Link{RTT: 40 * ms}
+	patient := func(c *sim.Config) { c.Session.Freeze = time.Minute }
+	m, r := newMeadow(t, config, patient), newRink(t, config, over, patient)
 	for s, c := range map[*servertest.Server]*servertest.Client{m.Server: m.enter(over), r.Server: r.drive(0, 0)} {
 		for _, absent := range []func(time.Duration){c.Outage, c.Stall} {
 			// An old number then ends in the same bits as a new one.

@@ -43,9 +43,6 @@ type Datagram struct {
 	Update bool
 }
 
-// dataType is the first byte of a data packet; see docs/link.md.
-const dataType = 4
-
 // A Conn is the driver of a client on a socket. One goroutine uses it at a time.
 type Conn struct {
 	Client *driver.Client
@@ -180,7 +177,7 @@ func (c *Conn) Update() {
 
 func (c *Conn) arrive(arrival time.Duration, datagram []byte) {
 	if c.observe != nil {
-		c.observe(Datagram{Size: len(datagram), Update: len(datagram) > 0 && datagram[0] == dataType})
+		c.observe(Datagram{Size: len(datagram), Update: link.IsData(datagram)})
 	}
 	if c.impaired != nil {
 		c.impaired.link.Down.Send(arrival, datagram)

@@ -80,6 +80,8 @@ func TestLinkOutlastsTwoThousandLostPackets(t *testing.T) {
 		assert.Equal(t, Data, r.receive(r.home, conn.Seal(nil, nil)).Kind)
 		assert.Equal(t, Data, conn.Receive(0, sealed(peer, "")).Kind)
 	}
+	assert.True(t, IsData(sealed(peer, "")))
+	assert.False(t, IsData(conn.SealPing(nil, 0)))
 	assert.Equal(t, Counts{Received: 5, Missed: 5 * 2047}, conn.Counts())
 }
 

@@ -49,6 +49,9 @@ func IsHello(datagram []byte) bool {
 	return len(datagram) > 0 && packetType(datagram[0]) == typeHello
 }
 
+// IsData reports whether a datagram claims to be a data packet.
+func IsData(datagram []byte) bool { return len(datagram) > 0 && sealedType(datagram) == typeData }
+
 // appendField appends bytes behind their 16-bit length.
 func appendField(dst, field []byte) []byte {
 	dst = binary.LittleEndian.AppendUint16(dst, uint16(len(field)))
