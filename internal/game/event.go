@@ -156,13 +156,19 @@ func ReadEvent(s *schema.Schema, message []byte, near history.Tick, words []int3
 	r := bitio.NewReader(message)
 	number := r.Count(0)
 	tick = history.Expand(uint32(r.Read(32)), near)
+	all, ok = ReadEventWords(s, &r, number, words)
+	return int(number), tick, all, ok
+}
+
+// ReadEventWords appends the words of an event whose type has been read.
+func ReadEventWords(s *schema.Schema, r *bitio.Reader, number uint32, words []int32) (all []int32, ok bool) {
 	if number >= uint32(len(s.Events)) {
-		return 0, 0, words, false
+		return words, false
 	}
 	t, start := s.Events[number], len(words)
 	words = append(words, make([]int32, len(t.Words))...)
-	if schema.ReadFull(&r, t.Words, words[start:]); r.Failed() {
-		return 0, 0, words[:start], false
+	if schema.ReadFull(r, t.Words, words[start:]); r.Failed() {
+		return words[:start], false
 	}
-	return int(number), tick, words, true
+	return words, true
 }

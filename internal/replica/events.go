@@ -3,8 +3,10 @@ package replica
 import (
 	"slices"
 
+	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/reliable"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -20,6 +22,7 @@ type eventQueue struct {
 	cues   *cues
 	// received counts all that has come, and wraps.
 	received uint16
+	ticks    wire.EventTicks
 	waiting  []Event
 	words    []int32
 	// due is how many of the waiting belong to this frame, and used how many of the words.
@@ -42,15 +45,16 @@ func (q *eventQueue) read(channel *reliable.Channel, newest history.Tick) (malfo
 		if !ok {
 			break
 		}
-		var event Event
 		q.received++
-		start := len(q.words)
-		if event.Type, event.Tick, q.words, ok = game.ReadEvent(q.schema, message, newest, q.words); !ok {
+		tick, rest := q.ticks.Read(message, newest)
+		r, start := bitio.NewReader(rest), len(q.words)
+		number := r.Count(0)
+		if q.words, ok = game.ReadEventWords(q.schema, &r, number, q.words); !ok {
 			malformed++
 			continue
 		}
 		// A tick in the future would hold up every event behind it.
-		event.Tick, event.Words = min(event.Tick, newest), q.words[start:]
+		event := Event{Type: int(number), Tick: min(tick, newest), Words: q.words[start:]}
 		if q.schema.Events[event.Type].Predicted {
 			q.cues.receive(event)
 			q.words = q.words[:start]

@@ -73,20 +73,24 @@ func New(config Config) *Channel {
 }
 
 // Send queues a copy of msg. If it fails, with ErrTooLarge or ErrBacklogFull, nothing is queued.
-func (c *Channel) Send(msg []byte) error {
-	if len(msg) > c.maxMessage {
-		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, len(msg), c.maxMessage)
+func (c *Channel) Send(msg []byte) error { return c.SendJoined(nil, msg) }
+
+// SendJoined is Send for a message in two parts.
+func (c *Channel) SendJoined(head, rest []byte) error {
+	size := len(head) + len(rest)
+	if size > c.maxMessage {
+		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, size, c.maxMessage)
 	}
 	var room [binary.MaxVarintLen64]byte
-	prefix := binary.AppendUvarint(room[:0], uint64(len(msg)))
-	if c.Backlog()+len(prefix)+len(msg) > c.maxBacklog {
+	prefix := binary.AppendUvarint(room[:0], uint64(size))
+	if c.Backlog()+len(prefix)+size > c.maxBacklog {
 		return ErrBacklogFull
 	}
 	if c.out.buffer == nil {
 		// Room for the usual traffic saves growing in small steps all through a match.
 		c.out.buffer, c.out.flights = make([]byte, 0, usualCapacity), slices.Grow(c.out.flights, maxFlights/2)
 	}
-	c.out.buffer = append(append(c.out.buffer, prefix...), msg...)
+	c.out.buffer = append(append(append(c.out.buffer, prefix...), head...), rest...)
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/retick/retick/internal/tick/stream"
 )
 
-// An eventConverter codes a recorded event anew. A file holds the bytes that went on the wire at the time, and
+// An eventConverter codes a recorded event anew. A file holds the bytes that the game coded at the time, and
 // whoever gets the frame decodes or compares them as those of the live protocol.
 type eventConverter struct {
 	live   []*schema.Type

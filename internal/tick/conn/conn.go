@@ -40,7 +40,8 @@ type Run struct {
 	Echo   wire.Echo
 	Echoed time.Duration
 	// Events counts those that were put into the channel, and wraps.
-	Events uint16
+	Events     uint16
+	eventTicks wire.EventTicks
 	// TooSlow is set when the client has left too many events unacknowledged.
 	TooSlow bool
 }
@@ -50,7 +51,8 @@ func (c *Conn) Restart() { c.Run = Run{Channel: *reliable.New(reliable.Config{})
 
 // SendEvent never drops an event, so a client that cannot take one has to go.
 func (c *Conn) SendEvent(message []byte) {
-	c.TooSlow = c.TooSlow || c.Channel.Send(message) != nil
+	var head [wire.MaxEventHead]byte
+	c.TooSlow = c.TooSlow || c.Channel.SendJoined(c.eventTicks.Shorten(head[:0], message)) != nil
 	c.Events++
 }
 
