@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/server/servertest"
@@ -31,6 +32,12 @@ func TestPlayGoesOnAfterAnAbsenceThatBriefNumbersCannotSpan(t *testing.T) {
 	patient := func(c *sim.Config) { c.Session.Freeze = time.Minute }
 	m, r := newMeadow(t, config, patient), newRink(t, config, over, patient)
 	for s, c := range map[*servertest.Server]*servertest.Client{m.Server: m.enter(over), r.Server: r.drive(0, 0)} {
+		s.Sim().Rewrite = func(from *sim.Client, payload []byte) []byte {
+			reader := bitio.NewReader(payload[reliableSize(payload):])
+			ack := wire.ReadInputHead(&reader, s.Sim().Session.Game().Now(), 0).Ack.Tick
+			require.LessOrEqual(t, ack, from.Tick(), "the server reads an ack of an update that the client never had")
+			return payload
+		}
 		for _, absent := range []func(time.Duration){c.Outage, c.Stall} {
 			// An old number then ends in the same bits as a new one.
 			away := 2 * wire.BriefReach * time.Second / hz
