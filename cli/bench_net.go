@@ -92,6 +92,14 @@ func closeRecording(file *os.File) {
 	}
 }
 
+// queueRows has none for a link on which nothing waited.
+func queueRows(r benchmark.QueueReport) []row {
+	if r == (benchmark.QueueReport{}) {
+		return nil
+	}
+	return []row{{"link's queue, ms", r.LinkQueueMS.String()}, {"dropped by it", percent(r.LinkDroppedShare)}}
+}
+
 func netRows(r *benchmark.NetReport) []row {
 	corrections, predictedError := fmt.Sprint(r.Corrections), r.PredictedError.String()
 	if r.CorrectionsUnexplained != nil {
@@ -123,7 +131,7 @@ func netRows(r *benchmark.NetReport) []row {
 		{"events", fmt.Sprintf("%d sent, %d lost, %d duplicated, %d out of order", r.EventsSent, r.EventsLost, r.EventsDuplicated, r.EventsOutOfOrder)},
 		{"snapshots", fmt.Sprintf("%d full, %d checksum mismatches", r.FullSnapshots, r.ChecksumMismatches)},
 	}
-	if r.Shots == 0 {
+	if rows = append(rows, queueRows(r.QueueReport)...); r.Shots == 0 {
 		return rows
 	}
 	return append(rows, []row{

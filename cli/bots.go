@@ -64,7 +64,8 @@ func (c *botsCommand) swarm(app App) (*swarm, error) {
 
 // impairs is false for a link that the bots can do without, and without its goroutine.
 func impairs(link netsim.Config) bool {
-	return link.RTT+link.Jitter > 0 || link.Loss+link.Duplicate+link.Reorder > 0 || len(link.Outages) > 0
+	return link.RTT+link.Jitter > 0 || link.Loss+link.Duplicate+link.Reorder > 0 || len(link.Outages) > 0 ||
+		link.DownRate > 0 || link.UpRate > 0 || link.MTU > 0
 }
 
 // play returns how long the bots played together, once all have left. It fails if one cannot join.

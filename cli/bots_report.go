@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/tick/serialize"
 )
 
@@ -21,6 +22,7 @@ type botsReport struct {
 	UpdatesSentPerS float64         `json:"updates_sent_per_s"`
 	DownBytesPerS   float64         `json:"down_bytes_per_s"`
 	DatagramBytes   measure.Summary `json:"datagram_bytes"`
+	benchmark.QueueReport
 
 	ViewDelayMS measure.Summary `json:"view_delay_ms"`
 	Corrections uint64          `json:"corrections"`
@@ -38,7 +40,9 @@ func (t *trial) report(played time.Duration) botsReport {
 	r := botsReport{Seconds: played.Seconds()}
 	var viewDelay, spectatorDelay, datagrams measure.Series
 	var updatesSent uint64
+	var queue benchmark.QueueMeter
 	for _, m := range t.meters {
+		queue.Merge(&m.queue)
 		r.ChecksumMismatches += m.last.ChecksumMismatches
 		if m.spectator {
 			if r.Spectators++; m.connected() {
@@ -58,7 +62,7 @@ func (t *trial) report(played time.Duration) botsReport {
 		viewDelay.Merge(&m.delayMS)
 		datagrams.Merge(&m.datagramBytes)
 	}
-	r.ViewDelayMS, r.DatagramBytes = viewDelay.Summary(), datagrams.Summary()
+	r.ViewDelayMS, r.DatagramBytes, r.QueueReport = viewDelay.Summary(), datagrams.Summary(), queue.Report()
 	if r.Players > 0 {
 		r.SpectatorDelayMS = new(spectatorDelay.Summary())
 	}
@@ -86,7 +90,7 @@ func (r *botsReport) rows() []row {
 		{"corrections", fmt.Sprint(r.Corrections)},
 		mismatches,
 	}
-	if r.Spectators == 0 {
+	if rows = append(rows, queueRows(r.QueueReport)...); r.Spectators == 0 {
 		return rows
 	}
 	return append(rows, spectators, row{"their delay, ms", r.SpectatorDelayMS.String()})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -29,6 +30,31 @@ func (s *share) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// A bitRate is in bits a second. It is typed as 64kbit or 1.5Mbit.
+type bitRate int
+
+func (r *bitRate) UnmarshalText(text []byte) error {
+	number, unit := strings.ToLower(strings.TrimSpace(string(text))), 0.0
+	for _, u := range []struct {
+		name string
+		bits float64
+	}{{"kbit", 1e3}, {"mbit", 1e6}, {"gbit", 1e9}, {"bit", 1}} {
+		if rest, ok := strings.CutSuffix(number, u.name); ok {
+			number, unit = rest, u.bits
+			break
+		}
+	}
+	// A bare number is refused, since it could as well mean bytes.
+	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if bits := value * unit; err != nil || value != 0 && !(bits >= 1 && bits <= math.MaxInt32) {
+		return fmt.Errorf("%q is not a rate of up to 2Gbit; write it as 64kbit or 1.5Mbit, or 0 for no limit", text)
+	}
+	*r = bitRate(math.Round(value * unit))
+	return nil
+}
+
+func (r bitRate) String() string { return strconv.FormatFloat(float64(r)/1e3, 'f', -1, 64) + "kbit" }
+
 // An outage is typed as START+LENGTH.
 type outage netsim.Outage
 
@@ -53,6 +79,10 @@ type linkFlags struct {
 	Burst     float64       `group:"Link flags" placeholder:"N" help:"Mean number of packets in a run of losses."`
 	UpShare   share         `group:"Link flags" default:"50%" help:"The part of the round trip spent going up."`
 	Outage    []outage      `group:"Link flags" placeholder:"START+LENGTH" help:"A time in which everything is lost, as in 20s+3s. May be repeated."`
+	DownRate  bitRate       `group:"Link flags" placeholder:"RATE" help:"Capacity towards the client, as in 64kbit, with IP and UDP headers counted."`
+	UpRate    bitRate       `group:"Link flags" placeholder:"RATE" help:"Capacity towards the server."`
+	Queue     time.Duration `group:"Link flags" default:"200ms" help:"How much a link with a rate queues before it drops."`
+	MTU       int           `group:"Link flags" name:"mtu" placeholder:"BYTES" help:"The largest UDP payload that gets through."`
 	Seed      uint64        `group:"Link flags" default:"1" help:"Seed of the links and the bots."`
 }
 
@@ -62,7 +92,11 @@ func (f *linkFlags) config() (netsim.Config, error) {
 		RTT: f.RTT, Jitter: f.Jitter, Burst: f.Burst,
 		Loss: float64(f.Loss), Duplicate: float64(f.Duplicate), Reorder: float64(f.Reorder),
 		// To netsim a zero means a half, but whoever types 0% means none.
-		UpShare: max(float64(f.UpShare), math.SmallestNonzeroFloat64),
+		UpShare:  max(float64(f.UpShare), math.SmallestNonzeroFloat64),
+		DownRate: int(f.DownRate), UpRate: int(f.UpRate), MTU: f.MTU,
+	}
+	if f.DownRate > 0 || f.UpRate > 0 || f.Queue < 0 {
+		config.Queue = cmp.Or(f.Queue, time.Nanosecond) // here too, a typed zero means none
 	}
 	for _, o := range f.Outage {
 		config.Outages = append(config.Outages, netsim.Outage(o))

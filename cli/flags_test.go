@@ -37,6 +37,13 @@ func TestBadUsageGetsOneLineAndStatusTwo(t *testing.T) {
 		bots + "--loss -5%":                   "5% or 0.05",
 		bots + "--loss NaN":                   "5% or 0.05",
 		bots + "--outage 20s":                 "20s+3s",
+		bots + "--down-rate 64":               "64kbit",
+		bots + "--up-rate NaNkbit":            "64kbit",
+		bots + "--down-rate 10bit":            "at least 1000",
+		bots + "--queue=-1s":                  "queue is -1s",
+		bots + "--mtu=-1":                     "mtu is -1",
+		serveLocally + "--max-rate 8kbit":     "at least 16000",
+		serveLocally + "--max-datagram 599":   "from 600 to 1399",
 		bots + "--burst 0.5":                  "burst",
 	} {
 		in := invoke(t, paddles(), line)
@@ -70,6 +77,12 @@ func TestLinkFlagsDescribeALink(t *testing.T) {
 		RTT: time.Second, Jitter: time.Millisecond, Loss: 0.05, Duplicate: 0.02, Reorder: 1, Burst: 3, UpShare: 0.5,
 		Outages: []netsim.Outage{{Start: 20 * time.Second, Length: 3 * time.Second}, {Length: time.Minute}},
 	}, parse("--rtt 1s --jitter 1ms --loss 5% --duplicate 0.02 --reorder 100% --burst 3 --outage 20s+3s --outage 0s+1m"))
+
+	assert.Equal(t, netsim.Config{UpShare: 0.5, DownRate: 64_000, UpRate: 1_500_000, Queue: time.Second, MTU: 1000},
+		parse("--down-rate 64kbit --up-rate 1.5Mbit --queue 1s --mtu 1000"))
+	for _, narrow := range []string{"--down-rate 64kbit", "--up-rate 64kbit", "--mtu 1000"} {
+		assert.True(t, impairs(parse(narrow)), narrow)
+	}
 
 	up := netsim.NewLink(parse("--rtt 1s --up-share 0%"), 1).Up
 	up.Send(0, []byte{0})

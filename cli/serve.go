@@ -26,6 +26,8 @@ type serveCommand struct {
 	SpectatorDelay time.Duration `default:"2s" range:"1ms..5m" help:"How late spectators see the match."`
 	RewindCap      time.Duration `default:"200ms" range:"1ms..700ms" help:"The most that a player's round trip adds to the age of a shot."`
 	RewindStrict   bool          `help:"Make the rewind cap the bound on a shot's whole age."`
+	MaxRate        bitRate       `placeholder:"RATE" help:"The most that one player is sent, as in 80kbit, with IP and UDP headers counted."`
+	MaxDatagram    int           `default:"1200" range:"600..1399" help:"The largest datagram, in bytes of UDP payload."`
 	recordFlags
 	webFlags
 	operatorFlags
@@ -74,7 +76,7 @@ func (c *serveCommand) config(env *environment) (server.Config, error) {
 		Setup: env.app.Setup, Version: env.app.Version, OnResult: env.app.OnResult, Logger: env.log,
 		Listen: c.Listen, HTTP: c.HTTP, PublicAddr: c.PublicAddr, Params: c.Param,
 		TickRate: c.TickRate, SnapshotEvery: c.SnapshotEvery, MaxPlayers: c.MaxPlayers, SessionCores: c.SessionCores,
-		RewindCap: c.RewindCap, RewindStrict: c.RewindStrict,
+		RewindCap: c.RewindCap, RewindStrict: c.RewindStrict, MaxRate: int(c.MaxRate), MaxDatagram: c.MaxDatagram,
 		MaxSpectators: cmp.Or(c.MaxSpectators, -1), SpectatorDelay: c.SpectatorDelay,
 		RecordDir: c.Record, RecordLimit: int64(c.RecordLimit),
 	}

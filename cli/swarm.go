@@ -55,7 +55,7 @@ func (s *swarm) useKeys(texts []string) error {
 func (s *swarm) play(ctx context.Context, number int, meter *botMeter) error {
 	config := s.config
 	if meter != nil {
-		config.Observe, config.Spectate = meter.observe, meter.spectator
+		config.Observe, config.OnQueue, config.Spectate = meter.observe, meter.observeQueue, meter.spectator
 	}
 	b, err := s.enlist(ctx, number, config)
 	if err != nil {

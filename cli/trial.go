@@ -8,6 +8,7 @@ import (
 
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/internal/base/measure"
+	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/replica/dial"
 )
 
@@ -81,6 +82,7 @@ type botMeter struct {
 	// delayMS is a player's view delay, or how far a spectator's picture is behind the live session.
 	delayMS, datagramBytes measure.Series
 	updatesSent            uint64
+	queue                  benchmark.QueueMeter
 }
 
 func (m *botMeter) connected() bool { return m.err == nil && m.status == client.Playing }
@@ -92,6 +94,12 @@ func (m *botMeter) observe(d dial.Datagram) {
 	m.datagramBytes.Add(float64(d.Size))
 	if d.Update {
 		m.updatesSent++
+	}
+}
+
+func (m *botMeter) observeQueue(wait time.Duration, dropped bool) {
+	if m.measuring {
+		m.queue.Add(wait, dropped)
 	}
 }
 

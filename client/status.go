@@ -121,6 +121,11 @@ type Stats struct {
 	Rollbacks         uint64
 	// InputDelay is how long an input waits before the client applies it; see netsys.Rollback.
 	InputDelay time.Duration
+	// RateLimit is the bits a second, with IP and UDP headers, to which the server is holding this client's updates. It is
+	// zero while all that is due can be sent.
+	RateLimit int
+	// DatagramLimit is the size to which the server keeps them because larger ones vanish, or zero.
+	DatagramLimit int
 }
 
 // Stats returns the present figures.

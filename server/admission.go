@@ -19,7 +19,7 @@ type admission struct {
 
 // newGate returns a gate that opens the backend's tickets or, without a backend, those of guests.
 func (a admission) newGate(guestKey link.Key, clock clock) (*link.Gate, error) {
-	config := link.GateConfig{Rand: rand.Reader, MaxPeers: maxConnections, Admit: a.admit}
+	config := link.GateConfig{Rand: rand.Reader, MaxPeers: maxConnections, MaxDatagram: a.config.MaxDatagram, Admit: a.admit}
 	for _, key := range a.config.TokenKeys {
 		config.Keys = append(config.Keys, link.Key(key))
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/ticket"
 )
@@ -77,6 +78,13 @@ type Config struct {
 	// SessionIdle is how long a session other than "main" lasts without a player. The default is a minute.
 	SessionIdle time.Duration
 
+	// MaxRate is the most bits a second that one player or spectator is sent, with IP and UDP headers. It is at least
+	// 16,000, or zero for no ceiling. Below it, the server finds each link's rate by itself.
+	MaxRate int
+	// MaxDatagram is the largest UDP payload that is sent, from 600 to 1,399 bytes. The default is 1,200. Below it, the
+	// server finds each path's limit by itself.
+	MaxDatagram int
+
 	// RewindCap bounds what a player's round trip adds to the age of its shots. The default is 200 ms.
 	RewindCap time.Duration
 	// RewindStrict makes RewindCap the bound on the whole age, view delay and input queue included.
@@ -124,7 +132,7 @@ func (c Config) withDefaults() Config {
 	c.Listen, c.HTTP = cmp.Or(c.Listen, "127.0.0.1:7777"), cmp.Or(c.HTTP, "127.0.0.1:8080")
 	c.TickRate, c.MaxSessions = cmp.Or(c.TickRate, session.DefaultHz), cmp.Or(c.MaxSessions, 64)
 	c.Params, c.Logger = maps.Clone(c.Params), cmp.Or(c.Logger, slog.Default())
-	c.SessionIdle = cmp.Or(c.SessionIdle, time.Minute)
+	c.SessionIdle, c.MaxDatagram = cmp.Or(c.SessionIdle, time.Minute), cmp.Or(c.MaxDatagram, link.DefaultDatagram)
 	c.closePatience, c.controlPatience = cmp.Or(c.closePatience, closePatience), cmp.Or(c.controlPatience, controlPatience)
 	c.recordings = &recording.Folder{Dir: c.RecordDir, Limit: c.RecordLimit}
 	if c.points().Board == nil {
@@ -142,6 +150,8 @@ func (c Config) Validate() error {
 		return fmt.Errorf("a server needs room for at least 1 session, not %d", c.MaxSessions)
 	case c.SessionIdle < 0:
 		return fmt.Errorf("an empty session cannot last for %v", c.SessionIdle)
+	case c.MaxDatagram < link.MinDatagram || c.MaxDatagram > link.MaxDatagram:
+		return fmt.Errorf("the largest datagram must be from %d to %d bytes, not %d", link.MinDatagram, link.MaxDatagram, c.MaxDatagram)
 	case c.RecordLimit < 0:
 		return fmt.Errorf("recordings cannot be limited to %d bytes; zero means no limit", c.RecordLimit)
 	}
@@ -180,7 +190,10 @@ func (c Config) checkParams(params map[string]string) error {
 	}
 	config := c.session().WithDefaults()
 	terms := wire.Terms{Rate: config.Rate, MaxPlayers: config.MaxPlayers, Params: params}
-	_, err := wire.Welcome{Terms: terms, Freeze: config.Freeze}.Bytes()
+	welcome, err := wire.Welcome{Terms: terms, Freeze: config.Freeze}.Bytes()
+	if size := len(welcome) + link.WelcomeOverhead; size > c.MaxDatagram {
+		return fmt.Errorf("the session's parameters need a datagram of %d bytes, and the largest is %d; shorten them", size, c.MaxDatagram)
+	}
 	return err
 }
 
@@ -216,7 +229,7 @@ func (c Config) session() session.Config {
 			Secret: randomSeed(), Cores: c.SessionCores,
 		},
 		Setup:   func(g *game.Game) { c.Setup((*netsys.Game)(g)) },
-		Version: c.Version, MaxSpectators: c.MaxSpectators, SpectatorDelay: c.SpectatorDelay,
+		Version: c.Version, MaxSpectators: c.MaxSpectators, SpectatorDelay: c.SpectatorDelay, MaxRate: c.MaxRate,
 		Rewind: rewind.Limits{Cap: c.RewindCap, Strict: c.RewindStrict},
 	}
 }

@@ -115,6 +115,8 @@ var statHelp = map[string]string{
 	"too_slow":           "Clients that were removed for leaving too many events unacknowledged.",
 	"skipped_ticks":      "Ticks that were given up, because a session had fallen too far behind.",
 	"over_budget":        "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players.",
+	"rate_limited":       "Seconds in which a player was sent less than was due, to fit its link or the ceiling. Its rate is the number of such players.",
+	"datagram_limited":   "Seconds in which a player's path was known to drop large datagrams. Its rate is the number of such players.",
 	"shots_clamped":      "Shots that were not tested at the time that the client claimed.",
 	"recordings_stopped": "Recordings that could not begin or go on.",
 }
@@ -237,6 +239,7 @@ func nameStats(s session.Stats) map[string]uint64 {
 		"too_slow":     s.TooSlow,
 		"false_claims": s.FalseClaims, "resyncs": s.Resyncs, "due": s.Due, "deferred": s.Deferred,
 		"over_budget": s.OverBudget, "cleaned": s.Sanitized, "recordings_stopped": s.RecordingsStopped,
+		"rate_limited": s.RateLimited, "datagram_limited": s.DatagramLimited,
 		"shots": s.Shots, "shots_clamped": s.ShotsClamped, "shots_refused": s.ShotsRefused, "false_origins": s.FalseOrigins,
 	}
 }

@@ -146,11 +146,13 @@ func refuseControl(w http.ResponseWriter, err error) {
 }
 
 type rosterEntry struct {
-	Player    wire.PlayerID `json:"player"`
-	Account   string        `json:"account"`
-	Connected bool          `json:"connected"`
-	RTTMS     float64       `json:"rtt_ms"`
-	Loss      float64       `json:"loss"`
+	Player        wire.PlayerID `json:"player"`
+	Account       string        `json:"account"`
+	Connected     bool          `json:"connected"`
+	RTTMS         float64       `json:"rtt_ms"`
+	Loss          float64       `json:"loss"`
+	RateLimit     int           `json:"rate_limit"`
+	DatagramLimit int           `json:"datagram_limit"`
 }
 
 func serveRoster(w http.ResponseWriter, _ *http.Request, m *match) {
@@ -158,7 +160,7 @@ func serveRoster(w http.ResponseWriter, _ *http.Request, m *match) {
 	for _, slot := range m.core.Roster() {
 		list = append(list, rosterEntry{
 			Player: slot.Player, Account: slot.Account, Connected: slot.Connected,
-			RTTMS: float64(slot.RTT) / float64(time.Millisecond), Loss: slot.Loss,
+			RTTMS: float64(slot.RTT) / float64(time.Millisecond), Loss: slot.Loss, RateLimit: slot.RateLimit, DatagramLimit: slot.DatagramLimit,
 		})
 	}
 	writeJSON(w, http.StatusOK, list)

@@ -42,6 +42,7 @@ type NetReport struct {
 	DeferredShare     float64         `json:"deferred_share"`
 	RelevantPerClient float64         `json:"relevant_per_client"`
 	MeanSpeed         float64         `json:"mean_speed_mps"`
+	QueueReport
 
 	InputsSent         int             `json:"inputs_sent"`
 	InputsLost         int             `json:"inputs_lost"`
@@ -106,6 +107,7 @@ type netMeter struct {
 	inputs     inputMeter
 	hits       hitMeter
 	prediction predictionMeter
+	queue      QueueMeter
 
 	bytes, relevance, frameTimes measure.Series
 	before                       session.Stats
@@ -185,6 +187,11 @@ func (c *NetConfig) record(s *sim.Sim) (*recording.Writer, error) {
 func (m *netMeter) watch(c *sim.Client) {
 	w := &watcher{Client: c, cues: cueLedger{leeway: int(m.game.Terms().Rate.Ticks(time.Second))}}
 	m.watchers, m.byAccount[c.Account] = append(m.watchers, w), w
+	c.Link.Down.OnQueue = func(wait time.Duration, dropped bool) {
+		if m.on {
+			m.queue.Add(wait, dropped)
+		}
+	}
 	var before replica.Status
 	var began time.Duration
 	c.BeforeFrame = func() {
@@ -257,6 +264,7 @@ func (m *netMeter) end(measured time.Duration) *NetReport {
 		DatagramBytes: m.bytes.Summary(), DeferredShare: measure.Share(after.Deferred-m.before.Deferred, after.Due-m.before.Due),
 		RelevantPerClient: m.relevance.Summary().Mean, MeanSpeed: m.truth.speeds.Summary().Mean, ClientFrameMS: m.frameTimes.Summary(),
 	}
+	r.QueueReport = m.queue.Report()
 	var unexplained uint64
 	for _, w := range m.watchers {
 		now := w.Stats()

@@ -30,6 +30,22 @@ func play(t *testing.T, seed uint64, switches replica.Switches) *NetReport {
 	return r
 }
 
+func TestShotsAgreeOverALinkThatCannotCarryEverySnapshot(t *testing.T) {
+	match := smallMatch(1)
+	match.Players = 24
+	r, err := Net(t.Context(), NetConfig{
+		Workload: match, Duration: 16 * time.Second, FPS: 30,
+		Link: netsim.Config{RTT: 60 * time.Millisecond, DownRate: 32_000, Queue: 500 * time.Millisecond},
+	})
+	require.NoError(t, err)
+	t.Logf("%+v", r)
+	assert.Less(t, r.DownBytesPerS/(r.DatagramBytes.Mean+28), 18.0, "updates a second")
+	assert.InDelta(t, 30, r.LinkQueueMS.Mean, 25)
+	assert.Less(t, r.LinkDroppedShare, 0.01)
+	assert.Greater(t, r.HitAgreement, 0.99)
+	assert.Zero(t, r.InputsLost+r.EventsLost)
+}
+
 func TestEachMeasureWorsensWithoutItsRemedy(t *testing.T) {
 	allOn := play(t, 1, replica.Switches{})
 	assert.Zero(t, allOn.InputsLost+allOn.InputsAppliedTwice+allOn.EventsLost+allOn.EventsDuplicated+allOn.EventsOutOfOrder)

@@ -246,6 +246,7 @@ type Stats struct {
 	PredictedEntities                   int
 	Rollbacks                           uint64
 	InputDelay                          time.Duration
+	RateLimit, DatagramLimit            int
 }
 
 // Stats returns the present figures.

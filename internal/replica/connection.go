@@ -264,8 +264,8 @@ func (c *connection) sendInputs(f frame, inputs *inputHistory) {
 	if c.closed || !c.link.Open() || !c.packets.due(f, inputs.newest, c.copies(inputs.applied), urgent, rate.Period()) {
 		return
 	}
-	room := c.link.MaxPayload()
-	c.payload = c.channel.Append(c.payload[:0], f.now, c.rtt.mean+2*rate.Interval(), room/4)
+	room := link.MinDatagram - link.Overhead // which any path carries
+	c.payload = c.channel.Append(c.payload[:0], f.now, c.rtt.mean+2*rate.Interval(), room/3)
 	head := wire.InputHead{
 		Stamp: wire.StampOf(f.now), Ack: updates.ack, AckHeld: f.now - updates.arrived, Resyncs: updates.resyncs, Newest: inputs.newest,
 	}

@@ -21,6 +21,7 @@ type renderClock struct {
 	skew    time.Duration
 	// snapshots holds those from a while before From to the newest.
 	snapshots []buffered
+	drain     drainWatch
 	// fading is what is left of a recovery.
 	fading time.Duration
 	// exhausted is set when dead reckoning has reached its limit.
@@ -85,6 +86,7 @@ func (c *renderClock) addSnapshot(u *update) {
 	// The bound holds for a client that receives without drawing.
 	c.dropBefore(u.head.Tick - c.rate.Baselines())
 	c.snapshots, c.skew = append(c.snapshots, buffered{u.head.Tick, u.coverage}), u.head.Skew
+	c.drain.note(c.rate, u)
 }
 
 func (c *renderClock) newest() history.Tick { return c.snapshots[len(c.snapshots)-1].tick }
@@ -106,6 +108,10 @@ func (c *renderClock) wantedDelay(loss float64) time.Duration {
 func (c *renderClock) advance(f frame, loss float64) {
 	c.time += f.dt
 	target := c.arriving(f.now) - c.wantedDelay(loss)
+	if c.drain.leftBehind(f, c.rate.Time(c.newest())-c.time > c.wantedDelay(loss)) {
+		target += c.arrival.mean - c.drain.arrival
+		c.arrival.mean, c.broken = c.drain.arrival, true
+	}
 	c.jumped = c.broken || (target-c.time).Abs() > max(renderJump, c.rate.Interval())
 	if c.jumped || !c.started {
 		if c.started {

@@ -81,6 +81,7 @@ func (x *updateReader) read(r *bitio.Reader, u *update, keep history.Tick, stats
 		return
 	}
 	stats.Snapshots++
+	stats.RateLimit, stats.DatagramLimit = u.tail.RateLimit, u.tail.DatagramLimit
 	if head.Age == 0 {
 		x.player, x.broken = head.Player, false
 		if x.head.Age != 0 {

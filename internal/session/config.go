@@ -10,6 +10,7 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/shots"
+	"github.com/retick/retick/internal/tick/congestion"
 )
 
 // Config describes a session. Zero fields mean the defaults below.
@@ -25,6 +26,8 @@ type Config struct {
 	MaxSpectators int
 	// SpectatorDelay is how late they get each tick.
 	SpectatorDelay time.Duration
+	// MaxRate is the most bits a second that one client is sent, with IP and UDP headers. Zero means no ceiling.
+	MaxRate int
 	// KeptShots is how many shot records stay in memory.
 	KeptShots int
 	// Clock times the systems. Without one they are not timed.
@@ -76,6 +79,8 @@ func (c Config) Validate() error {
 		return fmt.Errorf("the spectators' delay can be up to %v, not %v", maxSpectatorDelay, c.SpectatorDelay)
 	case c.Cores < 0 || c.Cores > MaxCores:
 		return fmt.Errorf("a session can use from 1 to %d cores, not %d", MaxCores, c.Cores)
+	case c.MaxRate != 0 && c.MaxRate < congestion.MinRate:
+		return fmt.Errorf("the most that a player is sent must be at least %d bits a second, or 0 for no ceiling, not %d", congestion.MinRate, c.MaxRate)
 	case c.KeptShots < 0:
 		return fmt.Errorf("the number of shots to keep cannot be %d", c.KeptShots)
 	case len(c.Version) > wire.MaxVersion:

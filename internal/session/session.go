@@ -10,6 +10,7 @@ import (
 	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/tick"
 	"github.com/retick/retick/internal/tick/clock"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -52,7 +53,8 @@ func New(config Config, gate *link.Gate, start time.Duration) (*Session, error) 
 	s.inbox.counts, s.board.status.Tick = map[*link.Peer]int{}, int64(config.Start)
 	s.slots = slots{
 		game: g, gate: gate, pipeline: s.pipeline, admission: s.admission, freeze: config.Freeze,
-		byPeer: map[*link.Peer]*slot{}, byHolder: map[holder]*slot{},
+		ceilings: congestion.Config{Rate: config.Rate, MaxRate: config.MaxRate, MaxDatagram: gate.MaxPayload() + link.Overhead},
+		byPeer:   map[*link.Peer]*slot{}, byHolder: map[holder]*slot{},
 	}
 	s.spectators = spectators{game: g, clock: s.clock, writer: s.pipeline.Serializer.Writer(), delayTicks: config.Rate.Ticks(config.SpectatorDelay)}
 	return s, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/tick"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -39,6 +40,7 @@ type slots struct {
 	pipeline  *tick.Pipeline
 	admission *admission
 	freeze    time.Duration
+	ceilings  congestion.Config
 	// out takes the goodbyes.
 	out *link.Batch
 
@@ -76,12 +78,13 @@ func (ss *slots) connect(peer *link.Peer) {
 	}
 	sl.Peer, sl.heard, ss.byPeer[peer] = peer, ss.game.Now(), sl
 	sl.Loss.Restart()
+	sl.Path.Reconnected()
 	sl.Input.Reconnected()
 }
 
 func (ss *slots) add(hello link.Hello, instance uint64) *slot {
 	sl := &slot{holder: holder{hello.Role, hello.Account}, instance: instance}
-	if !sl.spectator() {
+	if sl.Path = congestion.NewPath(ss.ceilings); !sl.spectator() {
 		ss.lastID++
 		sl.Player = ss.lastID
 	}

@@ -77,7 +77,7 @@ func (sp *spectators) send(frame *stream.Frame, sl *slot, out *link.Batch) {
 			sl.SendEvent(event.Message)
 		}
 	}
-	if sl.Peer != nil && frame.Tick%history.Tick(sp.game.Terms().Rate.Every) == 0 {
+	if sl.Peer != nil && frame.Tick%history.Tick(sp.game.Terms().Rate.Every) == 0 && sl.Path.Ready(sp.clock.Now) {
 		interest, followed := sp.view.Interest(sl.follows)
 		game.SetExactEntity(sp.exact, followed)
 		sp.writer.Update(out, &sl.Output, sp.view.Encoder, sp.exact, interest)

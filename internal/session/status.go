@@ -58,6 +58,8 @@ type PlayerInfo struct {
 	RTT       time.Duration
 	// Loss is the share of the player's packets that go missing.
 	Loss float64
+	// RateLimit, in bits a second, and DatagramLimit are what its updates are being held to, or zero.
+	RateLimit, DatagramLimit int
 }
 
 // A board is where a session's tick meets its operators: it shows the last tick's figures, and takes their kicks.
@@ -112,13 +114,14 @@ func (b *board) takeKicks() (kicks []kick) {
 	return kicks
 }
 
-func (b *board) show(tick history.Tick, stats *Stats, all []*slot) {
+func (b *board) show(now time.Duration, tick history.Tick, stats *Stats, all []*slot) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.status.Tick, b.status.Stats, b.roster = int64(tick), *stats, b.roster[:0]
 	for _, sl := range all {
 		if !sl.spectator() {
-			b.roster = append(b.roster, PlayerInfo{sl.Player, sl.account, sl.Peer != nil, sl.RTT, sl.Loss.Share()})
+			rate, datagram := sl.Limits(now)
+			b.roster = append(b.roster, PlayerInfo{sl.Player, sl.account, sl.Peer != nil, sl.RTT, sl.Loss.Share(), rate, datagram})
 		}
 	}
 }
@@ -138,7 +141,7 @@ func (s *Session) publish() {
 	stats.inputStats, stats.serializeStats, stats.Sanitized = s.pipeline.Input.Stats, s.pipeline.Serializer.Stats, state.Sanitized
 	_, _, ended := s.game.Ended()
 	s.admission.advance(state.Tick, ended)
-	s.board.show(state.Tick, stats, s.slots.all)
+	s.board.show(s.clock.Now, state.Tick, stats, s.slots.all)
 }
 
 func count(happened bool) uint64 {

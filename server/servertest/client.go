@@ -25,10 +25,19 @@ type Link struct {
 	Burst float64
 	// UpShare is the part of the RTT spent going up. Zero means a half.
 	UpShare float64
+	// DownRate and UpRate are the link's capacity in bits a second, with IP and UDP headers counted. Zero means no limit.
+	DownRate, UpRate int
+	// Queue is how long a packet may wait for its turn at that rate before it is dropped. Zero means 200 ms.
+	Queue time.Duration
+	// MTU is the largest UDP payload that gets through. Zero means any.
+	MTU int
 }
 
 func (l Link) model() netsim.Config {
-	return netsim.Config{RTT: l.RTT, Jitter: l.Jitter, Loss: l.Loss, Duplicate: l.Duplicate, Reorder: l.Reorder, Burst: l.Burst, UpShare: l.UpShare}
+	return netsim.Config{
+		RTT: l.RTT, Jitter: l.Jitter, Loss: l.Loss, Duplicate: l.Duplicate, Reorder: l.Reorder, Burst: l.Burst, UpShare: l.UpShare,
+		DownRate: l.DownRate, UpRate: l.UpRate, Queue: l.Queue, MTU: l.MTU,
+	}
 }
 
 // ClientConfig describes a client. The zero value draws 60 frames a second over a perfect link.

@@ -29,6 +29,8 @@ type Config struct {
 	SpectatorDelay time.Duration
 	RewindCap      time.Duration
 	RewindStrict   bool
+	MaxRate        int
+	MaxDatagram    int
 	// CheckDeterminism runs the hooks, the steps and each system twice in every tick, with the world restored
 	// in between, and fails the test with the name of the first whose results differ. A game that passes has
 	// recordings that verify, as far as the test plays it. The game's code must not mind running twice.
@@ -60,11 +62,11 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 		t.Fatal("servertest: Config.Setup is nil; set it to the function that declares the game")
 	}
 	s := &Server{t: t}
-	settings := sim.Config{Seed: cmp.Or(config.Seed, 1), Session: session.Config{
+	settings := sim.Config{Seed: cmp.Or(config.Seed, 1), MaxDatagram: config.MaxDatagram, Session: session.Config{
 		Config: game.Config{Terms: wire.Terms{
 			Rate: history.Rate{Hz: config.TickRate, Every: config.SnapshotEvery}, MaxPlayers: config.MaxPlayers, Params: config.Params,
 		}},
-		MaxSpectators: config.MaxSpectators, SpectatorDelay: config.SpectatorDelay,
+		MaxSpectators: config.MaxSpectators, SpectatorDelay: config.SpectatorDelay, MaxRate: config.MaxRate,
 		Version: config.Version, Rewind: rewind.Limits{Cap: config.RewindCap, Strict: config.RewindStrict},
 		Setup: func(g *game.Game) {
 			config.Setup((*netsys.Game)(g))

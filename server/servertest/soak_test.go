@@ -157,9 +157,16 @@ func (s chance) somewhere(reach float32) geom.Vec3 {
 
 func (s chance) someLink() servertest.Link {
 	some := func(most float64) float64 { return float64(s.random.IntN(2)) * most * s.random.Float64() }
-	return servertest.Link{
+	over := servertest.Link{
 		RTT: s.upTo(400 * ms), Jitter: s.upTo(40 * ms), Loss: some(0.3), Duplicate: some(0.2), Reorder: some(0.2), Burst: 1 + some(4),
 	}
+	if s.random.IntN(3) == 0 {
+		over.DownRate, over.UpRate, over.Queue = 20_000+s.random.IntN(100_000), 50_000+s.random.IntN(200_000), s.upTo(500*ms)
+	}
+	if s.random.IntN(4) == 0 {
+		over.MTU = link.MinDatagram + s.random.IntN(600)
+	}
+	return over
 }
 
 func (s *soak) arrive(account string) {

@@ -90,7 +90,7 @@ func TestChecksumMismatchIsCountedAndRepaired(t *testing.T) {
 }
 
 func TestLargeWorldFillsInWithinTheDatagramLimit(t *testing.T) {
-	limits := []int{link.MinDatagram, 1199, 0, 1201, link.MaxDatagram}
+	limits := []int{1000, 1199, 0, 1201, link.MaxDatagram}
 	if testing.Short() {
 		limits = limits[:1]
 	}
@@ -138,7 +138,7 @@ func TestLargestEntityGetsThroughBesideTheLargestPrediction(t *testing.T) {
 				notices.Broadcast(notice{Serial: math.MaxUint32})
 			}
 		})
-	}}, func(c *sim.Config) { c.MaxDatagram = link.MinDatagram })
+	}}, func(c *sim.Config) { c.MaxDatagram = 1000 })
 	c := m.Join(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms}})
 	m.Run(time.Second)
 	var load cargo

@@ -19,6 +19,10 @@ const graphs = [
     label: ([down, up]) => `${down.toFixed(1)} · ${up.toFixed(1)} kB/s`,
   },
   {
+    title: "Server's limits", top: 80, colors: ['#ffe066'], lines: [(s) => s.rateLimit / 1000],
+    label: ([kbit], s) => [kbit && `${kbit} kbit/s`, s.datagramLimit && `${s.datagramLimit} B`].filter(Boolean).join(' · ') || 'none',
+  },
+  {
     title: 'Snapshot buffer', top: 4, colors: ['#4be3a0'], lines: [(s) => s.bufferDepth],
     label: ([depth], s) => `${depth} · ${Math.round(s.viewDelay)} ms delay`,
   },

@@ -5,7 +5,12 @@ import { Graphs } from './graphs.js';
 import { ShotView } from './shots.js';
 
 const transports = { webtransport: 'WebTransport', websocket: 'WebSocket' };
-const units = { rtt: (ms) => `${ms} ms`, jitter: (ms) => `± ${ms} ms`, loss: (percent) => `${percent}%` };
+// The rate and the MTU have no limit at the top of their sliders.
+const open = { rate: 160, mtu: 1200 };
+const units = {
+  rtt: (ms) => `${ms} ms`, jitter: (ms) => `± ${ms} ms`, loss: (percent) => `${percent}%`, queue: (ms) => `${ms} ms`,
+  rate: (kbit) => (kbit < open.rate ? `${kbit} kbit/s` : 'any'), mtu: (bytes) => (bytes < open.mtu ? `${bytes} B` : 'any'),
+};
 
 export class Panel {
   ghosts = false;
@@ -41,8 +46,8 @@ export class Panel {
       set[input.name] = input.type === 'range' ? input.valueAsNumber : input.checked;
       if (input.type === 'range') setText(input.nextElementSibling, units[input.name](input.value));
     }
-    const { rtt, jitter, loss, ghosts, ...switches } = set;
-    this.#game.setLink({ rtt, jitter, loss: loss / 100 });
+    const { rtt, jitter, loss, rate, queue, mtu, ghosts, ...switches } = set;
+    this.#game.setLink({ rtt, jitter, loss: loss / 100, downRate: rate < open.rate ? 1000 * rate : 0, queue, mtu: mtu < open.mtu ? mtu : 0 });
     this.#game.setSwitches(switches);
     this.ghosts = ghosts;
   }

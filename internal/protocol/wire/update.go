@@ -82,17 +82,38 @@ func ReadUpdateHead(r *bitio.Reader, tick history.Tick, input int64) UpdateHead 
 	return h
 }
 
-// An UpdateTail ends an update. A game has only the parts that it needs, and most have none.
+// An UpdateTail ends an update. Of Reach and Events, a game has only those that it needs.
 type UpdateTail struct {
 	// Reach is the distance from the player within which the update lacks nothing of the kinds that clients predict. It
 	// is infinite unless the packet was full.
 	Reach float32
 	// Events counts those that the client has been sent, up to the update's tick. Some may still be on their way.
 	Events uint16
+	// RateLimit, in bits a second, and DatagramLimit are what the server holds itself to for this client, or zero.
+	RateLimit, DatagramLimit int
 }
+
+const (
+	rateOrder    = 6
+	rateUnit     = 1000
+	maxRateUnits = 1 << 20
+	datagramBits = 11
+)
 
 // TailParts says which parts a game's updates have.
 type TailParts struct{ Reach, Events bool }
+
+func (t UpdateTail) limited() bool { return t.RateLimit > 0 || t.DatagramLimit > 0 }
+
+func (t UpdateTail) rateUnits() uint32 { return uint32(min(t.RateLimit/rateUnit, maxRateUnits)) }
+
+// LimitBits is what the tail takes beside its parts.
+func (t UpdateTail) LimitBits() int {
+	if t.limited() {
+		return 1 + bitio.CountLen(t.rateUnits(), rateOrder) + datagramBits
+	}
+	return 1
+}
 
 // MaxBits is the most that the parts take.
 func (p TailParts) MaxBits() (bits int) {
@@ -113,6 +134,10 @@ func (t UpdateTail) Write(w *bitio.Writer, parts TailParts) {
 	if parts.Events {
 		w.Write(uint64(t.Events), 16)
 	}
+	if w.Bool(t.limited()) {
+		w.Count(t.rateUnits(), rateOrder)
+		w.Write(uint64(t.DatagramLimit), datagramBits)
+	}
 }
 
 // ReadUpdateTail reads a tail.
@@ -125,6 +150,9 @@ func ReadUpdateTail(r *bitio.Reader, parts TailParts) UpdateTail {
 	}
 	if parts.Events {
 		t.Events = uint16(r.Read(16))
+	}
+	if r.Bool() {
+		t.RateLimit, t.DatagramLimit = int(min(r.Count(rateOrder), maxRateUnits))*rateUnit, int(r.Read(datagramBits))
 	}
 	return t
 }

@@ -45,6 +45,17 @@ func TestUpdateHeadRoundTripsAcrossTheWrap(t *testing.T) {
 	}
 }
 
+func TestTailCarriesTheLimitsInTheBitsThatItReserves(t *testing.T) {
+	for _, sent := range []wire.UpdateTail{{}, {RateLimit: 48_000}, {DatagramLimit: 600}, {RateLimit: 1_000_000_000, DatagramLimit: 1399}} {
+		sent.Reach = float32(math.Inf(1))
+		var w bitio.Writer
+		sent.Write(&w, wire.TailParts{})
+		assert.Equal(t, sent.LimitBits(), w.Len())
+		r := bitio.NewReader(w.Bytes())
+		assert.Equal(t, sent, wire.ReadUpdateTail(&r, wire.TailParts{}))
+	}
+}
+
 func TestAbsurdTimesAreClampedAndNeverWrap(t *testing.T) {
 	sent := heads[2]
 	sent.Echo.Held, sent.Echo.Slack = 1000*time.Hour, -1000*time.Hour

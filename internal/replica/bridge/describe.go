@@ -81,6 +81,7 @@ func (c *Client) Stats() object {
 		"viewDelay": millis(s.ViewDelay), "bufferDepth": s.BufferDepth, "bufferSpan": millis(s.BufferSpan),
 		"inputSlack": millis(s.InputSlack), "pendingInputs": s.PendingInputs,
 		"predictedEntities": s.PredictedEntities, "rollbacks": s.Rollbacks, "inputDelay": millis(s.InputDelay),
+		"rateLimit": s.RateLimit, "datagramLimit": s.DatagramLimit,
 	}
 }
 

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"math"
 	"slices"
 	"syscall/js"
 	"time"
@@ -68,7 +69,10 @@ func (b *binding) methods() map[string]func([]js.Value) any {
 		"failure":  func([]js.Value) any { return b.Failure() },
 		"ray":      func(a []js.Value) any { return b.Ray(vectorOf(a), vectorOf(a[3:])) },
 		"impair": func(a []js.Value) any {
-			return sentence(b.Impair(netsim.Config{RTT: duration(a[0]), Jitter: duration(a[1]), Loss: a[2].Float()}))
+			return sentence(b.Impair(netsim.Config{
+				RTT: duration(a[0]), Jitter: duration(a[1]), Loss: a[2].Float(),
+				DownRate: whole(a[3]), UpRate: whole(a[4]), Queue: duration(a[5]), MTU: whole(a[6]),
+			}))
 		},
 		"setSwitches": does(func(a []js.Value) {
 			s := b.core.Switches()
@@ -95,6 +99,14 @@ func sentence(err error) any {
 
 func duration(ms js.Value) time.Duration {
 	return time.Duration(ms.Float() * float64(time.Millisecond))
+}
+
+// whole turns what is not a number in range into one that a link refuses.
+func whole(number js.Value) int {
+	if n := number.Float(); n >= 0 && n <= math.MaxInt32 {
+		return int(n)
+	}
+	return -1
 }
 
 func vectorOf(a []js.Value) geom.Vec3 {

@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/tick/clock"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -22,6 +23,7 @@ type Conn struct {
 	Peer *link.Peer
 	RTT  time.Duration
 	Loss wire.LossMeter
+	Path congestion.Path
 	Run
 }
 
@@ -39,6 +41,8 @@ type Run struct {
 	// Echo answers the packet that arrived at Echoed.
 	Echo   wire.Echo
 	Echoed time.Duration
+	// offset is the client's clock minus the server's, less the time that the last acknowledgement took.
+	offset time.Duration
 	// Events counts those that were put into the channel, and wraps.
 	Events uint16
 	// TooSlow is set when the client has left too many events unacknowledged.
@@ -54,11 +58,25 @@ func (c *Conn) SendEvent(message []byte) {
 	c.Events++
 }
 
+// Limits are those of the path, while the client is there.
+func (c *Conn) Limits(now time.Duration) (rate, datagram int) {
+	if c.Peer == nil {
+		return 0, 0
+	}
+	return c.Path.Limits(now)
+}
+
+// stampLeeway is how much quicker than the one before a packet can be, and still have its stamp understood.
+const stampLeeway = 30 * time.Second
+
 // Acknowledge takes in the head of a packet that arrived after the tick now. The newest snapshot that the client can
 // have is that tick's for a player, and an earlier one's for a spectator.
 func (c *Conn) Acknowledge(head *wire.InputHead, arrival time.Duration, ticks *clock.Clock, now, newest history.Tick) {
 	if head.Ack.Tick > c.Ack.Tick && head.Ack.Tick <= newest {
 		c.Ack = head.Ack
+		stamped := head.Stamp.Time(arrival + c.offset + stampLeeway)
+		c.offset = stamped - arrival
+		c.Path.Acknowledge(arrival, head.Ack, stamped-head.AckHeld)
 		if sent, known := ticks.Began(now, newest-head.Ack.Tick); known {
 			sample := max(arrival-sent-head.AckHeld, time.Nanosecond)
 			c.RTT = cmp.Or(c.RTT, sample)

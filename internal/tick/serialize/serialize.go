@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/tick/clock"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/tick/conn"
 	"github.com/retick/retick/internal/tick/record"
 	"github.com/retick/retick/internal/tick/relevance"
@@ -21,9 +22,9 @@ import (
 
 const (
 	// HeaderBytes is what IPv4 and UDP add to a datagram.
-	HeaderBytes = 28
-	// budget is the bytes a second that a player should cost at most, headers included.
-	budget = 10_000
+	HeaderBytes = congestion.HeaderBytes
+	// usualCost is the bytes a second that a player should cost at most, headers included.
+	usualCost = 10_000
 )
 
 // A System owns the encoder, and what each player is known to have.
@@ -56,6 +57,8 @@ type Stats struct {
 	Due, Deferred uint64
 	// OverBudget counts (player, second) pairs in which more than the bandwidth budget was sent.
 	OverBudget uint64
+	// RateLimited and DatagramLimited count such pairs in which the player's path had a limit of that kind.
+	RateLimited, DatagramLimited uint64
 }
 
 // A Client is what the system keeps for one.
@@ -64,6 +67,7 @@ type Client struct {
 	player *game.Player // nil until its first tick
 	acks   snapshot.AckState
 	exact  wire.ExactRing
+	budget budget
 	// spent is the bytes sent in this second, and lastSpent those of the one before.
 	spent, lastSpent int
 }
@@ -146,7 +150,7 @@ func (s *System) sendBatch(worker, from, to int) {
 			c.player = s.game.State().Player(c.conn.Player)
 		}
 		// One who is kicked as it joins never gets a look at the world.
-		if _, kicked := c.player.Kicked(); kicked {
+		if _, kicked := c.player.Kicked(); kicked || !c.conn.Path.Ready(w.clock.Now) {
 			continue
 		}
 		viewer := s.relevance.Viewer(c.player)
@@ -189,9 +193,12 @@ func (s *System) count() {
 		return
 	}
 	for _, c := range s.players {
-		if c.spent > budget {
+		if c.spent > usualCost {
 			s.Stats.OverBudget++
 		}
+		rate, datagram := c.conn.Limits(s.writers[0].clock.Now)
+		s.Stats.RateLimited += uint64(min(rate, 1))
+		s.Stats.DatagramLimited += uint64(min(datagram, 1))
 		c.spent, c.lastSpent = 0, c.spent
 	}
 }

@@ -3,10 +3,12 @@ package serialize
 import (
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/reliable"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/tick/clock"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/tick/conn"
 	"github.com/retick/retick/internal/transport/link"
 )
@@ -19,6 +21,9 @@ type Writer struct {
 	tail    wire.TailParts
 	encoder *snapshot.Encoder
 	nearest nearest
+	urgent  urgent
+	// largest is the room in which any entity fits.
+	largest int
 
 	bits    bitio.Writer
 	payload []byte
@@ -30,27 +35,46 @@ type Writer struct {
 
 func newWriter(g *game.Game, ticks *clock.Clock, gate *link.Gate, encoder *snapshot.Encoder) *Writer {
 	w := &Writer{clock: ticks, gate: gate, rate: g.Terms().Rate, tail: g.Rules().TailParts(), encoder: encoder, nearest: nearest{game: g}}
-	if g.Rules().Rollback.On {
+	if w.urgent.bound, w.largest = w.urgent.list, largestRecord(g.Schema()); g.Rules().Rollback.On {
 		w.nearest.bound = w.nearest.list
 	}
 	return w
 }
 
-// begin starts a packet with its reliable messages, which may take a quarter of it.
-func (w *Writer) begin(c *conn.Conn) {
-	w.payload = c.Channel.Append(w.payload[:0], w.clock.Now, c.RTT+2*w.rate.Interval(), w.gate.MaxPayload()/4)
+// begin starts a packet with its reliable messages.
+func (w *Writer) begin(c *conn.Conn, room int) {
+	w.payload = c.Channel.Append(w.payload[:0], w.clock.Now, c.RTT+2*w.rate.Interval(), room)
+}
+
+// eventRoom is a quarter of a payload. Events cannot be left out, so once they pile up on a narrow path they take most of it.
+func (w *Writer) eventRoom(c *conn.Conn, sizes congestion.Sizes, payload int) int {
+	if sizes.Share-link.Overhead < w.gate.MaxPayload() && c.Channel.Backlog() > 2*payload {
+		return payload * 3 / 4
+	}
+	return payload / 4
 }
 
 // KeepAlive sends a packet with no update, which tells a client that the server is there.
 func (w *Writer) KeepAlive(out *link.Batch, c *Client) {
-	w.begin(c.conn)
-	c.conn.Peer.Seal(out, w.payload)
+	if on := c.conn; on.Path.Ready(w.clock.Now) {
+		w.begin(on, (link.MinDatagram-link.Overhead)/4)
+		on.Peer.Seal(out, w.payload)
+		on.Path.Spend(w.clock.Now, len(w.payload)+link.Overhead)
+	}
 }
 
-// Update sends a client the newest tick of an encoder.
+// Update sends a client the newest tick of an encoder. Its path must be ready.
 func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, exact []int32, interest snapshot.Interest) snapshot.Report {
-	on := c.conn
-	w.begin(on)
+	on, now := c.conn, w.clock.Now
+	sizes := on.Path.Sizes(now, on.RTT)
+	size := c.budget.size(sizes)
+	// In a small datagram, a large entity and all that wait behind it get their chance in every fourth update.
+	makeWay := c.budget.crowded%4 == 3 && sizes.Datagram < 2*w.largest
+	if makeWay {
+		w.begin(on, reliable.MinLimit)
+	} else {
+		w.begin(on, w.eventRoom(on, sizes, size-link.Overhead))
+	}
 	if on.Resync {
 		on.Resync = false
 		c.acks.Resync()
@@ -66,11 +90,35 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 	head.Write(&w.bits)
 	c.exact.Write(&w.bits, &head, exact)
 	w.headBits = w.bits.Len()
-	report := c.acks.Write(&w.bits, encoder, interest, 8*(w.gate.MaxPayload()-len(w.payload))-w.tail.MaxBits())
-	wire.UpdateTail{Reach: w.nearest.reach(report.Urgent), Events: on.Events}.Write(&w.bits, w.tail)
+
+	tail := wire.UpdateTail{Events: on.Events}
+	tail.RateLimit, tail.DatagramLimit = on.Path.Limits(now)
+	spent := 8*(link.Overhead+len(w.payload)) + w.tail.MaxBits() + tail.LimitBits()
+	wanted := w.headBits + 8*w.largest
+	room := min(max(8*size-spent, wanted), 8*sizes.Datagram-spent)
+	// The floor learns only while the rate decides the size, and leaves the choice to it.
+	blocked := makeWay && room < wanted && c.budget.crowded%8 == 7
+	learns := !blocked && sizes.Share < sizes.Most
+	if blocked {
+		w.urgent.add(&interest, interest.Relevant, c.budget.cursor)
+	} else if learns {
+		w.urgent.add(&interest, encoder.Priorities.First, c.budget.cursor)
+	}
+	report := c.acks.Write(&w.bits, encoder, interest, room)
+	if learns {
+		c.budget.adjust(size, w.urgent.count(), report)
+	}
+	if c.budget.crowded++; report.Deferred == 0 {
+		c.budget.crowded = 0
+	} else if size < sizes.Datagram {
+		on.Path.HeldBack(now)
+	}
+	tail.Reach = w.nearest.reach(w.urgent.finish(report.Urgent, &c.budget.cursor))
+	tail.Write(&w.bits, w.tail)
 
 	w.payload = append(w.payload, w.bits.Bytes()...)
 	on.Peer.Seal(out, w.payload)
+	on.Path.Sent(now, head.Tick, len(w.payload)+link.Overhead)
 	c.spent += len(w.payload) + link.Overhead + HeaderBytes
 	return report
 }

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"time"
@@ -13,7 +12,7 @@ import (
 // knows the ticket's secret counts against an allowance or reaches the curve.
 func (g *Gate) answerHello(now time.Duration, from Addr, datagram []byte) ([]byte, Drop) {
 	parts, ok := splitHello(datagram)
-	if !ok || parts.version == Version && len(datagram) != helloSize {
+	if !ok || parts.version == Version && (len(datagram) < MinDatagram || len(datagram) > largeHello || !parts.unpad()) {
 		return nil, DropMalformed
 	}
 	cred, ok := g.keys.open(parts.token)
@@ -23,8 +22,7 @@ func (g *Gate) answerHello(now time.Duration, from Addr, datagram []byte) ([]byt
 	if parts.version != Version {
 		return binary.LittleEndian.AppendUint16(startAnswer(typeVersion, datagram), Version), DropOtherVersion
 	}
-	digest := sha256.Sum256(datagram)
-	id := helloID(digest[:])
+	id := parts.id()
 	if reply, known := g.attempts.recall(now, id, from); known {
 		if reply == nil {
 			return nil, DropReplayed
@@ -63,12 +61,11 @@ func (g *Gate) readHello(parts helloParts, cred credential) (*noise.HandshakeSta
 	if err != nil {
 		return nil, nil, DropBadToken
 	}
-	padded, _, _, err := state.ReadMessage(nil, parts.message)
+	payload, _, _, err := state.ReadMessage(nil, parts.message)
 	if err != nil {
 		return nil, nil, DropForged
 	}
-	payload, _, ok := cutField(padded)
-	if !ok || len(payload) > MaxHello {
+	if len(payload) > MaxHello {
 		return nil, nil, DropMalformed
 	}
 	return state, payload, kept
@@ -113,8 +110,8 @@ func (g *Gate) decide(peer *Peer) (body []byte, admitted bool) {
 	if refusal != nil {
 		return appendRefusal(nil, *refusal), false
 	}
-	if len(payload) > MaxWelcome {
-		detail := fmt.Sprintf("the server's welcome has %d bytes, and the limit is %d", len(payload), MaxWelcome)
+	if limit := min(MaxWelcome, g.config.MaxDatagram-WelcomeOverhead); len(payload) > limit {
+		detail := fmt.Sprintf("the server's welcome has %d bytes, and the limit is %d", len(payload), limit)
 		return appendRefusal(nil, Refusal{Reason: Failed, Detail: detail}), false
 	}
 	peer.route = route

@@ -74,7 +74,7 @@ func (c *Conn) Poll(now time.Duration, send func(datagram []byte)) {
 	case c.waiting && now < c.due:
 	case c.dialer != nil:
 		c.waiting, c.due = true, now+helloInterval
-		send(c.dialer.hello)
+		send(c.dialer.nextHello())
 	case c.pongs < wantedPongs && c.pings < maxPings:
 		c.pings++
 		backoff := min(max(c.pings-quickPings, 0), maxBackoff)

@@ -19,8 +19,9 @@ type dialer struct {
 	payload   []byte
 	ephemeral [ephemeralSize]byte
 	state     *noise.HandshakeState
-	hello     []byte
-	mismatch  *Refusal
+	// hello is the one to send next, and other the same with the other padding.
+	hello, other []byte
+	mismatch     *Refusal
 }
 
 // Dial prepares a connection, with a payload of at most MaxHello bytes for the gate's Admit.
@@ -37,11 +38,17 @@ func Dial(ticket Ticket, payload []byte, rand io.Reader) (*Conn, error) {
 	if _, err := io.ReadFull(rand, d.ephemeral[:]); err != nil {
 		return nil, fmt.Errorf("start a handshake: read random bytes: %w", err)
 	}
-	var err error
-	if d.state, d.hello, err = writeHello(d.ticket, d.payload, d.ephemeral); err != nil {
+	state, hello, err := writeHello(d.ticket, d.payload, d.ephemeral)
+	if err != nil {
 		return nil, fmt.Errorf("start a handshake: %w", err)
 	}
+	d.state, d.hello, d.other = state, hello.padTo(MinDatagram), hello.padTo(largeHello)
 	return &Conn{dialer: d, maxDatagram: MinDatagram}, nil
+}
+
+func (d *dialer) nextHello() []byte {
+	d.hello, d.other = d.other, d.hello
+	return d.other
 }
 
 // VersionMismatch returns an Outdated refusal if, during a handshake that is still unfinished,

@@ -90,14 +90,13 @@ func FuzzBehindTheHandshake(f *testing.F) {
 		ticket := r.ticket()
 		conn, hello := r.dial(ticket)
 		parts, _ := splitHello(hello)
+		require.True(t, parts.unpad())
 
 		client, err := newNoise(true, ticket.Secret, parts.prologue, r.rand)
 		require.NoError(t, err)
-		padded := make([]byte, len(parts.message)-ephemeralSize-tagSize)
-		copy(padded, body)
-		crafted, _, _, err := client.WriteMessage(bytes.Clone(parts.prologue), padded)
+		crafted, _, _, err := client.WriteMessage(nil, body[:min(len(body), largeHello)])
 		require.NoError(t, err)
-		r.receive(r.home, crafted)
+		r.receive(r.home, helloParts{prologue: parts.prologue, message: crafted}.padTo(MinDatagram))
 
 		server, _, _ := r.gate.readHello(parts, credential{secret: ticket.Secret})
 		crafted, _, _, _ = server.WriteMessage(startAnswer(typeWelcome, hello), body)

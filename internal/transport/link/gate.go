@@ -117,11 +117,12 @@ func (g *Gate) Receive(now time.Duration, from Addr, datagram, scratch []byte) G
 
 func (g *Gate) dispatch(now time.Duration, from Addr, datagram, scratch []byte) (GateEvent, Drop) {
 	switch {
-	case len(datagram) > g.config.MaxDatagram:
+	case len(datagram) > g.config.MaxDatagram && (len(datagram) > largeHello || !IsHello(datagram)):
 		return GateEvent{}, DropOversized
 	case IsHello(datagram):
 		reply, cause := g.answerHello(now, from, datagram)
-		if reply == nil {
+		// A welcome that is too large is kept for the hello's larger copy.
+		if reply == nil || len(reply) > len(datagram) {
 			return GateEvent{}, cause
 		}
 		return GateEvent{Reply: reply, ReplyTo: from}, cause

@@ -2,6 +2,7 @@ package link
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
 	"io"
 
@@ -10,24 +11,29 @@ import (
 
 // The handshake's datagrams:
 //
-//	hello:   type | version (2) | token field | Noise message 1 (payload field, padding)
+//	hello:   type | version (2) | token field | padding field | Noise message 1 (payload)
 //	welcome: type | echo (8) | Noise message 2 (0, connection id, datagram limit, payload; or a refusal)
 //	version: type | echo (8) | the server's version (2)
 //
 // The echo is the end of the hello, so a client drops stale and blindly forged answers for free.
+//
+// No answer is larger than its hello. A client sends the same hello with two paddings in turn: the small one gets
+// through any path, and the large one pays for any welcome.
 const (
 	// MaxHello is the most bytes of payload that a hello carries.
 	MaxHello = 256
 	// MaxWelcome is the most bytes of payload that a welcome carries. With it, a welcome is still
-	// smaller than a hello.
+	// smaller than a large hello.
 	MaxWelcome = 900
 
-	helloSize     = 1000
+	largeHello    = 1000
 	echoSize      = 8
 	answerHeader  = 1 + echoSize
 	versionSize   = answerHeader + 2
 	ephemeralSize = 32
 	admissionSize = 1 + 8 + 2
+	// WelcomeOverhead is what a welcome's datagram has beside its payload.
+	WelcomeOverhead = answerHeader + ephemeralSize + admissionSize + tagSize
 )
 
 // newNoise starts either side of a handshake. The prologue is the hello's clear part, which binds
@@ -44,17 +50,15 @@ func newNoise(initiator bool, secret [secretSize]byte, prologue []byte, rand io.
 }
 
 // writeHello gives the same bytes and the same state for the same arguments.
-func writeHello(ticket Ticket, payload []byte, ephemeral [ephemeralSize]byte) (*noise.HandshakeState, []byte, error) {
+func writeHello(ticket Ticket, payload []byte, ephemeral [ephemeralSize]byte) (*noise.HandshakeState, helloParts, error) {
 	prologue := binary.LittleEndian.AppendUint16([]byte{byte(typeHello)}, Version)
 	prologue = appendField(prologue, ticket.Token)
 	state, err := newNoise(true, ticket.Secret, prologue, bytes.NewReader(ephemeral[:]))
 	if err != nil {
-		return nil, nil, err
+		return nil, helloParts{}, err
 	}
-	padded := make([]byte, helloSize-len(prologue)-ephemeralSize-tagSize)
-	copy(padded, appendField(nil, payload))
-	hello, _, _, err := state.WriteMessage(prologue, padded)
-	return state, hello, err
+	message, _, _, err := state.WriteMessage(nil, payload)
+	return state, helloParts{prologue: prologue, message: message}, err
 }
 
 // helloParts is a hello cut into the parts that every protocol version shares.
@@ -74,6 +78,26 @@ func splitHello(datagram []byte) (helloParts, bool) {
 		prologue: datagram[:len(datagram)-len(message)],
 		message:  message,
 	}, ok
+}
+
+// padTo makes a datagram of a size, or larger if the parts need that.
+func (h helloParts) padTo(size int) []byte {
+	padding := make([]byte, max(size-len(h.prologue)-2-len(h.message), 0))
+	return append(appendField(bytes.Clone(h.prologue), padding), h.message...)
+}
+
+// unpad takes the padding off the message, and reports whether it was all zeros.
+func (h *helloParts) unpad() bool {
+	padding, message, ok := cutField(h.message)
+	h.message = message
+	return ok && len(bytes.TrimLeft(padding, "\x00")) == 0
+}
+
+// id is the same for any padding.
+func (h helloParts) id() helloID {
+	var joined [largeHello]byte
+	digest := sha256.Sum256(append(append(joined[:0], h.prologue...), h.message...))
+	return helloID(digest[:])
 }
 
 func echoOf(hello []byte) []byte { return hello[len(hello)-echoSize:] }

@@ -34,19 +34,38 @@ func TestHandshakeCarriesClaimsAndPayloads(t *testing.T) {
 }
 
 func TestLargestHandshakeFits(t *testing.T) {
-	r := newRig(t, admitting(make([]byte, MaxWelcome), nil), func(c *GateConfig) { c.MaxDatagram = MinDatagram })
+	r := newRig(t, admitting(make([]byte, MaxWelcome), nil), func(c *GateConfig) { c.MaxDatagram = largeHello })
 	claims := Claims{Account: strings.Repeat("a", MaxAccount), Session: strings.Repeat("s", MaxSession), Data: make([]byte, MaxClaimData)}
 	ticket, err := Issue(testKey(), claims, r.rand)
 	require.NoError(t, err)
 	require.Len(t, ticket.Token, MaxToken)
 	conn, err := Dial(ticket, make([]byte, MaxHello), r.rand)
 	require.NoError(t, err)
+	assert.Nil(t, r.receive(r.home, r.poll(conn)[0]).Reply, "the small hello does not pay for this welcome")
+	r.now += helloInterval
 	assert.Len(t, r.answer(conn, r.poll(conn)[0]).Payload, MaxWelcome)
+	assert.Equal(t, 1, r.gate.Len(), "both are one handshake")
 
 	_, err = Dial(ticket, make([]byte, MaxHello+1), r.rand)
 	assert.ErrorContains(t, err, "payload")
 	_, err = Dial(Ticket{}, nil, r.rand)
 	assert.ErrorContains(t, err, "token")
+}
+
+func TestSmallestPathCarriesAHandshake(t *testing.T) {
+	for size, want := range map[int]Kind{MinDatagram - WelcomeOverhead: Welcomed, MinDatagram - WelcomeOverhead + 1: Refused} {
+		r := newRig(t, admitting(make([]byte, size), nil), func(c *GateConfig) { c.MaxDatagram = MinDatagram })
+		conn, hello := r.dial(r.ticket())
+		require.Len(t, hello, MinDatagram)
+		assert.Equal(t, want, r.answer(conn, hello).Kind)
+	}
+}
+
+func TestLargeHelloOfAnotherVersionIsAnsweredAtAnyDatagramLimit(t *testing.T) {
+	r := newRig(t, func(c *GateConfig) { c.MaxDatagram = MinDatagram })
+	hello := bytes.Repeat([]byte{0xAB}, 1000)
+	copy(hello, appendField([]byte{byte(typeHello), Version - 1, 0}, r.ticket().Token))
+	assert.Len(t, r.receive(r.home, hello).Reply, versionSize)
 }
 
 func TestSameSeedsGiveTheSameBytes(t *testing.T) {
@@ -169,6 +188,10 @@ func TestRepeatedHelloGetsTheCachedWelcome(t *testing.T) {
 	r.now = helloInterval - 1
 	require.Empty(t, r.poll(conn))
 	r.now = helloInterval
+	large := r.poll(conn)[0]
+	require.Len(t, large, largeHello)
+	assert.Equal(t, welcome, r.receive(r.home, large).Reply)
+	r.now += helloInterval
 	require.Equal(t, [][]byte{hello}, r.poll(conn))
 	assert.Equal(t, welcome, r.receive(r.home, hello).Reply)
 	assert.Len(t, r.hellos, 1)

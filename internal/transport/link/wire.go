@@ -16,8 +16,8 @@ const (
 	Overhead = headerSize + tagSize
 	// DefaultDatagram is the limit that fits nearly every path on the internet.
 	DefaultDatagram = 1200
-	// MinDatagram is the lowest limit that a gate can have. It is the size of a hello.
-	MinDatagram = helloSize
+	// MinDatagram is the lowest limit that a gate can have. It is the size of a small hello, and every path must carry it.
+	MinDatagram = 600
 	// MaxDatagram is the highest limit that a gate can have.
 	MaxDatagram = 1399
 )

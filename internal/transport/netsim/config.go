@@ -7,8 +7,14 @@ import (
 	"time"
 )
 
-// maxDelay keeps sums of delays far from overflowing.
-const maxDelay = time.Hour
+const (
+	// DefaultQueue is the Queue that a zero value means.
+	DefaultQueue = 200 * time.Millisecond
+	// maxDelay keeps sums of delays far from overflowing.
+	maxDelay = time.Hour
+	// minRate does that for the time that a datagram takes to send.
+	minRate = 1000
+)
 
 // Config describes a link. The zero value is a perfect one. Shares run from 0 to 1 and apply to
 // each direction on its own.
@@ -28,6 +34,12 @@ type Config struct {
 	// UpShare is the part of the RTT spent going up. Zero means a half.
 	UpShare float64
 	Outages []Outage
+	// DownRate and UpRate are in bits a second, with IP and UDP headers counted. Zero means no limit.
+	DownRate, UpRate int
+	// Queue is how long a datagram may wait for its turn at that rate. One that would wait longer is dropped.
+	Queue time.Duration
+	// MTU is the largest UDP payload that gets through. Zero means any.
+	MTU int
 }
 
 // Outage is a time during which everything sent, either way, is lost.
@@ -44,6 +56,10 @@ func (c Config) Validate() error {
 		checkShare("duplicate", c.Duplicate),
 		checkShare("reorder", c.Reorder),
 		checkShare("up-share", c.UpShare),
+		checkRate("down-rate", c.DownRate),
+		checkRate("up-rate", c.UpRate),
+		checkDelay("queue", c.Queue),
+		c.checkMTU(),
 		c.checkBurst(),
 		c.checkOutages(),
 	)
@@ -59,6 +75,20 @@ func checkDelay(name string, d time.Duration) error {
 func checkShare(name string, share float64) error {
 	if math.IsNaN(share) || share < 0 || share > 1 {
 		return fmt.Errorf("%s is %.4g%%, and must be from 0%% to 100%%", name, 100*share)
+	}
+	return nil
+}
+
+func checkRate(name string, bits int) error {
+	if bits != 0 && bits < minRate {
+		return fmt.Errorf("%s is %d bits a second, and must be at least %d, or 0 for no limit", name, bits, minRate)
+	}
+	return nil
+}
+
+func (c Config) checkMTU() error {
+	if c.MTU < 0 {
+		return fmt.Errorf("mtu is %d, and must be a number of bytes, or 0 for no limit", c.MTU)
 	}
 	return nil
 }

@@ -1,3 +1,3 @@
-// Package netsim models one client's network link: delay, jitter, loss, duplication, reordering and
-// outages. It reads no clock, and a seed gives the same result on every platform.
+// Package netsim models one client's network link: delay, jitter, loss, duplication, reordering, outages, its rate
+// and its largest datagram. It reads no clock, and a seed gives the same result on every platform.
 package netsim

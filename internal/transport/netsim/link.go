@@ -30,4 +30,5 @@ func (l *Link) Set(config Config) {
 	up := time.Duration(float64(config.RTT) * cmp.Or(config.UpShare, 0.5))
 	l.Up.config, l.Up.delay = config, up
 	l.Down.config, l.Down.delay = config, config.RTT-up
+	l.Up.rate, l.Down.rate = config.UpRate, config.DownRate
 }

@@ -98,6 +98,24 @@ func TestOutageLosesWhatIsSentDuringIt(t *testing.T) {
 	assert.Equal(t, []delivery{{0, 0}, {3, 0}}, run(l.Down, 4))
 }
 
+func TestRateDelaysEachDatagramAndAFullQueueDrops(t *testing.T) {
+	// With its headers, each datagram takes 16 ms.
+	l := NewLink(Config{RTT: 20 * ms, DownRate: 16_000, Queue: 15 * ms}, 1)
+	var waits []time.Duration
+	l.Down.OnQueue = func(wait time.Duration, dropped bool) {
+		assert.Equal(t, wait > 15*ms, dropped)
+		waits = append(waits, wait)
+	}
+	assert.Equal(t, []delivery{{0, 26 * ms}, {1, 32 * ms}, {2, 38 * ms}, {4, 34 * ms}}, run(l.Down, 5))
+	assert.Equal(t, []time.Duration{0, 6 * ms, 12 * ms, 18 * ms, 8 * ms}, waits)
+	assert.Equal(t, []delivery{{0, 10 * ms}, {1, 10 * ms}}, run(l.Up, 2))
+}
+
+func TestDatagramsOverTheMTUVanish(t *testing.T) {
+	assert.Len(t, run(NewLink(Config{MTU: 4}, 1).Up, 3), 3)
+	assert.Empty(t, run(NewLink(Config{MTU: 3}, 1).Down, 3))
+}
+
 func TestSetLeavesDatagramsInFlightAlone(t *testing.T) {
 	l := NewLink(Config{RTT: 100 * ms}, 1)
 	l.Up.Send(0, []byte("slow"))
@@ -150,6 +168,10 @@ func TestValidateNamesTheSetting(t *testing.T) {
 		"duplicate":   {Duplicate: math.NaN()},
 		"reorder":     {Reorder: -0.1},
 		"up-share":    {UpShare: 1.1},
+		"down-rate":   {DownRate: 64},
+		"up-rate":     {UpRate: -1},
+		"queue":       {Queue: -1},
+		"mtu":         {MTU: -1},
 		"burst is":    {Burst: 0.5},
 		"raise burst": {Burst: 2, Loss: 0.9},
 		"outage":      {Outages: []Outage{{Start: time.Second}}},

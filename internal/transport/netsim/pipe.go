@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"cmp"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -11,16 +12,25 @@ const (
 	// MaxInFlight is how many datagrams a pipe holds. Like a router, it drops what comes beyond that.
 	MaxInFlight = 4096
 
+	// headerBytes is what IPv4 and UDP add to a datagram.
+	headerBytes = 28
+
 	minHoldBack = 20 * time.Millisecond
 	maxHoldBack = 80 * time.Millisecond
 )
 
 // Pipe is one direction of a link. One goroutine uses it at a time.
 type Pipe struct {
+	// OnQueue, if set, is told what becomes of each datagram in the queue of a pipe that has a rate.
+	OnQueue func(wait time.Duration, dropped bool)
+
 	config   Config
 	delay    time.Duration
 	random   rand.PCG
 	lostLast bool
+	rate     int
+	// busyUntil is when the last datagram in the queue will have left.
+	busyUntil time.Duration
 
 	queue []parcel // by arrival, and by sending where that is equal
 	lent  []byte   // what Receive last returned
@@ -34,14 +44,38 @@ type parcel struct {
 
 // Send puts a copy of the datagram on its way.
 func (p *Pipe) Send(now time.Duration, datagram []byte) {
+	if p.config.MTU > 0 && len(datagram) > p.config.MTU {
+		return
+	}
+	// Random loss comes after the queue, as on a radio link, so what it takes has used up its share of the rate.
+	left, ok := p.transmit(now, len(datagram))
+	if !ok {
+		return
+	}
 	p.lostLast = p.chance(p.config.lossChance(p.lostLast))
 	if p.lostLast || p.config.inOutage(now) {
 		return
 	}
-	p.enqueue(now+p.drawDelay(), datagram)
+	p.enqueue(left+p.drawDelay(), datagram)
 	if p.chance(p.config.Duplicate) {
-		p.enqueue(now+p.drawDelay(), datagram)
+		p.enqueue(left+p.drawDelay(), datagram)
 	}
+}
+
+// transmit returns when a datagram's last bit leaves the queue, unless that is full.
+func (p *Pipe) transmit(now time.Duration, size int) (left time.Duration, ok bool) {
+	wait := max(p.busyUntil-now, 0)
+	if p.rate == 0 {
+		return now + wait, true
+	}
+	ok = wait <= cmp.Or(p.config.Queue, DefaultQueue)
+	if p.OnQueue != nil {
+		p.OnQueue(wait, !ok)
+	}
+	if ok {
+		p.busyUntil = now + wait + time.Duration(8*(size+headerBytes))*time.Second/time.Duration(p.rate)
+	}
+	return p.busyUntil, ok
 }
 
 // Next returns when the next datagram arrives, if any is on its way.

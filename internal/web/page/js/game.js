@@ -32,7 +32,7 @@ export class Game {
   #joins = 0;
   #newPlayerAt = -Infinity;
   #stats;
-  #link = { rtt: 0, jitter: 0, loss: 0 };
+  #link = { rtt: 0, jitter: 0, loss: 0, downRate: 0, upRate: 0, queue: 0, mtu: 0 };
   #switches = { prediction: true, interpolation: true, lagCompensation: true, unpredicted: [] };
   #listeners = new AbortController();
 
@@ -240,7 +240,7 @@ export class Game {
 
   setLink(changes) {
     const link = { ...this.#link, ...changes };
-    const complaint = this.#client?.impair(...[link.rtt, link.jitter, link.loss].map(Number));
+    const complaint = this.#client?.impair(...[link.rtt, link.jitter, link.loss, link.downRate, link.upRate, link.queue, link.mtu].map(Number));
     if (complaint) throw new RangeError(complaint);
     this.#link = link;
   }

@@ -1,0 +1,74 @@
+package congestion
+
+import "time"
+
+const (
+	// standingWait is the least wait that counts as a queue on a link with no jitter.
+	standingWait = 30 * time.Millisecond
+	// The base rises by one part in this many of the time that passes, which is more than two clocks drift apart.
+	baseCreep = 1000
+)
+
+// A delayMeter tells how long each update waited in a queue. Delays are between two clocks, so only their differences
+// mean anything.
+type delayMeter struct {
+	started bool
+	// base is the least delay, which a datagram of baseSize had.
+	base     time.Duration
+	baseSize int
+
+	lastSent, lastWait time.Duration
+	// jitter is the mean change of the wait, over the last so many.
+	jitter  time.Duration
+	changes int
+}
+
+// wait takes a delay, and a rate that the link has at least. A larger datagram takes longer with no queue at all.
+func (m *delayMeter) wait(sent, delay time.Duration, size int, rate float64) time.Duration {
+	if m.base += (sent - m.lastSent) / baseCreep; !m.started || delay <= m.base {
+		m.started, m.base, m.baseSize = true, delay, size
+	}
+	m.lastSent = sent
+	return max(delay-m.base-timeToSend(max(size-m.baseSize, 0), rate), 0)
+}
+
+// noteJitter counts only falls, and those twice, since a growing queue makes nothing but rises.
+func (m *delayMeter) noteJitter(wait time.Duration) {
+	m.changes = min(max(m.changes+1, 8), 48)
+	m.jitter += (2*max(m.lastWait-wait, 0) - m.jitter) / time.Duration(m.changes)
+}
+
+// threshold is a wait that jitter alone seldom keeps up. Even jitter spans three times its mean change.
+func (m *delayMeter) threshold() time.Duration { return max(standingWait, 3*m.jitter) }
+
+// A streak is some updates in a row.
+type streak struct {
+	samples int
+	// The first and the last were received at these times, and bytes arrived after the first.
+	first, last time.Duration
+	bytes       int
+	firstWait   time.Duration
+	// quickest is the one with the least wait.
+	quickest sample
+}
+
+type sample struct {
+	delay, wait time.Duration
+	size        int
+}
+
+func (s *streak) add(received time.Duration, x sample) {
+	if s.samples == 0 {
+		*s = streak{first: received, firstWait: x.wait, quickest: x}
+	}
+	if s.samples, s.last = s.samples+1, received; x.wait < s.quickest.wait {
+		s.quickest = x
+	}
+}
+
+func (s *streak) lasts(samples int, d time.Duration) bool {
+	return s.samples >= samples && s.last-s.first >= d
+}
+
+// delivered is in bytes a second. If every one of them had to wait, it is the link's rate.
+func (s *streak) delivered() float64 { return float64(s.bytes) / (s.last - s.first).Seconds() }
