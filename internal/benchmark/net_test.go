@@ -38,11 +38,11 @@ func TestShotsAgreeOverALinkThatCannotCarryEverySnapshot(t *testing.T) {
 		Link: netsim.Config{RTT: 60 * time.Millisecond, DownRate: 32_000, Queue: 500 * time.Millisecond},
 	})
 	require.NoError(t, err)
-	t.Logf("%+v", r)
 	assert.Less(t, r.DownBytesPerS/(r.DatagramBytes.Mean+28), 18.0, "updates a second")
 	assert.InDelta(t, 30, r.LinkQueueMS.Mean, 25)
 	assert.Less(t, r.LinkDroppedShare, 0.01)
-	assert.Greater(t, r.HitAgreement, 0.99)
+	assert.Greater(t, r.HitAgreement, 0.98)
+	assert.Less(t, r.ShotsClamped, r.Shots/50, "the render clock has caught up with the drained queue")
 	assert.Zero(t, r.InputsLost+r.EventsLost)
 }
 

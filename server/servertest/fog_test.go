@@ -58,8 +58,9 @@ func (w *wiretap) decode(t *testing.T, g *game.Game) (said []string, entities ma
 		exacts.Keep(head.Tick, exact)
 		coverage, err := decoder.Read(&r, head.Tick, head.Age)
 		require.NoError(t, err)
-		require.Less(t, r.Left(), 8, "nothing follows the entities")
-		said = append(said, fmt.Sprint(head, exact, coverage))
+		tail := wire.ReadUpdateTail(&r, g.Rules().TailParts())
+		require.Less(t, r.Left(), 8, "nothing follows the tail")
+		said = append(said, fmt.Sprint(head, exact, coverage, tail))
 		for _, u := range decoder.Commit(max(head.Tick-rate.Baselines(), history.Tick(0))) {
 			said, entities[u.Index] = append(said, fmt.Sprint(u.Index, decoder.Tracks[u.Index].Newest())), true
 		}

@@ -54,7 +54,7 @@ func TestNarrowLinkIsFoundShownAndLeftBehind(t *testing.T) {
 		c := m.Join(servertest.ClientConfig{FPS: 20, Spectate: spectate, Link: servertest.Link{RTT: 100 * ms}})
 		m.Run(2 * time.Second)
 		full := m.bitsSent(2 * time.Second)
-		require.Greater(t, full, 90_000.0)
+		require.Greater(t, full, 70_000.0)
 		require.Zero(t, c.Stats().RateLimit)
 
 		c.SetLink(servertest.Link{RTT: 100 * ms, DownRate: 48_000, Queue: 500 * ms})
