@@ -110,7 +110,7 @@ func (c *renderClock) advance(f frame, loss float64) {
 	target := c.arriving(f.now) - c.wantedDelay(loss)
 	if c.drain.leftBehind(f, c.rate.Time(c.newest())-c.time > c.wantedDelay(loss)) {
 		target += c.arrival.mean - c.drain.arrival
-		c.arrival.mean, c.broken = c.drain.arrival, true
+		c.arrival, c.broken = estimate{mean: c.drain.arrival, samples: 1}, true
 	}
 	c.jumped = c.broken || (target-c.time).Abs() > max(renderJump, c.rate.Interval())
 	if c.jumped || !c.started {

@@ -18,9 +18,10 @@ type delayMeter struct {
 	baseSize int
 
 	lastSent, lastWait time.Duration
-	// jitter is the mean change of the wait, over the last so many.
+	// jitter is the range of the waits where there is no queue, from the last so many samples.
 	jitter  time.Duration
-	changes int
+	samples int
+	falling bool
 }
 
 // wait takes a delay, and a rate that the link has at least. A larger datagram takes longer with no queue at all.
@@ -32,14 +33,19 @@ func (m *delayMeter) wait(sent, delay time.Duration, size int, rate float64) tim
 	return max(delay-m.base-timeToSend(max(size-m.baseSize, 0), rate), 0)
 }
 
-// noteJitter counts only falls, and those twice, since a growing queue makes nothing but rises.
+// noteJitter counts only the fall from each peak, since a queue that grows or drains has hardly any. For even jitter
+// that comes to an eighth of its range.
 func (m *delayMeter) noteJitter(wait time.Duration) {
-	m.changes = min(max(m.changes+1, 8), 48)
-	m.jitter += (2*max(m.lastWait-wait, 0) - m.jitter) / time.Duration(m.changes)
+	fall := min(max(m.lastWait-wait, 0), m.threshold())
+	if m.falling {
+		fall = 0
+	}
+	m.samples, m.falling = min(m.samples+1, 48), wait < m.lastWait
+	m.jitter += (8*fall - m.jitter) / time.Duration(m.samples+16)
 }
 
-// threshold is a wait that jitter alone seldom keeps up. Even jitter spans three times its mean change.
-func (m *delayMeter) threshold() time.Duration { return max(standingWait, 3*m.jitter) }
+// threshold is a wait that jitter alone seldom keeps up.
+func (m *delayMeter) threshold() time.Duration { return max(standingWait, m.jitter) }
 
 // A streak is some updates in a row.
 type streak struct {

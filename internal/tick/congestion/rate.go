@@ -3,6 +3,8 @@ package congestion
 import (
 	"math/bits"
 	"time"
+
+	"github.com/retick/retick/internal/transport/link"
 )
 
 const (
@@ -132,13 +134,15 @@ func (r *rateControl) time(now, sent, received time.Duration, size int) {
 		r.followDrain(now, received, x)
 	case x.wait <= threshold:
 		r.delays.noteJitter(x.wait)
-		r.streak.samples = 0
+		if r.streak.samples = 0; r.delays.samples == 1 {
+			r.streak.add(received, x)
+		}
 		r.grow(now)
 	default:
 		if r.delays.noteJitter(x.wait); x.wait < r.streak.firstWait-threshold {
 			r.streak.samples = 0 // a hiccup that is passing by itself
 		}
-		if r.streak.add(received, x); r.congested(x.wait) {
+		if r.streak.add(received, x); r.congested(x) {
 			r.drain = drain{wasFree: r.capacity == 0, peak: x.wait}
 			r.cutToDrain(now, x.wait)
 		}
@@ -147,8 +151,12 @@ func (r *rateControl) time(now, sent, received time.Duration, size int) {
 }
 
 // congested takes less convincing when the link is known to be narrow, or the wait is long.
-func (r *rateControl) congested(wait time.Duration) bool {
-	if r.capacity > 0 || wait > 6*r.delays.threshold() {
+func (r *rateControl) congested(x sample) bool {
+	switch threshold := r.delays.threshold(); {
+	case r.streak.samples == r.delays.samples && r.delays.samples <= 3 && x.size > link.MinDatagram && x.wait > 2*threshold:
+		// A join begins with full snapshots, which flood a narrow link before any longer streak is acknowledged.
+		return r.streak.lasts(2, 2*threshold)
+	case r.capacity > 0 || x.wait > 6*threshold:
 		return r.streak.lasts(3, 200*time.Millisecond)
 	}
 	return r.streak.lasts(4, 350*time.Millisecond)
@@ -156,6 +164,7 @@ func (r *rateControl) congested(wait time.Duration) bool {
 
 func (r *rateControl) cut(now time.Duration, capacity, share float64) {
 	r.capacity, r.changed, r.grown = max(capacity, minRate), now, now
+	r.wantedUntil = now + wantedFor
 	r.setLimit(r.capacity * share)
 	r.interrupt()
 }
