@@ -15,8 +15,9 @@ import (
 
 // A Writer codes frames into a file, and waits for it. After an error it writes nothing more.
 //
-// It codes entities with the live snapshot encoder, whose output is so far that of every version. Once the protocol
-// changes that, TestWhatIsWrittenIsReadBack fails, and the format needs a new version.
+// It codes entities with the live snapshot encoder. With no coarse step, and each tick acknowledged at once, its output is
+// that of every version. Once the protocol changes that,
+// TestWhatIsWrittenIsReadBack fails, and the format needs a new version.
 type Writer struct {
 	out io.Writer
 	err error

@@ -26,6 +26,7 @@ type renderClock struct {
 	widening time.Duration
 	// snapshots holds those from a while before From to the newest.
 	snapshots []buffered
+	drain     drainWatch
 	// fading is what is left of a recovery.
 	fading time.Duration
 	// exhausted is set when dead reckoning has reached its limit.
@@ -93,6 +94,7 @@ func (c *renderClock) addSnapshot(u *update) {
 	// The bound holds for a client that receives without drawing.
 	c.dropBefore(u.head.Tick - c.rate.Baselines())
 	c.snapshots, c.skew = append(c.snapshots, buffered{u.head.Tick, u.coverage}), u.head.Skew
+	c.drain.note(c.rate, u)
 }
 
 func (c *renderClock) newest() history.Tick { return c.snapshots[len(c.snapshots)-1].tick }
@@ -121,6 +123,10 @@ func (c *renderClock) advance(f frame, loss float64) {
 	// No faster than the clock can follow, or a large change would make it jump.
 	c.widening += stretch(c.spacing.excess-c.widening, f.dt)
 	target := c.arriving(f.now) - c.wantedDelay(loss)
+	if c.drain.leftBehind(f, c.rate.Time(c.newest())-c.time > c.wantedDelay(loss)) {
+		target += c.arrival.mean - c.drain.arrival
+		c.arrival, c.broken = estimate{mean: c.drain.arrival, samples: 1}, true
+	}
 	c.jumped = c.broken || (target-c.time).Abs() > max(renderJump, c.rate.Interval())
 	if c.jumped || !c.started {
 		if c.started {
