@@ -283,7 +283,7 @@ func (c *connection) sendInputs(f frame, inputs *inputHistory) {
 	if c.closed || !c.link.Open() || !c.packets.due(f, inputs, c.lossToRepeatFor(), urgent, rate.Period()) {
 		return
 	}
-	room := link.MinDatagram - link.Overhead // which any path carries
+	room := link.MinDatagram - link.ClientOverhead // which any path carries
 	c.payload = c.channel.Append(c.payload[:0], f.now, c.rtt.mean+2*rate.Interval(), room/3)
 	head := wire.InputHead{
 		Stamp: wire.StampOf(f.now), Ack: updates.ack, AckHeld: f.now - updates.arrived, Resyncs: updates.resyncs, Newest: inputs.newest,

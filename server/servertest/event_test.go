@@ -90,7 +90,7 @@ func TestClientThatTakesNoEventsIsToldWhyItMustGo(t *testing.T) {
 	m := newMeadow(t, servertest.Config{})
 	c := m.enter(servertest.Link{})
 	m.Do(func(netsys.Tick) {
-		for range 60_000 {
+		for range 100_000 {
 			m.notices.Broadcast(notice{})
 		}
 	})
