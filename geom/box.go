@@ -58,8 +58,8 @@ type contact uint8
 const (
 	missed contact = iota
 	onEdge
-	// onSeam is on a triangle's face, at its very edge.
-	onSeam
+	// onRim is a box's face or edge meeting a triangle's corner or edge, with one normal that fits.
+	onRim
 	onFace
 )
 

@@ -115,8 +115,8 @@ func (m *Mesh) appendUnder(n *node, list []Triangle, region *Box) []Triangle {
 	return list
 }
 
-// Sweep implements [Level]. Of hits at the same fraction, a box's on a face wins over one on an edge, and then the
-// triangle given first wins.
+// Sweep implements [Level]. Of hits at the same fraction, a box's on a face wins over one exactly on an edge, and then
+// the triangle given first wins.
 //
 // No ray passes between triangles that share an edge or a corner, nor between one move and the next from from.Add(move).
 // A ray that starts exactly on a triangle moves away from it, whichever way it goes.

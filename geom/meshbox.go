@@ -70,7 +70,7 @@ func (c *boxCast) sweep(t *Triangle) (Hit, contact) {
 		c.noteDepth(face)
 		return Hit{}, missed
 	}
-	nearest, touch := face, onFace
+	nearest := face
 	for i := range c.count {
 		a := &c.axes[i]
 		way := a.escapeAt(at)
@@ -85,24 +85,33 @@ func (c *boxCast) sweep(t *Triangle) (Hit, contact) {
 		if way.depth < nearest.depth {
 			nearest = way
 		}
-		if way.depth <= slack && math.Abs(way.normal.dot(face.normal)) < parallel {
-			touch = onSeam
-		}
 	}
 
 	// Where a surface cuts the box, one of its triangles is at least 1/√3 as deep on every axis, or reaches the box's
 	// core. So this finds the surface's own normal, and not that of an edge which lies within it.
 	core := mul64(min(c.half.x, c.half.y, c.half.z), 0.5)
+	touch := onRim
 	if face.depth <= mul64(nearest.depth, 2)+slack || nearest.depth > core+slack {
-		nearest = face
+		nearest, touch = face, onFace
 		c.noteDepth(face)
-	} else {
-		touch = onEdge
 	}
 	if nearest.closing <= 0 || c.enter < 0 && c.grazes(nearest, span, nearest.depth+slack) {
 		return Hit{}, missed
 	}
+	if c.touchesElsewhere(nearest.normal, at, slack) {
+		touch = onEdge
+	}
 	return Hit{float32(at), nearest.normal.narrow()}, touch
+}
+
+// touchesElsewhere reports whether another normal fits as well, so that a neighbour's hit is the more telling.
+func (c *boxCast) touchesElsewhere(normal wide, fraction, slack float64) bool {
+	for i := range c.count {
+		if way := c.axes[i].escapeAt(fraction); way.depth <= slack && math.Abs(way.normal.dot(normal)) < parallel {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *boxCast) noteDepth(face escape) {
@@ -135,23 +144,17 @@ func (c *boxCast) overlaps(t *Triangle) bool {
 	// These round as Box.Sweep does, so they need no slack.
 	bounds, half := t.Bounds(), c.half.narrow()
 	ahead, back := widen(bounds.Max.Add(half)).sub(c.from), c.from.sub(widen(bounds.Min.Sub(half)))
-	if !c.add(separatingAxis{boxAxes[0], ahead.y, back.y, c.move.y, c.half.y, 0}) ||
-		!c.add(separatingAxis{boxAxes[1], ahead.x, back.x, c.move.x, c.half.x, 0}) ||
-		!c.add(separatingAxis{boxAxes[2], ahead.z, back.z, c.move.z, c.half.z, 0}) {
+	if !c.add(&boxAxes[0], ahead.y, back.y, c.move.y, c.half.y, 0) ||
+		!c.add(&boxAxes[1], ahead.x, back.x, c.move.x, c.half.x, 0) ||
+		!c.add(&boxAxes[2], ahead.z, back.z, c.move.z, c.half.z, 0) {
 		return false
 	}
 
 	lo, hi := widen(bounds.Min), widen(bounds.Max)
 	extent := wide{max(-lo.x, hi.x, c.extent.x), max(-lo.y, hi.y, c.extent.y), max(-lo.z, hi.z, c.extent.z)}
 	corners := [3]wide{widen(t[0]).sub(c.from), widen(t[1]).sub(c.from), widen(t[2]).sub(c.from)}
-	normal := t.normal()
-	if !c.project(normal.unit(), &corners, extent) {
+	if !c.addFace(t.normal(), hi.sub(lo), &corners, extent) {
 		return false
-	}
-	if face := &c.axes[faceAxis]; !normal.isAligned() {
-		// Rounding tips a narrow triangle, and the box reaches far beyond it.
-		width := normal.length() / hi.sub(lo).taxicab()
-		face.slack += mul64(min(face.slack/width, glancing), c.half.taxicab())
 	}
 	for i := range t {
 		edge := widen(t[(i+1)%3]).sub(widen(t[i]))
@@ -165,20 +168,31 @@ func (c *boxCast) overlaps(t *Triangle) bool {
 	return true
 }
 
+func (c *boxCast) addFace(normal, size wide, corners *[3]wide, extent wide) bool {
+	for i := range faceAxis {
+		if a := &c.axes[i]; size.dot(a.direction) == 0 {
+			// It takes over the rounding of the box's axis, so that it ties with the edges that lie in it.
+			return c.add(&a.direction, a.ahead, a.back, a.speed, a.radius, mul64(extent.dot(a.direction), float32Error))
+		}
+	}
+	overlaps := c.project(normal.unit(), corners, extent)
+	// Rounding tips a narrow triangle, and the box reaches far beyond it.
+	face, width := &c.axes[faceAxis], normal.length()/size.taxicab()
+	face.slack += mul64(min(face.slack/width, glancing), c.half.taxicab())
+	return overlaps
+}
+
 func (c *boxCast) project(direction wide, corners *[3]wide, extent wide) bool {
 	p, q, r := direction.dot(corners[0]), direction.dot(corners[1]), direction.dot(corners[2])
-	radius, size := direction.abs().dot(c.half), direction.abs().dot(extent)
-	if !direction.isAligned() {
-		// What has been turned has the error of its largest coordinate in each.
-		size = max(size, extent.x, extent.y, extent.z)
-	}
-	slack := mul64(size, float32Error)
-	return c.add(separatingAxis{direction, max(p, q, r) + radius, radius - min(p, q, r), direction.dot(c.move), radius, slack})
+	// What has been turned has the error of its largest coordinate in each.
+	radius, slack := direction.abs().dot(c.half), mul64(max(extent.x, extent.y, extent.z), float32Error*math.Sqrt2)
+	return c.add(&direction, max(p, q, r)+radius, radius-min(p, q, r), direction.dot(c.move), radius, slack)
 }
 
 // add reports whether the two can still overlap during the move.
-func (c *boxCast) add(a separatingAxis) bool {
-	c.axes[c.count] = a
+func (c *boxCast) add(direction *wide, ahead, back, speed, radius, slack float64) bool {
+	a := &c.axes[c.count]
+	a.direction, a.ahead, a.back, a.speed, a.radius, a.slack = *direction, ahead, back, speed, radius, slack
 	c.count++
 	switch {
 	case a.speed > 0:

@@ -14,6 +14,9 @@ type meshSearch struct {
 	// The mover starts between lo and hi, with a margin that keeps rounding from hiding a triangle.
 	lo, hi  wide
 	perMove wide
+	// region holds the whole of a move that is shorter than the box. It bounds that nearly as well, and is cheaper to test.
+	region  Box
+	isShort bool
 
 	firstHit
 }
@@ -28,6 +31,11 @@ func (s *meshSearch) run(from, move, half Vec3) {
 	reach = reach.addScaled(wide{size, size, size}, float32Error)
 	s.lo, s.hi = path.from.sub(reach), path.from.add(reach)
 	s.perMove = wide{reciprocal(path.move.x), reciprocal(path.move.y), reciprocal(path.move.z)}
+
+	if s.isShort = path.move.taxicab() < reach.taxicab(); s.isShort {
+		middle, halfway := path.at(0.5), reach.addScaled(path.move.abs(), 0.5)
+		s.region = Box{middle.sub(halfway).narrow(), middle.add(halfway).narrow()}
+	}
 
 	resolved := wide{resolve(half.X, extent.x), resolve(half.Y, extent.y), resolve(half.Z, extent.z)}
 	if s.isRay = resolved == (wide{}); s.isRay {
@@ -66,6 +74,15 @@ func (s *meshSearch) visit(n *node) {
 		return
 	}
 	near, far := s.mesh.tree.children(n)
+	if s.isShort {
+		if near.meets(&s.region) {
+			s.visit(near)
+		}
+		if far.meets(&s.region) {
+			s.visit(far)
+		}
+		return
+	}
 	enterNear, enterFar := s.enter(&near.Box), s.enter(&far.Box)
 	if enterFar < enterNear {
 		near, far, enterNear, enterFar = far, near, enterFar, enterNear
@@ -101,7 +118,13 @@ func narrowSpan(enter, exit, lo, hi, perMove float64) (float64, float64) {
 	if perMove < 0 {
 		lo, hi = hi, lo
 	}
-	return max(enter, mul64(lo, perMove)), min(exit, mul64(hi, perMove))
+	if t := mul64(lo, perMove); t > enter {
+		enter = t
+	}
+	if t := mul64(hi, perMove); t < exit {
+		exit = t
+	}
+	return enter, exit
 }
 
 func (s *meshSearch) test(leaf []int32) {
@@ -110,7 +133,7 @@ func (s *meshSearch) test(leaf []int32) {
 		var touch contact
 		if t := &s.mesh.all[i]; s.isRay {
 			hit, touch = s.ray.sweep(t)
-		} else {
+		} else if bounds := t.Bounds(); s.enter(&bounds) <= s.limit() {
 			hit, touch = s.box.sweep(t)
 		}
 		s.offer(hit, touch, i)

@@ -262,3 +262,10 @@ func TestBodyOnTheRimOfASheetCannotGoFartherIn(t *testing.T) {
 	_, ok := mesh.Sweep(vec(-0.49, 0.2, 0), vec(0, -3, 1), half)
 	assert.False(t, ok)
 }
+
+func TestBodyMeetsARibbedWallOnItsTips(t *testing.T) {
+	ribs := geom.NewMesh(sheet(16, func(i, j int) geom.Vec3 { return vec(-float32(i%2)/4, float32(j-8), float32(i-8)/4) })...)
+	// The body's corner arrives at the very tip of a rib, as its side arrives at another.
+	hit, _ := ribs.Sweep(vec(1, 0, -0.5), vec(-1, 0, 1), vec(0.5, 1, 0.5))
+	assert.Equal(t, geom.Hit{Fraction: 0.5, Normal: vec(1, 0, 0)}, hit)
+}
