@@ -20,7 +20,7 @@ func onEveryFarCourse(t *testing.T, boxes []geom.Box, test func(t *testing.T, c 
 		for _, distance := range []float32{16_383.3, 20_000.3, 32_766.7, 100_000.3} {
 			for _, axis := range []geom.Vec3{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {Z: 1}, {Z: -1}, {X: 1, Y: 1, Z: 1}} {
 				origin := axis.Scale(distance)
-				t.Run(fmt.Sprintf("%dHz/%v", hz, origin), func(t *testing.T) { test(t, newCourse(hz, origin, boxes...)) })
+				t.Run(fmt.Sprintf("%dHz/%v", hz, origin), func(t *testing.T) { asBoxesAndAsMesh(t, *newCourse(hz, origin, boxes...), test) })
 			}
 		}
 	}

@@ -7,6 +7,8 @@ const (
 	footholdSkins = 4
 	// treadProbes is how many places beyond a steep face are tried for a tread.
 	treadProbes = 4
+	// sharpestCorner is the sine of the angle below which two walls count as a corridor, which a body does not back out of.
+	sharpestCorner = 0.05
 )
 
 // hasTriangles reports whether a level, or the fixed part of the engine's, is a geom.Surface.
@@ -23,27 +25,37 @@ func hasTriangles(level geom.Level) bool {
 type hiker struct {
 	slider
 	// lift is how far a slope raised the last stretch of a move. Past a crest, that leaves the body in the air.
-	lift float32
+	lift    float32
+	metWall bool
 }
 
-func (h *hiker) travel(move geom.Vec3) {
-	start := h.feet
+// travel makes one step's move. The stride is the move that the input asks for, at full speed.
+func (h *hiker) travel(move, stride geom.Vec3) {
+	start := *h
 	h.slide(move)
-	distance := flat(h.feet.Sub(start)).Length()
-	if distance > 0 {
+	moved := flat(h.feet) != flat(start.feet)
+	if moved {
 		h.keepOffWalls()
 	}
+	// Speed along one wall of a wide corner would carry a walker on along the other, and so back and forth for ever.
+	if (h.metWall || !moved) && start.grounded && move.Dot(stride) > 0 {
+		if pushed := start; pushed.slide(stride) {
+			h.feet, h.lift, h.velocity = pushed.feet, 0, geom.Vec3{}
+		}
+	}
 	if h.grounded {
-		h.velocity.Y, h.grounded = 0, h.keepToGround(distance)
+		h.velocity.Y, h.grounded = 0, h.keepToGround(flat(h.feet.Sub(start.feet)).Length())
 	}
 }
 
-// slide goes as far toward a wish as it can. Each turn starts from the wish again, so that no corner throws the body back.
-func (h *hiker) slide(wish geom.Vec3) {
+// slide goes as far toward a wish as it can, and reports whether that ends in a corner. Each turn starts from the wish
+// again, so that the body is never thrown back.
+func (h *hiker) slide(wish geom.Vec3) (cornered bool) {
 	var met wedge
 	for range maxSlideHits {
 		move := met.allow(wish, h.grounded)
 		if move == (geom.Vec3{}) {
+			cornered = met.count > 1
 			break
 		}
 		hit, blocked := h.sweep(h.feet, move)
@@ -62,11 +74,12 @@ func (h *hiker) slide(wish geom.Vec3) {
 			h.standOff(move, hit)
 		}
 		met.add(hit.Normal)
-		h.grounded = h.grounded || met.holds()
+		h.grounded, h.metWall = h.grounded || met.holds(), h.metWall || !isFloor(hit.Normal)
 	}
 	if met.count > 0 {
 		h.velocity = met.allow(h.velocity, h.grounded)
 	}
+	return cornered
 }
 
 // climb puts the body on a stair whose face it would meet after a way across.
@@ -128,7 +141,8 @@ func (h *hiker) keepToGround(distance float32) bool {
 func (h *hiker) standOnSteep(down geom.Vec3, hit geom.Hit) bool {
 	trial, highest := *h, h.highestStair()
 	trial.approach(down, hit)
-	if _, found := h.treadBeyond(trial.feet.Add(geom.Vec3{Y: highest}), highest, hit.Normal); !found {
+	above := h.feet.AddScaled(down, hit.Fraction).Add(geom.Vec3{Y: highest})
+	if _, found := h.treadBeyond(above, highest, hit.Normal); !found {
 		trial.grounded = false
 		trial.slide(geom.Vec3{Y: -highest})
 	}
@@ -144,6 +158,7 @@ func (h *hiker) keepOffWalls() {
 	for _, probe := range [...]geom.Vec3{{X: h.skin}, {X: -h.skin}, {Z: h.skin}, {Z: -h.skin}} {
 		if hit, found := h.sweep(h.feet, probe); found && !isFloor(hit.Normal) {
 			h.standOff(probe, hit)
+			h.metWall = true
 		}
 	}
 }
@@ -151,7 +166,18 @@ func (h *hiker) keepOffWalls() {
 // standOff backs away from what a move hits until a skin is left, if there is room.
 func (h *hiker) standOff(move geom.Vec3, hit geom.Hit) {
 	lacking := h.skin + geom.Mul(move.Dot(hit.Normal), hit.Fraction)
-	if out := hit.Normal.Scale(lacking); lacking > h.skin/8 && h.isFree(h.feet, out) {
+	if lacking < h.skin/8 {
+		return
+	}
+	out := hit.Normal.Scale(lacking)
+	behind, blocked := h.sweep(h.feet, out)
+	if blocked {
+		// The way out of a sharp corner is along its other side.
+		out = hit.Normal.AddScaled(behind.Normal, -hit.Normal.Dot(behind.Normal))
+		out = out.Scale(lacking / max(out.Dot(hit.Normal), sharpestCorner*sharpestCorner))
+		blocked = !h.isFree(h.feet, out)
+	}
+	if !blocked {
 		h.feet = h.feet.Add(out)
 	}
 }

@@ -36,8 +36,8 @@ type Movement struct {
 const pitchLimit = 89 * (1 << 16) / 360
 
 // Walk applies one input for dt seconds: it looks, runs, jumps, crouches, falls, slides along walls
-// and takes stairs. A nil level is open space. With the level of a step or a tick, a solid entity
-// that rises into the walker lifts it.
+// and takes stairs. On a [geom.Surface] it also follows slopes and creases. A nil level is open space.
+// With the level of a step or a tick, a solid entity that rises into the walker lifts it.
 //
 // All its state is in the walker's components, and it gives the same bits on every machine, so the
 // server and a predicting client both call it. To knock a walker back, add to its velocity.
@@ -81,12 +81,12 @@ func (m *Movement) travel(dt float32, level geom.Level, in components.Input, w W
 
 	// The mean of the old and new velocity is exact under gravity, whatever the tick rate, and is
 	// what the delta coder predicts.
-	old := s.velocity
-	m.accelerate(&s, m.wishedVelocity(in, crouching), dt)
+	old, wish := s.velocity, m.wishedVelocity(in, crouching)
+	m.accelerate(&s, wish, dt)
 	move := old.Add(s.velocity).Scale(geom.Mul(dt, 0.5))
 	if hasTriangles(level) {
 		h := hiker{slider: s}
-		h.travel(move)
+		h.travel(move, geom.Vec3{X: wish.X, Z: wish.Y}.Scale(dt))
 		s = h.slider
 	} else if s.slide(move); s.grounded {
 		s.keepToGround()

@@ -50,9 +50,21 @@ func newCourse(hz int, origin geom.Vec3, boxes ...geom.Box) *course {
 func onEveryCourse(t *testing.T, boxes []geom.Box, test func(t *testing.T, c *course)) {
 	for _, hz := range []int{20, 60, 128} {
 		for _, origin := range []geom.Vec3{{}, {X: 1000.3, Y: 100.7, Z: -999.1}} {
-			t.Run(fmt.Sprintf("%dHz/%.0fm", hz, origin.X), func(t *testing.T) { test(t, newCourse(hz, origin, boxes...)) })
+			t.Run(fmt.Sprintf("%dHz/%.0fm", hz, origin.X), func(t *testing.T) { asBoxesAndAsMesh(t, *newCourse(hz, origin, boxes...), test) })
 		}
 	}
+}
+
+func asBoxesAndAsMesh(t *testing.T, c course, test func(t *testing.T, c *course)) {
+	var triangles []geom.Triangle
+	for box := range c.level.(*geom.Boxes).All() {
+		triangles = append(triangles, crate(box)...)
+	}
+	meshed := c
+	meshed.level = geom.NewMesh(triangles...)
+	meshed.step(components.Input{})
+	t.Run("boxes", func(t *testing.T) { test(t, &c) })
+	t.Run("mesh", func(t *testing.T) { test(t, &meshed) })
 }
 
 func (c *course) step(in components.Input) {
@@ -192,10 +204,11 @@ func TestWalkSurvivesWildNumbers(t *testing.T) {
 	r := geom.NewRand(1)
 	next := func() float32 { return wild[r.IntN(len(wild))] }
 	c := newCourse(20, geom.Vec3{}, clutter(&r)...)
-	for range 5000 {
+	levels := []geom.Level{c.level, geom.NewMesh(ruin(&r)...)}
+	for i := range 10_000 {
 		c.Position, c.Linear = geom.Vec3{X: next(), Y: next()}, geom.Vec3{Y: next(), Z: next()}
 		m := systems.Movement{Speed: next(), Gravity: next(), StepHeight: next(), Radius: next()}
-		m.Walk(next(), c.level, randomWalkInput(&r), systems.Walker{Body: &c.Transform, Velocity: &c.Velocity, Flags: &c.Flags})
+		m.Walk(next(), levels[i%2], randomWalkInput(&r), systems.Walker{Body: &c.Transform, Velocity: &c.Velocity, Flags: &c.Flags})
 	}
 }
 
