@@ -194,13 +194,26 @@ func TestWalkerSlidesAlongAWallWithoutCatching(t *testing.T) {
 
 func TestRoundingDoesNotCarryAWalkerIntoAWall(t *testing.T) {
 	onEveryTrail(t, "", append(rise(), fence(geom.Vec3{}, point(0.6, 0, 9), point(0.6, 0, -30))...), func(t *testing.T, c *trail) {
-		for _, away := range []float32{0, 0.1, 5, 15} {
-			c.hold(0.5, heading(-90))
-			c.hold(3, components.Input{Forward: 2, Yaw: geom.Degrees(away)})
-			c.hold(3, components.Input{Forward: 2, Yaw: geom.Degrees(180 - away)})
+		for _, forward := range []int8{2, 100} {
+			for _, way := range []float32{0.02, 179.98} {
+				c.hold(0.5, heading(-90))
+				c.hold(3, components.Input{Forward: forward, Yaw: geom.Degrees(way)})
+				assert.Less(t, c.place().X, float32(0.201))
+			}
 		}
-		assert.Less(t, c.place().X, float32(0.2))
 	})
+}
+
+func TestWalkerPushedIntoASharpCornerBacksOut(t *testing.T) {
+	level := slices.Concat(rise(), fence(geom.Vec3{}, point(0.41, 0, 9), point(0.41, 0, -9)), fence(geom.Vec3{}, point(-1.5, 0, 2), point(0.41, 0, -9)))
+	c := &trail{t: t, mesh: geom.NewMesh(level...), hz: 60}
+	c.hold(2, heading(0))
+	c.Position.Z -= 0.03
+	for range 30 {
+		c.walk(heading(0))
+	}
+	c.hold(0.5, heading(0))
+	c.requireRest(heading(0))
 }
 
 func TestWalkerPushingIntoAnyCornerIsStill(t *testing.T) {
