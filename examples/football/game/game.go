@@ -5,10 +5,11 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/netsys"
+	"github.com/retick/retick/physics"
 )
 
 // Version changes with the rules, since a client predicts by them.
-const Version = "football 1"
+const Version = "football 2"
 
 // The session that the game is made for: three a side, at 60 ticks and 30 snapshots a second.
 const (
@@ -17,36 +18,40 @@ const (
 	SnapshotEvery = 2
 )
 
-// Body is where a car or the ball is, and how it moves.
-type Body struct {
-	At       geom.Vec2 `net:"position"`
-	Velocity geom.Vec2 `net:"velocity"`
-}
-
 // Ball marks the ball.
 type Ball struct{}
 
-// Pitch is the playing area in metres. Its middle is the origin, and the goals lie along X.
-type Pitch struct {
-	// Half reaches to a goal line and a side wall. The corners are rounded, so that the ball does not stay in one.
-	Half         geom.Vec2
-	CornerRadius float32
-	// A goal is a box behind its line.
-	GoalHalfWidth, GoalDepth float32
+// Thud is the cue for a hit. It plays at the ball if that is in it, and else at a car.
+type Thud struct {
+	At geom.Vec3
+	// Speed is that at which the two met.
+	Speed float32 `net:"step=0.5"`
 }
 
-var pitch = Pitch{Half: geom.Vec2{X: 36, Y: 22}, CornerRadius: 8, GoalHalfWidth: 8, GoalDepth: 4}
+const (
+	gravity    = 14
+	ballRadius = 1.7
+	// A contact slower than thudSpeed is a push, and makes no sound.
+	thudSpeed = 3
+)
+
+var (
+	carBody  = physics.Body{Shape: geom.BoxShape, Half: geom.Vec3{X: 1, Y: 0.45, Z: 1.6}, Mass: 180, Friction: 0.1, Restitution: 0.2}
+	ballBody = physics.Body{Shape: geom.SphereShape, Radius: ballRadius, Mass: 30, Friction: 0.5, Restitution: 0.65, RollingResistance: 0.04, Drag: 0.2}
+)
 
 // Setup declares the game.
 func Setup(g *netsys.Game) {
-	netsys.Replicate[Body](g)
-	netsys.Replicate[Disc](g)
+	pitch, err := loadPitch()
+	if err != nil {
+		g.Fail(err)
+	}
+	g.SetLevel(pitch.mesh)
+	g.SetRelevance(netsys.Relevance{Radius: 200})
 	netsys.Replicate[Ball](g)
 	netsys.Replicate[Car](g)
 	netsys.Replicate[Driver](g)
-	netsys.Replicate[Pitch](g)
 	netsys.Replicate[Match](g)
-	g.SetRelevance(netsys.Relevance{Radius: 3 * pitch.Half.X})
 
 	// The ball is named apart from the cars, so that the page can switch its prediction off.
 	netsys.PredictAll[Car](g)
@@ -54,7 +59,23 @@ func Setup(g *netsys.Game) {
 	g.SetRollback(netsys.Rollback{MaxInputDelay: 50 * time.Millisecond, Smoothing: 200 * time.Millisecond})
 
 	netsys.Predict(g, drive)
-	addContacts(g)
-	addMatch(g)
-	g.OnJoin(func(p *netsys.Player) { join(g, p) })
+	// Nothing is stacked here, so half the usual substeps are enough.
+	addThuds(g, physics.Add(g, physics.Settings{Gravity: gravity, Substeps: 4}))
+	addMatch(g, pitch)
+	g.OnJoin(func(p *netsys.Player) { join(g, pitch, p) })
+}
+
+func addThuds(g *netsys.Game, world *physics.World) {
+	thuds, balls := netsys.NewCue[Thud](g), netsys.NewPredictedView[struct{ Ball *Ball }](g)
+	g.AddPredictedSystem(netsys.Gameplay, "thuds", func(netsys.Tick) {
+		for c := range world.Contacts() {
+			if c.Speed < thudSpeed {
+				continue
+			}
+			if _, isBall := balls.Get(c.B); isBall {
+				c.A = c.B
+			}
+			thuds.Play(c.A, Thud{c.Point, c.Speed})
+		}
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/examples/football/game"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/netsys"
+	"github.com/retick/retick/physics"
 	"github.com/retick/retick/server/servertest"
 )
 
@@ -43,7 +44,14 @@ func having[C any](w *ecs.World) (found ecs.Entity) {
 
 func the[C any](w *ecs.World) *C { return of[C](w, having[C](w)) }
 
-func ball(w *ecs.World) *game.Body { return of[game.Body](w, having[game.Ball](w)) }
+func rigid(w *ecs.World, e ecs.Entity) physics.Rigid {
+	r, _ := ecs.NewView[physics.Rigid](w).Get(e)
+	return r
+}
+
+func ball(w *ecs.World) physics.Rigid { return rigid(w, having[game.Ball](w)) }
+
+func abs(x float32) float32 { return max(x, -x) }
 
 func TestAClientPredictsItsHitAndHearsItOnce(t *testing.T) {
 	s := checked(t)
@@ -58,11 +66,12 @@ func TestAClientPredictsItsHitAndHearsItOnce(t *testing.T) {
 	})
 	client.SetInput(c.Client, game.Input{Throttle: 1})
 	s.RunUntil(5*time.Second, func() bool { return thuds > 0 })
-	assert.Zero(t, *ball(s.World()), "the server has yet to hear of it")
+	assert.Zero(t, ball(s.World()).Velocity.Linear, "the server has yet to hear of it")
 
 	client.SetInput(c.Client, game.Input{})
-	s.Run(time.Second)
-	assert.Greater(t, ball(s.World()).At.X, float32(5))
+	s.Run(time.Second / 2)
+	assert.Greater(t, ball(s.World()).Transform.Position.X, float32(3))
+	assert.Greater(t, ball(s.World()).Transform.Position.Y, float32(2.5), "a hit lifts it")
 	assert.Equal(t, 1, thuds)
 	assert.Equal(t, corrections, c.Stats().Corrections)
 }
@@ -88,47 +97,47 @@ func TestEveryCarAndTheBallArePredictedAndTheTeamsStayEven(t *testing.T) {
 }
 
 func TestAGoalCountsOnceAndAKickoffFollows(t *testing.T) {
-	for team, speed := range map[netsys.Team]float32{game.Blue: 30, game.Orange: -30} {
+	for team, speed := range map[netsys.Team]float32{game.Blue: 40, game.Orange: -40} {
 		s := checked(t)
 		c := s.Join(servertest.ClientConfig{Link: slow})
-		spot := *of[game.Body](s.World(), s.Player(c).Controlled())
+		spot := rigid(s.World(), s.Player(c).Controlled()).Transform.Position
 		client.SetInput(c.Client, game.Input{Throttle: -1})
-		ball(s.World()).Velocity.X = speed
+		ball(s.World()).Velocity.Linear.X = speed
 		s.Run(time.Second)
 		s.RunUntil(3*time.Second, func() bool { return the[game.Match](c.World()).Scored == team })
-		require.NotEqual(t, spot, *of[game.Body](c.World(), c.Controlled()))
+		require.Greater(t, spot.Distance(rigid(c.World(), c.Controlled()).Transform.Position), float32(1))
 
-		s.RunUntil(3*time.Second, func() bool { return the[game.Match](c.World()).Scored == 0 })
+		s.RunUntil(4*time.Second, func() bool { return the[game.Match](c.World()).Scored == 0 })
 		match := the[game.Match](c.World())
 		assert.Equal(t, uint8(1), map[netsys.Team]uint8{game.Blue: match.Blue, game.Orange: match.Orange}[team])
 		assert.Equal(t, uint8(1), match.Blue+match.Orange)
-		assert.Zero(t, *ball(c.World()))
-		assert.Equal(t, spot, *of[game.Body](c.World(), c.Controlled()))
+		assert.Zero(t, ball(c.World()).Transform.Position.X)
+		assert.Less(t, spot.Distance(rigid(c.World(), c.Controlled()).Transform.Position), float32(0.05))
 	}
 }
 
-func TestTheBallStaysOnThePitchAndComesToRest(t *testing.T) {
+func TestTheBallStaysOnThePitchSpinsAndComesToRest(t *testing.T) {
 	s := checked(t)
 	s.RunTicks(1)
-	pitch := *the[game.Pitch](s.World())
 	for degrees := float32(0); degrees < 360; degrees += 31 {
-		sin, cos := geom.Degrees(degrees).SinCos()
-		*ball(s.World()) = game.Body{Velocity: geom.Vec2{X: cos, Y: sin}.Scale(45)}
-		s.RunUntil(20*time.Second, func() bool {
-			b := ball(s.World())
-			x, y := max(b.At.X, -b.At.X), max(b.At.Y, -b.At.Y)
-			require.True(t, x < pitch.Half.X && y < pitch.Half.Y || x < pitch.Half.X+pitch.GoalDepth && y < pitch.GoalHalfWidth, "%v at %v°", b.At, degrees)
-			return b.Velocity == geom.Vec2{}
+		b, spun := ball(s.World()), false
+		b.Transform.Position, b.Velocity.Linear = geom.Vec3{Y: 3}, geom.Direction(geom.Degrees(degrees), geom.Degrees(degrees/8)).Scale(60)
+		s.RunUntil(time.Minute, func() bool {
+			at := b.Transform.Position
+			require.True(t, at.Y > 1 && at.Y < 17 && (abs(at.X) < 42 && abs(at.Z) < 27 || abs(at.X) < 47 && abs(at.Z) < 8), "%v at %v°", at, degrees)
+			spun = spun || b.Spin.Angular.Length() > 1
+			return b.Velocity.Linear == geom.Vec3{}
 		})
+		assert.True(t, spun)
 	}
 }
 
 func TestAMatchEndsAndTheNextBegins(t *testing.T) {
 	s := checked(t)
 	s.RunTicks(1)
-	ball(s.World()).Velocity.X = 30
-	s.RunUntil(4*time.Minute, func() bool { return the[game.Match](s.World()).Over })
+	ball(s.World()).Velocity.Linear.X = 40
+	s.RunUntil(6*time.Minute, func() bool { return the[game.Match](s.World()).Over })
 	assert.Equal(t, game.Match{Blue: 1, Over: true}, *the[game.Match](s.World()))
 	s.RunUntil(time.Minute, func() bool { return !the[game.Match](s.World()).Over })
-	assert.Equal(t, game.Match{Seconds: 180}, *the[game.Match](s.World()))
+	assert.Equal(t, game.Match{Seconds: 300}, *the[game.Match](s.World()))
 }

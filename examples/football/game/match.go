@@ -3,11 +3,15 @@ package game
 import (
 	"math"
 
+	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/geom"
+	"github.com/retick/retick/gltf"
 	"github.com/retick/retick/netsys"
+	"github.com/retick/retick/physics"
 )
 
-// Match is the scoreboard. It is on an entity with no Body, which every client is sent and none predicts.
+// Match is the scoreboard. It is on an entity with no position, which every client is sent and none predicts.
 type Match struct {
 	Blue, Orange uint8
 	// Seconds is what the clock shows.
@@ -24,57 +28,58 @@ type timers struct {
 
 // In seconds.
 const (
-	matchLength = 180
+	matchLength = 300
 	kickoffWait = 1
-	goalPause   = 2
+	goalPause   = 3
 	resultPause = 5
 )
 
 type match struct {
 	Match  *Match
-	Pitch  *Pitch
 	Timers *timers
 }
 
 type ball struct {
-	Body *Body
-	Disc *Disc
-	Ball *Ball
+	Transform *components.Transform
+	Velocity  *components.Velocity
+	Ball      *Ball
 }
 
 // A referee runs the match. It is not predicted, so no client cheers a goal that a rollback then takes away.
 type referee struct {
 	game    *netsys.Game
+	pitch   *pitch
 	matches *ecs.View[match]
 	balls   *ecs.View[ball]
 	cars    *ecs.View[car]
+	bodies  *ecs.View[physics.Rigid]
 }
 
-func addMatch(g *netsys.Game) {
+func addMatch(g *netsys.Game, pitch *pitch) {
 	w := g.World()
-	r := referee{g, ecs.NewView[match](w), ecs.NewView[ball](w), ecs.NewView[car](w)}
+	r := referee{g, pitch, ecs.NewView[match](w), ecs.NewView[ball](w), ecs.NewView[car](w), ecs.NewView[physics.Rigid](w)}
 	g.OnStart(r.start)
 	g.AddSystem(netsys.Gameplay, "goals", r.countGoals)
 	g.AddSystem(netsys.Gameplay, "clock", r.keepTime)
 }
 
 func (r referee) start(netsys.Tick) {
-	_, b := r.balls.Spawn()
-	*b.Disc = ballDisc
+	e, body := r.bodies.Spawn()
+	place(body, ballBody, r.pitch.center, ballRadius)
+	ecs.NewComponent[Ball](r.game.World()).Set(e, Ball{})
 	_, m := r.matches.Spawn()
-	*m.Pitch, m.Timers.Clock = pitch, matchLength
+	m.Timers.Clock = matchLength
 }
 
 func (r referee) countGoals(netsys.Tick) {
 	for _, m := range r.matches.All() {
 		for _, b := range r.balls.All() {
-			if m.Timers.Pause > 0 || abs(b.Body.At.X) < pitch.Half.X+b.Disc.Radius {
-				continue
-			}
-			if m.Timers.Pause = goalPause; b.Body.At.X*attack(Blue) > 0 {
-				m.Match.Scored, m.Match.Blue = Blue, m.Match.Blue+1
-			} else {
-				m.Match.Scored, m.Match.Orange = Orange, m.Match.Orange+1
+			switch {
+			case m.Timers.Pause > 0:
+			case r.pitch.sides[Orange].conceded(b.Transform.Position):
+				m.Match.Scored, m.Match.Blue, m.Timers.Pause = Blue, m.Match.Blue+1, goalPause
+			case r.pitch.sides[Blue].conceded(b.Transform.Position):
+				m.Match.Scored, m.Match.Orange, m.Timers.Pause = Orange, m.Match.Orange+1, goalPause
 			}
 		}
 	}
@@ -98,15 +103,22 @@ func (r referee) kickOff(m match) {
 	if m.Match.Scored = 0; m.Match.Over {
 		*m.Match, m.Timers.Clock = Match{}, matchLength
 	}
-	for e, b := range r.balls.All() {
-		*b.Body = Body{}
+	for e := range r.balls.All() {
+		body, _ := r.bodies.Get(e)
+		place(body, ballBody, r.pitch.center, ballRadius)
 		r.game.Teleport(e)
 	}
 	var placed [Orange + 1]int
 	for e, c := range r.cars.All() {
 		team := r.game.TeamOf(e)
-		c.lineUp(team, placed[team])
+		c.lineUp(r.pitch.sides[team], placed[team])
 		placed[team]++
 		r.game.Teleport(e)
 	}
+}
+
+// place sets a body at rest, at a height above a marker.
+func place(r physics.Rigid, body physics.Body, spot gltf.Marker, height float32) {
+	r.Transform.Position, r.Rotation.Value = spot.Position.AddScaled(above, height), spot.Rotation
+	*r.Body, r.Velocity.Linear, r.Spin.Angular = body, geom.Vec3{}, geom.Vec3{}
 }
