@@ -89,10 +89,18 @@ func (p *Patch) flatten(points []Point, t *Shape) {
 		c := &points[i]
 		normal := toward(t.normal, c.Normal)
 		arm := c.Arm.AddScaled(c.Normal.Sub(normal), p.body.radius)
-		if gap := p.body.Center.Add(arm).Sub(c.At).Dot(normal); c.Normal.Dot(normal) > gentle && gap >= -flush {
+		if gap := p.body.Center.Add(arm).Sub(c.At).Dot(normal); c.Normal.Dot(normal) > gentle && gap >= -flush || p.leadsOnto(t, normal) {
 			c.Normal, c.Arm, c.Gap = normal, arm, gap
 		}
 	}
+}
+
+// leadsOnto reports whether the body is all in front of a triangle that bends gently from a face that holds it. A box meets the
+// edge of such a one with its nose, at any angle.
+func (p *Patch) leadsOnto(t *Shape, normal geom.Vec3) bool {
+	const sunk = 0.05 // a fast one that is being turned can be that far in
+	return p.body.Center.Sub(t.Center).Dot(normal)-p.body.Extent(normal) >= -sunk &&
+		slices.ContainsFunc(p.planes, func(pl plane) bool { return pl.normal.Dot(normal) > gentle })
 }
 
 func rank(b bool) int {
