@@ -27,8 +27,8 @@ type bot struct {
 
 	// The keys stay as they are until next.
 	now, next time.Duration
-	// moved is when the car was last under way. It takes a new run-up until retreat.
-	moved, retreat time.Duration
+	// moved is when the car was last under way. It backs up until reverse, and takes a new run-up until retreat.
+	moved, reverse, retreat time.Duration
 	// seen is the ball in the frames of the last reaction time, oldest first.
 	seen []sighting
 }
@@ -52,11 +52,11 @@ func (b *bot) think() {
 	if b.now < b.next || !playing || len(b.seen) == 0 {
 		return
 	}
-	target := b.target(me)
-	if b.retreats(me) {
-		target = b.pitch.sides[b.client.Team()].goal.Position.Scale(0.6)
+	b.noticeStall(me)
+	in, hold := b.press(me, b.route(me))
+	if b.now < b.reverse {
+		in = Input{Throttle: -1, Steer: -in.Steer}
 	}
-	in, hold := b.press(me, target)
 	if in.Jump = !me.Car.JumpHeld && b.leaps(me); in.Jump || me.Car.JumpHeld {
 		hold = shortestHold
 	}
@@ -73,17 +73,28 @@ func (b *bot) watch() {
 	}
 }
 
-// retreats gets a bot out of a scrum, in which six cars would push the ball against a wall for the rest of the match.
-func (b *bot) retreats(me car) bool {
+// noticeStall gets a bot off a post, and out of a scrum in which six cars would push the ball against a wall for the rest of the match.
+func (b *bot) noticeStall(me car) {
 	switch {
 	case me.Car.Wait > 0:
-		b.moved, b.retreat = b.now, 0
-	case me.Velocity.Linear.Length() > 6:
+		b.moved, b.reverse, b.retreat = b.now, 0, 0
+	case me.Velocity.Linear.Length() > 5:
 		b.moved = b.now
 	case b.now-b.moved > 3*b.reaction:
-		b.retreat = b.now + b.between(time.Second/2, 3*time.Second/2)
+		b.reverse = b.now + b.between(time.Second/3, 2*time.Second/3)
+		b.moved, b.retreat = b.reverse, b.reverse+b.between(time.Second/2, time.Second)
 	}
-	return b.now < b.retreat
+}
+
+// route is where the bot drives to now.
+func (b *bot) route(me car) geom.Vec3 {
+	switch at := me.Transform.Position; {
+	case abs(at.X) > b.pitch.sides[Orange].goal.Position.X:
+		return geom.Vec3{} // out of the goal
+	case b.now < b.retreat:
+		return b.pitch.sides[b.client.Team()].goal.Position.Scale(0.6)
+	}
+	return b.target(me)
 }
 
 // expect is where the bot takes the ball to be in some seconds. It foresees no bounce.

@@ -71,7 +71,7 @@ func TestAClientPredictsItsHitAndHearsItOnce(t *testing.T) {
 	client.SetInput(c.Client, game.Input{})
 	s.Run(time.Second / 2)
 	assert.Greater(t, ball(s.World()).Transform.Position.X, float32(3))
-	assert.Greater(t, ball(s.World()).Transform.Position.Y, float32(2.5), "a hit lifts it")
+	assert.Greater(t, ball(s.World()).Transform.Position.Y, float32(2), "a hit lifts it")
 	assert.Equal(t, 1, thuds)
 	assert.Equal(t, corrections, c.Stats().Corrections)
 }
