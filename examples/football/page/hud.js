@@ -1,4 +1,4 @@
-// The score, the clock and the banner.
+// The score, the clock, the banner and the boost.
 
 import { element, write } from './dom.js';
 import { blue, matchOf, orange, teams } from './model.js';
@@ -8,7 +8,7 @@ element('orange').style.background = teams[orange].color;
 
 /** @param {import('./model.js').Game} game */
 export function showMatch(game) {
-  const match = matchOf(game)?.Match;
+  const match = matchOf(game);
   if (!match) return;
   write('blue', match.Blue);
   write('orange', match.Orange);
@@ -16,6 +16,7 @@ export function showMatch(game) {
   const { text, color } = news(match, game.controlled);
   write('banner', text);
   element('banner').style.color = color ?? '';
+  element('fuel').style.setProperty('--left', String(game.controlled?.Car.Fuel ?? 0));
 }
 
 /**
