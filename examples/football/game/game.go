@@ -3,6 +3,7 @@ package game
 import (
 	"time"
 
+	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/physics"
@@ -31,8 +32,8 @@ type Thud struct {
 const (
 	gravity    = 14
 	ballRadius = 1.7
-	// A contact slower than thudSpeed is a push, and makes no sound.
-	thudSpeed = 3
+	// A contact slower than thudSpeed is a push, and makes no sound. A car scrapes the ramps, so against the level it takes crashSpeed.
+	thudSpeed, crashSpeed = 3, 9
 )
 
 var (
@@ -67,15 +68,18 @@ func Setup(g *netsys.Game) {
 
 func addThuds(g *netsys.Game, world *physics.World) {
 	thuds, balls := netsys.NewCue[Thud](g), netsys.NewPredictedView[struct{ Ball *Ball }](g)
+	isBall := func(e ecs.Entity) bool {
+		_, is := balls.Get(e)
+		return is
+	}
 	g.AddPredictedSystem(netsys.Gameplay, "thuds", func(netsys.Tick) {
 		for c := range world.Contacts() {
-			if c.Speed < thudSpeed {
-				continue
+			if isBall(c.B) {
+				c.A, c.B = c.B, c.A
 			}
-			if _, isBall := balls.Get(c.B); isBall {
-				c.A = c.B
+			if c.Speed >= crashSpeed || c.Speed >= thudSpeed && (isBall(c.A) || c.B != 0) {
+				thuds.Play(c.A, Thud{c.Point, c.Speed})
 			}
-			thuds.Play(c.A, Thud{c.Point, c.Speed})
 		}
 	})
 }

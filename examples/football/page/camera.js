@@ -46,10 +46,11 @@ export class Camera {
     const [x, y, z] = unit(this.onBall ? sub(ball, at) : nose);
     const turn = Math.atan2(z, x) - this.#yaw;
     this.#yaw += Math.atan2(Math.sin(turn), Math.cos(turn)) * ease((car.Car.Wait ? 20 : 7) * (x * x + z * z));
-    this.#pitch += ((this.onBall ? 0.6 : 0.25) * y - this.#pitch) * ease(5);
+    this.#pitch += ((this.onBall ? 0.42 : 0.15) * y - this.#pitch) * ease(5);
     const level = [Math.cos(this.#yaw), 0, Math.sin(this.#yaw)];
-    this.eye = add(add(at, level, -9), up, 4.2 - 4 * Math.max(this.#pitch, 0));
-    return unit(add(level, up, this.#pitch - 0.17));
+    // It sinks as it looks up, so that the car keeps its place in the picture.
+    this.eye = add(add(at, level, -9.5), up, 4.2 - 9.5 * this.#pitch);
+    return unit(add(level, up, this.#pitch - 0.2));
   }
 
   /** @type {(ease: (rate: number) => number, ball: number[]) => number[]} */

@@ -7,6 +7,12 @@
 // A vertex is a position, a colour, and one number that each shader reads in its own way.
 const vertexFloats = 7;
 
+function drawsInSoftware() {
+  const gl = document.createElement('canvas').getContext('webgl2', { failIfMajorPerformanceCaveat: true });
+  const name = gl?.getExtension('WEBGL_debug_renderer_info')?.UNMASKED_RENDERER_WEBGL;
+  return !gl || /swiftshader|llvmpipe/i.test(gl.getParameter(name ?? gl.RENDERER));
+}
+
 export class Painter {
   #gl;
   #sharpness;
@@ -15,11 +21,9 @@ export class Painter {
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
-    // With no graphics card, a coarse picture keeps the game playable.
-    const fast = canvas.getContext('webgl2', { alpha: false, failIfMajorPerformanceCaveat: true });
-    const gl = fast ?? canvas.getContext('webgl2', { alpha: false, antialias: false });
+    const software = drawsInSoftware(); // then a coarse picture keeps the game playable
+    const gl = canvas.getContext('webgl2', { alpha: false, antialias: !software });
     if (!gl) throw new Error('The game needs WebGL 2. Turn it on, or use another browser.');
-    const software = !fast || /swiftshader|llvmpipe/i.test(gl.getParameter(gl.getExtension('WEBGL_debug_renderer_info')?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER));
     this.#gl = gl;
     this.#sharpness = software ? 0.5 : Math.min(devicePixelRatio, 2);
     for (const feature of [gl.DEPTH_TEST, gl.CULL_FACE, gl.BLEND]) gl.enable(feature);

@@ -1,7 +1,7 @@
 // Draws a frame of the game.
 
 import { Painter } from './gl.js';
-import { goal, loudness, matchOf, placeOf, teams } from './model.js';
+import { loudness, matchOf, placeOf, teams } from './model.js';
 import * as shaders from './shaders.js';
 import * as shapes from './shapes.js';
 import { Sparks } from './sparks.js';
@@ -51,7 +51,7 @@ export class Scene {
     this.#celebrate(dt, ball);
     painter.begin({
       time, eye, zoom, axes: axes.flat(), ...this.#cheer, at: still, rotation: [0, 0, 0, 1], size: 1, tint: still,
-      goalLine: goal.line, ball: [...placeOf(ball), ball.Body.Radius],
+      ball: [...placeOf(ball), ball.Body.Radius],
     });
     for (const car of cars) this.#drawCar(dt, car);
     painter.draw(shader.ball, mesh.ball, { at: placeOf(ball), rotation: array(ball.Rotation.Value), size: ball.Body.Radius });
@@ -79,7 +79,7 @@ export class Scene {
       this.#painter.draw(this.#shaders.solid, this.#meshes.wheel, { at: add(at, rotate(rotation, hub)), rotation: compose(rotation, turned) });
     }
     if (car.Car.Boosting) {
-      const exhaust = { at: add(at, nose, -1.9), velocity: add(scale(velocity, 0.4), nose, -5), color: scale(tint, 0.7), radius: 0.6, seconds: 0.45 };
+      const exhaust = { at: add(at, nose, -1.9), velocity: add(scale(velocity, 0.4), nose, -5), color: tint, radius: 0.6, seconds: 0.45 };
       this.#sparks.trail(scale(sub(velocity, exhaust.velocity), dt), exhaust);
     }
   }
@@ -89,11 +89,11 @@ export class Scene {
     for (const { value } of this.#game.cuesOf('Thud')) {
       const [at, force] = [array(value.At), loudness(value)];
       this.#sparks.scatter(40 * force ** 2, 18 * force, { at, velocity: up, color: [1, 0.8, 0.4], radius: 0.22, seconds: 0.5 });
-      this.#sparks.scatter(1, 0, { at, velocity: still, color: [1, 0.9, 0.7], radius: 3 * force, seconds: 0.15 });
+      this.#sparks.scatter(1, 0, { at, velocity: still, color: [1, 0.9, 0.7], radius: 2 * force, seconds: 0.15 });
     }
     const velocity = array(ball.Velocity.Linear);
     if (Math.hypot(...velocity) > 20) {
-      this.#sparks.trail(scale(velocity, dt), { at: placeOf(ball), velocity: still, color: [0.1, 0.12, 0.16], radius: 1.3, seconds: 0.5 });
+      this.#sparks.trail(scale(velocity, dt), { at: placeOf(ball), velocity: still, color: [0.07, 0.08, 0.1], radius: 1.3, seconds: 0.5 });
     }
   }
 
@@ -103,7 +103,7 @@ export class Scene {
     if (scored && !this.#scored) {
       const burst = { at: placeOf(ball), velocity: [-10 * Math.sign(placeOf(ball)[0]), 8, 0], color: teams[scored].rgb };
       this.#sparks.scatter(700, 55, { ...burst, radius: 0.6, seconds: 2.5 });
-      this.#sparks.scatter(30, 20, { ...burst, radius: 6, seconds: 1 });
+      this.#sparks.scatter(12, 20, { ...burst, radius: 6, seconds: 1 });
       this.#cheer.cheerColor = burst.color;
       this.#camera.shake = 1.2;
     }

@@ -1,6 +1,6 @@
-// The look of each kind of surface. Colours come out multiplied by their alpha, so one with no alpha adds light.
+// The look of each kind of surface. Colours come out multiplied by their alpha.
 
-import { blue, orange, teams } from './model.js';
+import { blue, goal, orange, teams } from './model.js';
 
 // The most cars that cast a shadow.
 export const shadows = 6;
@@ -10,6 +10,7 @@ precision highp float;
 uniform vec3 eye, at, cheerColor;
 uniform float time, cheer;
 const vec3 blue = vec3(${teams[blue].rgb}), orange = vec3(${teams[orange].rgb});
+const float goalLine = float(${goal.line}), goalHeight = float(${goal.height});
 `;
 
 export const vertex = `${common}
@@ -65,7 +66,8 @@ void main() {
   vec4 near = vec4(dot(p, six), dot(p, six.yzx), dot(p, six.zxy), dot(p, vec3(.5774)));
   float most = max(max(near.x, near.y), max(near.z, near.w));
   vec4 others = near * vec4(lessThan(near, vec4(most)));
-  float seam = min(most - max(max(others.x, others.y), max(others.z, others.w)), most == near.w ? 1. : .7 * min(p.x, min(p.y, p.z)));
+  others.xyz = max(others.xyz, near.xyz - 2. * six.z * p.zyx); // the neighbours that abs has folded away
+  float seam = most - max(max(others.x, others.y), max(others.z, others.w));
   vec3 color = mix(vec3(1. - .45 * smoothstep(.014, .004, seam)), vec3(.1, .12, .17), smoothstep(-.003, .003, dark - most));
   result = vec4(lit(color, normalize(world - at), .3) + .08 * color, 1);
 }`;
@@ -73,7 +75,6 @@ void main() {
 // Shadows fall straight down, so the ring shows where the ball is, and the spot in it how near the ground.
 export const turf = `${fragment}
 uniform vec4 ball, cars[${shadows}];
-uniform float goalLine;
 void main() {
   vec2 p = abs(world.xz), box = p - vec2(goalLine, 0);
   vec3 color = mix(vec3(.13, .42, .2), vec3(.17, .5, .24), smoothstep(-.03, .03, sin(world.x * 3.1416 / 6.)));
@@ -82,7 +83,7 @@ void main() {
   color = mix(color, homeColor() * .6, step(area, 0.) * .22 + step(0., box.x) * .4);
   color = mix(color, vec3(.92), .8 * max(max(line(p.x, .14), line(length(p) - 8., .14)), max(line(area, .14), line(box.x, .2))));
   if (facing().y < .999) {
-    color = lit(mix(vec3(.1, .14, .2), homeColor() * .55, world.y / 7.) + .05 * line(fract(world.y + .5) - .5, .02), facing(), .08);
+    color = lit(mix(vec3(.2, .25, .32), homeColor() * .9, .15 + world.y / 7.) + .15 * line(fract(world.y + .5) - .5, .03), facing(), .08);
   }
   color = mix(color, homeColor() + .25, line(world.y - .12, .035));
 
@@ -102,15 +103,15 @@ void main() {
 // The walls and the ceiling are a net of hexagons, which lights up near the ball. The goals have a finer one.
 export const net = `${fragment}
 uniform vec4 ball;
-uniform float goalLine;
 void main() {
   vec3 n = abs(facing());
   float inGoal = step(goalLine + .01, abs(world.x));
-  vec2 p = (n.y > .8 ? world.xz : n.x > n.z ? world.zy : world.xy) / (3. - 2. * inGoal), cell = vec2(1, 1.732);
+  vec2 p = (n.y > .8 ? world.xz : n.x > .8 ? world.zy : world.xy) / (3. - 2. * inGoal), cell = vec2(1, 1.732);
   vec2 a = mod(p, cell) - cell / 2., b = mod(p - cell / 2., cell) - cell / 2., q = abs(dot(a, a) < dot(b, b) ? a : b);
   float pixel = length(fwidth(p)), cord = smoothstep(.012 + pixel, 0., .5 - max(q.x, dot(q, cell / 2.))) / (1. + 14. * pixel);
   float near = smoothstep(7., 2., distance(world, ball.xyz)), glass = (1. - step(.99, n.y)) * (.04 + .3 * smoothstep(8., 3., world.y));
   float alpha = mix(glass + cord * (.3 - .2 * n.y + .6 * near), .72 + .28 * cord, inGoal);
+  alpha *= 1. - inGoal * step(goalHeight + 1., world.y); // the ceiling reaches out over the goals
   result = vec4(homeColor() * mix(1., .3 + cord, inGoal) * alpha, alpha);
 }`;
 
@@ -136,5 +137,5 @@ void main() {
 export const spark = `${fragment}
 void main() {
   float glow = max(1. - 2. * length(gl_PointCoord - .5), 0.);
-  result = vec4(paint.rgb * glow * glow, 0);
+  result = vec4(paint.rgb, .8 * max(paint.r, paint.b)) * glow * glow;
 }`;

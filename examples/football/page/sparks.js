@@ -35,7 +35,7 @@ export class Sparks {
     this.#live = this.#live.filter((spark) => spark.age < spark.seconds);
     return this.#live.flatMap((spark) => {
       const left = 1 - spark.age / spark.seconds;
-      const vertex = [...spark.at, ...scale(lerp(spark.color, [1, 1, 1], 0.6 * left ** 8), left), spark.radius * (0.4 + 0.6 * left)];
+      const vertex = [...spark.at, ...scale(lerp(spark.color, [1, 1, 1], 0.6 * left ** 6), left), spark.radius * (0.4 + 0.6 * left)];
       Object.assign(spark, { age: spark.age + dt, at: add(spark.at, spark.velocity, dt), velocity: scale(spark.velocity, Math.exp(-2 * dt)) });
       return vertex;
     });
