@@ -14,7 +14,28 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	football "github.com/retick/retick/examples/football/game"
+	"github.com/retick/retick/internal/benchmark"
+	"github.com/retick/retick/internal/recording/replay"
+	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/state/history"
 )
+
+// playFootball records six bots, which covers rigid bodies and a level from a glTF file.
+func playFootball(t *testing.T, length time.Duration) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	var config session.Config
+	config.Rate = history.Rate{Hz: football.TickRate, Every: football.SnapshotEvery}
+	_, err := benchmark.Net(t.Context(), benchmark.NetConfig{
+		Workload: benchmark.Workload{Setup: football.Setup, Version: football.Version, Bot: football.Bot, Players: football.Players, Seed: 3},
+		Session:  config,
+		Duration: length, FPS: 30, Record: &file,
+	})
+	require.NoError(t, err)
+	return file.Bytes()
+}
 
 func TestMatchHasTheSameChecksumOnEveryPlatform(t *testing.T) {
 	inCI := os.Getenv("CI") == "true"
@@ -24,9 +45,17 @@ func TestMatchHasTheSameChecksumOnEveryPlatform(t *testing.T) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("it runs the other targets from linux/amd64")
 	}
-	file := play(t, 24, 30*time.Second)
-	here := verify(t, file, nil)
-	require.Nil(t, here.FirstDivergence)
+	shooting, driving := play(t, 24, 30*time.Second), playFootball(t, 90*time.Second)
+	driven, err := replay.Verify(t.Context(), open(t, driving), benchmark.WithProps(football.Setup, 0), football.Version)
+	require.NoError(t, err)
+	matches := []struct {
+		name string
+		file []byte
+		here replay.Result
+	}{{"arena", shooting, verify(t, shooting, nil)}, {"football", driving, driven}}
+	for _, m := range matches {
+		require.Nil(t, m.here.FirstDivergence, m.name)
+	}
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	require.NoError(t, err)
 
@@ -50,12 +79,14 @@ func TestMatchHasTheSameChecksumOnEveryPlatform(t *testing.T) {
 			output, err := build.CombinedOutput()
 			require.NoError(t, err, string(output))
 
-			run := exec.Command(line[0], line[1:]...)
-			// A wasm program has room for only a few kilobytes of environment.
-			run.Stdin, run.Env = bytes.NewReader(file), []string{}
-			output, err = run.CombinedOutput()
-			require.NoError(t, err, string(output))
-			assert.Equal(t, fmt.Sprintln(here.Ticks, nil, here.FinalChecksum), string(output))
+			for _, m := range matches {
+				run := exec.Command(line[0], line[1:]...)
+				// A wasm program has room for only a few kilobytes of environment.
+				run.Stdin, run.Env = bytes.NewReader(m.file), []string{}
+				output, err = run.CombinedOutput()
+				require.NoError(t, err, string(output))
+				assert.Equal(t, fmt.Sprintln(m.here.Ticks, nil, m.here.FinalChecksum), string(output), m.name)
+			}
 		})
 	}
 }

@@ -1,5 +1,5 @@
-// Checksum verifies the recording of the arena on its standard input, and prints the result. Unlike the
-// server it builds for every platform.
+// Checksum verifies the recording of the arena or of football on its standard input, and prints the result. Unlike
+// the server it builds for every platform.
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"github.com/retick/retick/examples/arena"
+	football "github.com/retick/retick/examples/football/game"
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/recording/replay"
@@ -25,7 +26,11 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := replay.Verify(context.Background(), r, benchmark.WithProps(arena.Setup, 0), arena.Version)
+	setup := arena.Setup
+	if r.GameVersion == football.Version {
+		setup = football.Setup
+	}
+	result, err := replay.Verify(context.Background(), r, benchmark.WithProps(setup, 0), r.GameVersion)
 	if err != nil {
 		log.Fatal(err)
 	}
