@@ -2,6 +2,7 @@ package physics_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -34,5 +35,15 @@ func TestASlidingBoxDoesNotCatchOnTheFacetsOfARamp(t *testing.T) {
 			l.step()
 		}
 		assert.Greater(t, l.get(e).Velocity.Linear.Length(), speed/2, "from %v m/s", speed)
+	}
+}
+
+func TestABoxThatBrushesTheEndOfAWallGoesOn(t *testing.T) {
+	for i := range 40 {
+		l := openLab(t, 60, geom.NewMesh(geom.Triangle{vec(0.508, -5, 0), vec(0.508, 5, 0), vec(9, 0, 0)}), physics.Settings{Weightless: true})
+		way := float32(1 - i%2*2)
+		e := l.throw(physics.Box(vec(0.5, 0.5, 0.5), 1), vec(0, 0, -way*(2+float32(i)/100)), vec(0, 0, way*20))
+		l.run(time.Second / 2)
+		assert.InDelta(t, way*20, l.get(e).Velocity.Linear.Z, 0.01)
 	}
 }

@@ -72,7 +72,7 @@ func (p *Patch) Points() []Point {
 		if slices.ContainsFunc(p.planes, func(pl plane) bool { return pl.hides(t, points) }) {
 			continue
 		}
-		if !t.face && t.shape.kind == triangle && len(p.planes) > 0 {
+		if !t.face && t.shape.kind == triangle {
 			p.flatten(points, &t.shape)
 		}
 		if p.points = append(p.points, points...); t.face && !slices.ContainsFunc(p.planes, func(pl plane) bool { return pl.has(&points[0]) }) {
@@ -89,18 +89,19 @@ func (p *Patch) flatten(points []Point, t *Shape) {
 		c := &points[i]
 		normal := toward(t.normal, c.Normal)
 		arm := c.Arm.AddScaled(c.Normal.Sub(normal), p.body.radius)
-		if gap := p.body.Center.Add(arm).Sub(c.At).Dot(normal); c.Normal.Dot(normal) > gentle && gap >= -flush || p.leadsOnto(t, normal) {
+		gap := p.body.Center.Add(arm).Sub(c.At).Dot(normal)
+		if len(p.planes) > 0 && c.Normal.Dot(normal) > gentle && gap >= -flush || p.runsOnto(t, normal, c.Normal) {
 			c.Normal, c.Arm, c.Gap = normal, arm, gap
 		}
 	}
 }
 
-// leadsOnto reports whether the body is all in front of a triangle that bends gently from a face that holds it. A box meets the
-// edge of such a one with its nose, at any angle.
-func (p *Patch) leadsOnto(t *Shape, normal geom.Vec3) bool {
-	const sunk = 0.05 // a fast one that is being turned can be that far in
-	return p.body.Center.Sub(t.Center).Dot(normal)-p.body.Extent(normal) >= -sunk &&
-		slices.ContainsFunc(p.planes, func(pl plane) bool { return pl.normal.Dot(normal) > gentle })
+// runsOnto reports whether the body is a box that nears a triangle's plane, was all in front of it a move ago, and would
+// meet the edge more squarely than the plane. That is a nose on the next facet of a curved ramp, which would stop the box dead.
+func (p *Patch) runsOnto(t *Shape, normal, edge geom.Vec3) bool {
+	closing := p.move.Dot(normal)
+	return p.body.kind == box && closing < 0 && p.move.Dot(edge) < closing &&
+		p.body.Center.Sub(t.Center).Dot(normal)-p.body.Extent(normal) >= closing
 }
 
 func rank(b bool) int {
