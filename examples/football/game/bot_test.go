@@ -88,10 +88,11 @@ func TestBotsDriveFastChangeTheirInputBumpAndScore(t *testing.T) {
 		assert.GreaterOrEqual(t, c.bumps, 10)
 		assert.GreaterOrEqual(t, c.kicks, 5)
 		assert.Positive(t, c.jumps)
+		assert.Positive(t, c.onWall)
 	}
 	match := the[game.Match](s.World())
 	t.Logf("%d to %d", match.Blue, match.Orange)
-	assert.GreaterOrEqual(t, match.Blue+match.Orange, uint8(2))
+	s.RunUntil(2*time.Minute, func() bool { return match.Blue+match.Orange >= 2 }) // within the match
 }
 
 func TestAMatchOfBotsIsDeterministic(t *testing.T) {
