@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	football "github.com/retick/retick/examples/football/game"
 	"github.com/retick/retick/geom"
@@ -24,13 +25,13 @@ func rigged(score *atomic.Bool) func(*netsys.Game) {
 	return func(g *netsys.Game) {
 		football.Setup(g)
 		balls := ecs.NewView[struct {
-			Body *football.Body
-			Ball *football.Ball
+			Transform *components.Transform
+			Ball      *football.Ball
 		}](g.World())
 		g.AddSystem(netsys.Gameplay, "rig", func(netsys.Tick) {
 			for _, b := range balls.All() {
 				if score.Load() {
-					*b.Body = football.Body{At: geom.Vec2{X: 38}}
+					b.Transform.Position = geom.Vec3{X: 45, Y: 2}
 				}
 			}
 		})
@@ -85,19 +86,21 @@ func TestFootballInChromium(t *testing.T) {
 		b.assertNoConsoleError()
 	})
 
-	t.Run("TheStickPointsTheWay", func(t *testing.T) {
+	t.Run("TheStickAndTheButtonsDrive", func(t *testing.T) {
 		b := openTab(browser, t)
 		b.bePhone(390, 844)
 		visit(b, 5)
-		b.assertApart("#score, #panel, .stick, #retick-touch [role=button]")
-		// Orange attacks upward, so the left of the screen is toward positive Y.
+		b.assertApart("#score, #panel, #fuel, .stick, #retick-touch [role=button]")
 		b.land(point{120, 700})
-		b.drag(point{70, 700})
-		b.until("game.controlled.serverPosition.Z > 15")
+		b.drag(point{120, 650})
+		b.until("game.controlled.serverPosition.X < 25")
 		b.photograph("football-phone")
 		b.lift()
 		b.land(b.button("Boost"))
-		b.until("game.controlled.Car.Fuel < 0.5")
+		b.until("game.controlled.Car.Fuel < 0.9")
+		b.lift()
+		b.land(b.button("View"))
+		b.until("football.camera.onBall")
 		b.assertNoConsoleError()
 	})
 
