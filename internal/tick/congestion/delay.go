@@ -36,7 +36,7 @@ func (m *delayMeter) wait(sent, delay time.Duration, size int, rate float64) tim
 // noteJitter counts only the fall from each peak, since a queue that grows or drains has hardly any. For even jitter
 // that comes to an eighth of its range.
 func (m *delayMeter) noteJitter(wait time.Duration) {
-	fall := min(max(m.lastWait-wait, 0), m.threshold())
+	fall := min(max(m.lastWait-wait, 0), 2*m.threshold())
 	if m.falling {
 		fall = 0
 	}

@@ -150,16 +150,17 @@ func (r *rateControl) time(now, sent, received time.Duration, size int) {
 	r.delays.lastWait = x.wait
 }
 
-// congested takes less convincing when the link is known to be narrow, or the wait is long.
+// congested takes less convincing when the link is known to be narrow, or the wait is long, and more under jitter.
 func (r *rateControl) congested(x sample) bool {
 	switch threshold := r.delays.threshold(); {
 	case r.streak.samples == r.delays.samples && r.delays.samples <= 3 && x.size > link.MinDatagram && x.wait > 2*threshold:
 		// A join begins with full snapshots, which flood a narrow link before any longer streak is acknowledged.
 		return r.streak.lasts(2, 2*threshold)
 	case r.capacity > 0 || x.wait > 6*threshold:
-		return r.streak.lasts(3, 200*time.Millisecond)
+		return r.streak.lasts(3, max(200*time.Millisecond, 5*threshold))
+	default:
+		return r.streak.lasts(4, max(350*time.Millisecond, 7*threshold))
 	}
-	return r.streak.lasts(4, 350*time.Millisecond)
 }
 
 func (r *rateControl) cut(now time.Duration, capacity, share float64) {
@@ -182,7 +183,7 @@ func (r *rateControl) followDrain(now, received time.Duration, x sample) {
 	d, threshold := &r.drain, r.delays.threshold()
 	if x.wait < threshold/2 {
 		// A queue would have gone on growing until the cut.
-		r.endDrain(d.last == 0 && r.streak.samples == 0)
+		r.endDrain(d.last == 0 && r.streak.samples <= 1)
 		return
 	}
 	if r.streak.add(received, x); !r.streak.lasts(3, 200*time.Millisecond) {

@@ -33,7 +33,7 @@ func TestRateSettlesUnderANarrowLinkAndReturns(t *testing.T) {
 				r.link.Set(narrow)
 				r.run(7*second + narrow.Queue)
 				settled := r.run(30 * second)
-				assert.Less(t, settled.waits.Summary().Mean, 45.0, "%v", settled)
+				assert.Less(t, settled.waits.Summary().Mean, 60.0, "%v", settled)
 				assert.Zero(t, settled.dropped)
 				assert.InDelta(t, 0.92, settled.bits()/float64(narrow.DownRate), 0.08)
 				rate, _ := r.limits()
@@ -80,6 +80,22 @@ func TestOtherTroubleDoesNotLowerTheRate(t *testing.T) {
 			assert.Zero(t, newRig(Config{}, over, seed).run(time.Minute).held(), "%s, seed %d", name, seed)
 		}
 	}
+}
+
+func TestExtremeJitterSeldomLowersTheRate(t *testing.T) {
+	for seed := range uint64(4) {
+		r := newRig(Config{}, netsim.Config{RTT: 300 * ms, Jitter: 100 * ms, Loss: 0.05}, seed)
+		r.run(15 * second)
+		assert.Less(t, r.run(time.Minute).held(), 0.05, "seed %d", seed)
+	}
+}
+
+func TestJoinOverANarrowLinkIsLimitedWithinASecond(t *testing.T) {
+	r := newRig(Config{}, netsim.Config{RTT: 100 * ms, DownRate: 48 * kbit, Queue: 500 * ms}, 1)
+	r.demand = crowded
+	r.run(650 * ms)
+	rate, _ := r.limits()
+	assert.InDelta(t, 36*kbit, rate, 12*kbit)
 }
 
 func TestDriftingClockIsNoQueue(t *testing.T) {
