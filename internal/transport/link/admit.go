@@ -12,7 +12,7 @@ import (
 // knows the ticket's secret counts against an allowance or reaches the curve.
 func (g *Gate) answerHello(now time.Duration, from Addr, datagram []byte) ([]byte, Drop) {
 	parts, ok := splitHello(datagram)
-	if !ok || parts.version == Version && (len(datagram) < MinDatagram || len(datagram) > largeHello || !parts.unpad()) {
+	if !ok || parts.version == Version && (len(datagram) < MinDatagram || len(datagram) > largeHello) {
 		return nil, DropMalformed
 	}
 	cred, ok := g.keys.open(parts.token)
@@ -21,6 +21,9 @@ func (g *Gate) answerHello(now time.Duration, from Addr, datagram []byte) ([]byt
 	}
 	if parts.version != Version {
 		return binary.LittleEndian.AppendUint16(startAnswer(typeVersion, datagram), Version), DropOtherVersion
+	}
+	if !parts.unpad() {
+		return nil, DropMalformed
 	}
 	id := parts.id()
 	if reply, known := g.attempts.recall(now, id, from); known {
