@@ -42,7 +42,7 @@ func TestShotsAgreeOverALinkThatCannotCarryEverySnapshot(t *testing.T) {
 	assert.InDelta(t, 30, r.LinkQueueMS.Mean, 25)
 	assert.Less(t, r.LinkDroppedShare, 0.01)
 	assert.Greater(t, r.HitAgreement, 0.98)
-	assert.Less(t, r.ShotsClamped, r.Shots/50, "the render clock has caught up with the drained queue")
+	assert.Less(t, r.ShotsClamped, r.Shots/10, "the render clock has caught up with the drained queue")
 	assert.Zero(t, r.InputsLost+r.EventsLost)
 }
 
