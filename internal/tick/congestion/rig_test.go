@@ -41,11 +41,11 @@ type rig struct {
 
 // A tally is what happened in a run.
 type tally struct {
-	length                        time.Duration
-	due, sent, cut, bytes, vanish int
-	arrived, dropped, largest     int
-	longestGap                    time.Duration
-	waits                         measure.Series
+	length                    time.Duration
+	due, sent, cut, bytes     int
+	arrived, dropped, largest int
+	longestGap                time.Duration
+	waits                     measure.Series
 }
 
 func (t *tally) bits() float64 { return 8 * float64(t.bytes) / t.length.Seconds() }
