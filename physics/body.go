@@ -158,7 +158,8 @@ func (b *Body) massive(axes [3]geom.Vec3) (s solver.Body) {
 	return s
 }
 
-// Rigid is the view of a rigid body. For a view of your own with these components, make one from its fields.
+// Rigid is the view of a rigid body. A view cannot embed it, so one of your own that has these components makes
+// a Rigid from its fields.
 type Rigid struct {
 	Transform *components.Transform
 	Rotation  *components.Rotation

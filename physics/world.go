@@ -123,7 +123,8 @@ func (w *World) gather(dt float32) {
 
 // A Contact is two things that pushed on each other in a tick, or a trigger and what overlapped it.
 type Contact struct {
-	// A is a body or a walker, and B another, or zero for the level and its solids. A trigger is always B.
+	// A is a body or a walker, and B another, or zero for the level and its solids. A trigger or a kinematic body is always B.
+	// Of two other bodies either can come first, so test both.
 	A, B    ecs.Entity
 	Trigger bool
 	// Point is on B, and Normal points out of it. Of several points they are the one that pushed most.
