@@ -73,7 +73,7 @@ func Setup(g *netsys.Game) {
 		g.SetDetail(netsys.Detail{})
 	case "full":
 	default:
-		g.Fail(fmt.Errorf("the parameter detail is %q; give distance or full", detail))
+		g.Fail(fmt.Errorf("the parameter detail is %q; give a value of distance or full", detail))
 	}
 	g.SetLatency(netsys.Latency{Low: true})
 	a.declareHitboxes()

@@ -1,7 +1,9 @@
 package relay
 
 import (
+	"crypto/rand"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,12 +17,17 @@ import (
 
 func TestRelayWithNoLevelPassesOnTheHostsHash(t *testing.T) {
 	level := geom.NewMesh(geom.Triangle{{}, {X: 1}, {Z: 1}})
-	host, err := session.New(session.Config{Setup: func(g *game.Game) { g.Rules().SetLevel(level) }}, nil, 0)
+	gate, err := link.NewGate(link.GateConfig{
+		Keys: []link.Key{{Secret: [32]byte{1}}}, Rand: rand.Reader, Epoch: time.Unix(1e9, 0),
+		Admit: func(link.Hello) ([]byte, uint64, *link.Refusal) { return nil, 0, nil },
+	})
+	require.NoError(t, err)
+	host, err := session.New(session.Config{Setup: func(g *game.Game) { g.Rules().SetLevel(level) }}, gate, 0)
 	require.NoError(t, err)
 	source, err := wire.ParseWelcome(NewOutlet(host, nil).Ask().Welcome)
 	require.NoError(t, err)
 
-	mirror, err := session.NewMirror(session.Config{Setup: func(*game.Game) {}}, nil)
+	mirror, err := session.NewMirror(session.Config{Setup: func(*game.Game) {}}, gate)
 	require.NoError(t, err)
 	mirror.SetLevelHash(source.LevelHash)
 	payload, refusal := mirror.Admit(link.Hello{Claims: link.Claims{Role: link.Spectator}, Payload: wire.Hello{}.Bytes()})
