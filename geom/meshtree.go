@@ -45,11 +45,9 @@ func newTree(triangles []Triangle) tree {
 }
 
 func (t *tree) build(index int32, items []listing, depth int) {
-	var all, centers bin
+	var all bin
 	for i := range items {
-		center := items[i].middle()
 		all.add(&items[i].Box, 1)
-		centers.add(&Box{center, center}, 1)
 	}
 	if len(items) <= leafSize {
 		t.nodes[index] = node{all.Box, int32(len(t.listed)), int32(len(items))}
@@ -58,7 +56,7 @@ func (t *tree) build(index int32, items []listing, depth int) {
 		}
 		return
 	}
-	left, axis := len(items)/2, longestAxis(centers.Box)
+	left, axis := len(items)/2, longestAxis(items)
 	switch {
 	case axis.length == 0:
 		// They are all in one place, so any half will do.
@@ -76,8 +74,8 @@ func (t *tree) build(index int32, items []listing, depth int) {
 	t.build(first+1, items[left:], depth+1)
 }
 
-// middle is Center for boxes so large that it would overflow.
-func (b *Box) middle() Vec3 { return b.Min.Scale(0.5).AddScaled(b.Max, 0.5) }
+// middle is twice the centre. In float32 that could overflow, or be so small that arithmetic on it is slow.
+func (b *Box) middle() wide { return widen(b.Min).add(widen(b.Max)) }
 
 // A bin counts and encloses boxes.
 type bin struct {
@@ -108,10 +106,15 @@ type splitAxis struct {
 	start, length float64
 }
 
-func longestAxis(centers Box) (longest splitAxis) {
+func longestAxis(items []listing) (longest splitAxis) {
+	lo, hi := items[0].middle(), items[0].middle()
+	for i := range items {
+		at := items[i].middle()
+		lo, hi = wide{min(lo.x, at.x), min(lo.y, at.y), min(lo.z, at.z)}, wide{max(hi.x, at.x), max(hi.y, at.y), max(hi.z, at.z)}
+	}
 	for _, direction := range boxAxes {
-		start := widen(centers.Min).dot(direction)
-		if length := widen(centers.Max).dot(direction) - start; length > longest.length {
+		start := lo.dot(direction)
+		if length := hi.dot(direction) - start; length > longest.length {
 			longest = splitAxis{direction, start, length}
 		}
 	}
@@ -120,7 +123,7 @@ func longestAxis(centers Box) (longest splitAxis) {
 
 // place is from 0 to 1.
 func (a *splitAxis) place(b *Box) float64 {
-	return (widen(b.middle()).dot(a.direction) - a.start) / a.length
+	return (b.middle().dot(a.direction) - a.start) / a.length
 }
 
 func (a *splitAxis) bin(b *Box) int { return min(int(a.place(b)*splitBins), splitBins-1) }
