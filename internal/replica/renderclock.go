@@ -114,7 +114,9 @@ func (c *renderClock) wantedDelay(loss float64) time.Duration {
 		// Any lost snapshot now means a guess, so the delay grows from the first loss, to the same three intervals.
 		delay = interval + lowMargin + time.Duration(min(loss/lossCeiling, 1)*float64(2*interval))
 	}
-	return min(delay+c.arrival.spread(), c.rate.MaxViewDelay()) + c.widening
+	// Where snapshots are skipped, the margin for loss gives way first, since the server rewinds only so far.
+	most, spread := c.rate.MaxViewDelay(), c.arrival.spread()
+	return min(delay+spread+c.widening, max(most, min(interval+lowMargin+spread, most)+c.widening))
 }
 
 // advance moves the clock to a frame, on a link that loses a share of the snapshots.

@@ -146,7 +146,7 @@ func TestClientInterpolatesBetweenTheSnapshotsThatTheServerDoesNotSkip(t *testin
 				widening := r.watch(5 * time.Second)
 				narrow := r.watch(5 * time.Second)
 				assert.Zero(t, narrow.extrapolated)
-				assert.InDelta(t, usual+c.excess, narrow.delay.Summary().Mean, float64(2*ms))
+				assert.InDelta(t, min(usual+c.excess, max(150*ms, 51*ms+c.excess)), narrow.delay.Summary().Mean, float64(2*ms))
 				assert.Zero(t, r.client.Stats().LossDown)
 
 				r.skip = nil
