@@ -85,7 +85,7 @@ func TestASlowKindCostsLessAndIsDrawnSmoothly(t *testing.T) {
 			at := part[components.Transform](ann.World(), birds[5]).Position
 			return geom.Vec2{X: at.X, Y: at.Z}
 		})
-		deferred := m.counts().Stats.Deferred
+		deferred := m.counts().Deferred
 		fly(100)
 		bytes, longest = ann.Stats().BytesDown-before, longestStep(*path)
 		for _, e := range birds {
@@ -95,7 +95,7 @@ func TestASlowKindCostsLessAndIsDrawnSmoothly(t *testing.T) {
 		for _, e := range birds {
 			require.Less(t, part[components.Transform](ann.World(), e).Position.Distance(part[components.Transform](m.World(), e).Position), float32(0.01))
 		}
-		assert.Equal(t, deferred, m.counts().Stats.Deferred, "waiting for a turn is no lack of room")
+		assert.Equal(t, deferred, m.counts().Deferred, "waiting for a turn is no lack of room")
 		return bytes, longest
 	}
 	all, _ := play(nil)
