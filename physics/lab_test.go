@@ -31,6 +31,9 @@ type lab struct {
 }
 
 func openLab(t testing.TB, hz int, level geom.Level, settings physics.Settings) *lab {
+	if testing.Short() {
+		t.Skip("a lab simulates for long, and on one goroutine")
+	}
 	l := &lab{hz: hz}
 	g, err := game.New(game.Config{Terms: wire.Terms{Rate: history.Rate{Hz: hz, Every: 1}}}, func(g *game.Game) {
 		l.Game = (*netsys.Game)(g)

@@ -58,6 +58,9 @@ func count(happened bool) int {
 
 // The benchmarks mean little with calmer bots. Kickoffs and pauses count toward these figures.
 func TestBotsDriveFastChangeTheirInputBumpAndScore(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it simulates minutes of play")
+	}
 	tallies := map[ecs.Entity]*tally{}
 	var server *netsys.Game
 	config := session()
@@ -96,6 +99,9 @@ func TestBotsDriveFastChangeTheirInputBumpAndScore(t *testing.T) {
 }
 
 func TestAMatchOfBotsIsDeterministic(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it simulates minutes of play")
+	}
 	config := session()
 	config.CheckDeterminism = true
 	s := servertest.New(t, config)

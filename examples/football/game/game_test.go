@@ -117,6 +117,9 @@ func TestAGoalCountsOnceAndAKickoffFollows(t *testing.T) {
 }
 
 func TestTheBallStaysOnThePitchSpinsAndComesToRest(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it simulates minutes of play")
+	}
 	s := checked(t)
 	s.RunTicks(1)
 	for degrees := float32(0); degrees < 360; degrees += 31 {
@@ -133,6 +136,9 @@ func TestTheBallStaysOnThePitchSpinsAndComesToRest(t *testing.T) {
 }
 
 func TestAMatchEndsAndTheNextBegins(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it simulates minutes of play")
+	}
 	s := checked(t)
 	s.RunTicks(1)
 	ball(s.World()).Velocity.Linear.X = 40
