@@ -16,6 +16,7 @@
 //   - Run a match: [Player.SetTeam], [Player.SetViewpoint], [Player.Kick], [Game.End].
 //   - Let an input do something on the server: [NewAction].
 //   - Choose who is sent what: [Game.SetRelevance], [Game.SetVisibility], [Game.SetPriority].
+//   - Send less of what is far or slow: [Game.SetDetail], [SendEvery].
 //   - Draw other entities sooner: [Game.SetLatency].
 //   - Shoot fairly: [NewHitboxes], [NewWeapon], [Past], [Was].
 //   - Show a projectile before the server has heard of it: [NewSpawner].
