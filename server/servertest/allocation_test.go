@@ -15,6 +15,9 @@ import (
 )
 
 func TestPredictionAllocatesNothingOnEitherSide(t *testing.T) {
+	if testing.Short() {
+		t.Skip("short runs have the race detector, under which the compiler keeps allocations that it otherwise removes")
+	}
 	for name, declare := range map[string]func(*netsys.Game){"own entity": declareCarts, "shared prediction": declareRink} {
 		t.Run(name, func(t *testing.T) {
 			var hitboxes components.Hitboxes
