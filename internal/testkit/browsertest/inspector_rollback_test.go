@@ -54,7 +54,10 @@ func TestTheInspectorShowsSharedPrediction(t *testing.T) {
 
 	b.run("window.recording = document.querySelector('#source').options[1].value")
 	require.True(t, eventually(func() bool {
-		return eval[bool](b, `import('./api.js').then(async (api) => (await api.getPicture(recording, {})).attached.length === 2)`)
+		return eval[bool](b, `import('./api.js').then(async (api) => {
+			const overview = await api.getOverview(recording); // which reads on in a file that is still being written
+			return (await api.getPicture(recording, {tick: overview.recording.last})).attached.length === 2;
+		})`)
 	}))
 	b.run("Object.assign(document.querySelector('#source'), {value: recording}).dispatchEvent(new Event('change'))")
 	b.untilText("#summary", "tick 1 at")
