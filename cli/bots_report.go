@@ -6,7 +6,7 @@ import (
 
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/benchmark"
-	"github.com/retick/retick/internal/tick/serialize"
+	"github.com/retick/retick/internal/tick/congestion"
 )
 
 // botsReport is how the bots fared. Counts are totals, and rates are means per player.
@@ -68,7 +68,7 @@ func (t *trial) report(played time.Duration) botsReport {
 	}
 	if playerSeconds := float64(r.Players) * r.Seconds; playerSeconds > 0 {
 		r.UpdatesPerS, r.UpdatesSentPerS = float64(r.Snapshots)/playerSeconds, float64(updatesSent)/playerSeconds
-		r.DownBytesPerS = (datagrams.Sum() + float64(datagrams.Count())*serialize.HeaderBytes) / playerSeconds
+		r.DownBytesPerS = (datagrams.Sum() + float64(datagrams.Count())*congestion.HeaderBytes) / playerSeconds
 	}
 	return r
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/benchmark/load"
 	"github.com/retick/retick/internal/replica/dial"
-	"github.com/retick/retick/internal/tick/serialize"
+	"github.com/retick/retick/internal/tick/congestion"
 )
 
 // botMemory is about what a bot of a shooter adds to the heap, garbage included.
@@ -164,7 +164,7 @@ func (c *crowd) report(r *loadReport) error {
 	packets, bytes := c.last.packetsUp-c.first.packetsUp, c.last.bytesUp-c.first.bytesUp
 	r.ConnectedAtEnd, r.BotsCPUShare = int(c.last.playing), c.cpuShare
 	r.UpdatesPerS, r.UpPacketsPerS = float64(c.last.updates-c.first.updates)/playerSeconds, float64(packets)/playerSeconds
-	r.UpBytesPerS = float64(bytes+packets*serialize.HeaderBytes) / playerSeconds
+	r.UpBytesPerS = float64(bytes+packets*congestion.HeaderBytes) / playerSeconds
 	cause := errors.New("no updates were arriving; the machine may be too slow for this many")
 	for i := range c.members {
 		cause = cmp.Or(c.members[i].err, cause)

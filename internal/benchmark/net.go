@@ -15,7 +15,7 @@ import (
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
-	"github.com/retick/retick/internal/tick/serialize"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/transport/netsim"
 )
 
@@ -261,7 +261,7 @@ func (m *netMeter) end(measured time.Duration) *NetReport {
 	after, perPlayerSecond := m.sim.Session.Status().Stats, 1/(measured.Seconds()*float64(len(m.watchers)))
 	r := &NetReport{
 		Players:       len(m.watchers),
-		DownBytesPerS: (m.bytes.Sum() + float64(m.bytes.Count()*serialize.HeaderBytes)) * perPlayerSecond,
+		DownBytesPerS: (m.bytes.Sum() + float64(m.bytes.Count()*congestion.HeaderBytes)) * perPlayerSecond,
 		DatagramBytes: m.bytes.Summary(), DeferredShare: measure.Share(after.Deferred-m.before.Deferred, after.Due-m.before.Due),
 		RelevantPerClient: m.relevance.Summary().Mean, MeanSpeed: m.truth.speeds.Summary().Mean, ClientFrameMS: m.frameTimes.Summary(),
 	}
@@ -269,7 +269,7 @@ func (m *netMeter) end(measured time.Duration) *NetReport {
 	var unexplained uint64
 	for _, w := range m.watchers {
 		now := w.Stats()
-		r.UpBytesPerS += float64(now.BytesUp-w.before.BytesUp+(now.PacketsUp-w.before.PacketsUp)*serialize.HeaderBytes) * perPlayerSecond
+		r.UpBytesPerS += float64(now.BytesUp-w.before.BytesUp+(now.PacketsUp-w.before.PacketsUp)*congestion.HeaderBytes) * perPlayerSecond
 		r.Corrections += now.Corrections - w.before.Corrections
 		unexplained += now.UnexplainedCorrections - w.before.UnexplainedCorrections
 		r.FullSnapshots += now.FullSnapshots - w.before.FullSnapshots

@@ -14,7 +14,7 @@ import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/testkit/sim"
-	"github.com/retick/retick/internal/tick/serialize"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -43,7 +43,7 @@ func (m *meadow) bitsSent(d time.Duration) (bits float64) {
 	sizes := m.weighUpdates()
 	m.Run(d)
 	for _, size := range *sizes {
-		bits += float64(8 * (size + serialize.HeaderBytes))
+		bits += float64(8 * (size + congestion.HeaderBytes))
 	}
 	return bits / d.Seconds()
 }

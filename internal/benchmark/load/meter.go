@@ -9,7 +9,7 @@ import (
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/benchmark/cputime"
 	"github.com/retick/retick/internal/cluster/extension"
-	"github.com/retick/retick/internal/tick/serialize"
+	"github.com/retick/retick/internal/tick/congestion"
 )
 
 // Costs are what a server spent while it was measured.
@@ -126,7 +126,7 @@ func (y *tally) add(t extension.Tick, tick, send time.Duration, sizes []int) {
 	}
 	y.tick, y.send, y.packets = y.tick+tick, y.send+send, y.packets+len(sizes)
 	for _, size := range sizes {
-		y.bytes += size + serialize.HeaderBytes
+		y.bytes += size + congestion.HeaderBytes
 	}
 }
 

@@ -71,8 +71,6 @@ func NewDecoder(s *schema.Schema, rate history.Rate) *Decoder {
 // SetCoarseStep gives it the encoder's, before anything is read.
 func (d *Decoder) SetCoarseStep(step float32) { d.models.coarseStep = step }
 
-func (d *Decoder) detailed() bool { return d.models.coarseStep != 0 }
-
 // Limit bounds the words of all the entities that are read from now on, after which everything is malformed.
 // A packet's own size does that for a client, but a relayed message can be far larger.
 func (d *Decoder) Limit(words int) { d.allowance = words }
@@ -89,7 +87,7 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 	if !r.Bool() {
 		coverage = Coverage(r.Read(1))
 	}
-	for i, class := range tableClassesOf(age, d.detailed()) {
+	for i, class := range tableClassesOf(age, d.models.detailed()) {
 		if class >= 0 {
 			d.inUse[i] = d.readTable(r, class)
 		}
@@ -216,11 +214,11 @@ func (d *Decoder) readDelta(r *bitio.Reader, u *Update) error {
 		return ErrBaseline
 	}
 	end := r.Left() - size
-	if d.detailed() {
+	if d.models.detailed() {
 		c.detail = readDetail(r)
 	}
 	u.generation, u.layout = base.Generation(), d.schema.Layout(base.LayoutID())
-	if d.addDelta(r, d.inUse[c.detail&coarse], u.layout, base.Words(), c); c.provisional && r.Left() != end {
+	if d.addDelta(r, d.inUse[c.detail.precision()], u.layout, base.Words(), c); c.provisional && r.Left() != end {
 		return ErrMalformed
 	}
 	return nil
@@ -251,7 +249,7 @@ func (d *Decoder) stage(l *schema.Layout) []int32 {
 // Commit adds the snapshot that Read accepted to the tracks, and returns its records, which last
 // until the next Read. States that are in force from keep onward stay, as far as the window allows.
 func (d *Decoder) Commit(keep history.Tick) []Update {
-	for i, class := range tableClassesOf(d.age, d.detailed()) {
+	for i, class := range tableClassesOf(d.age, d.models.detailed()) {
 		if class >= 0 {
 			d.commitTable(d.inUse[i], class)
 		}

@@ -18,6 +18,9 @@ const (
 	refined        // only the base is rounded
 )
 
+// precision is that of the state which results: coarse, or else fine.
+func (d detail) precision() detail { return d & coarse }
+
 func (d detail) write(w *bitio.Writer) {
 	if !w.Bool(d == coarse) {
 		w.Bool(d == refined)

@@ -57,8 +57,6 @@ func NewEncoder(h *history.History) *Encoder {
 // SetCoarseStep gives the step, in metres, of the positions in an Interest's Coarse. It must come first, and the decoders need it too.
 func (e *Encoder) SetCoarseStep(step float32) { e.models.coarseStep = step }
 
-func (e *Encoder) detailed() bool { return e.models.coarseStep != 0 }
-
 // Fork returns an encoder for another goroutine to use alongside this one, from its next Begin. A client gets
 // the same bytes from either, and may change between them from tick to tick.
 func (e *Encoder) Fork() *Encoder {
@@ -219,7 +217,7 @@ func (e *Encoder) codeDelta(index uint32, m *model, base, words []int32, c codin
 		w = &e.delta
 		w.Reset()
 	}
-	if e.detailed() {
+	if e.models.detailed() {
 		c.detail.write(w)
 	}
 	if writeDelta(w, plan, base, e.residuals); w != &e.records {

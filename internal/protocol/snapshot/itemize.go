@@ -52,7 +52,7 @@ func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Brea
 	switch record.kind() {
 	case older, changed, provisional:
 		c, _ := readHead(r, record.kind(), e.packet.age)
-		if e.detailed() {
+		if e.models.detailed() {
 			c.detail = readDetail(r)
 		}
 		if table, base = &e.tables[c.tableClass()], track.At(h.Now()-history.Tick(c.age)).Words(); c.detail != fine {

@@ -108,7 +108,7 @@ func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {
 	}
 	p := &e.packet
 	player, team := cmp.Or(interest.Player, -1), cmp.Or(interest.Team, -1)
-	p.acks, p.interest, p.reader, p.age, p.detailed = a, interest, readerOf(player, team), a.Age(e), e.detailed()
+	p.acks, p.interest, p.reader, p.age, p.detailed = a, interest, readerOf(player, team), a.Age(e), e.models.detailed()
 	audience := schema.Everyone
 	if interest.Omniscient {
 		audience = schema.Owner
@@ -238,7 +238,7 @@ func (e *Encoder) removal(index uint32) recordHandle {
 func (e *Encoder) record(index uint32) (recordHandle, uint32) {
 	p := &e.packet
 	has := p.acks.has(index)
-	c, fullStates := regular(p.age, 0, has.detail), p.fullStates[has.detail&coarse]
+	c, fullStates := regular(p.age, 0, has.detail), p.fullStates[has.detail.precision()]
 	var found entry
 	switch {
 	case has.atBase && has.detail != refined:

@@ -274,7 +274,7 @@ func (e *Encoder) fetchUncoded(indexes []uint32) {
 	p.uncoded = p.uncoded[:0]
 	for _, index := range indexes {
 		switch has := p.acks.has(index); {
-		case has.atBase && !p.deltas[has.detail&coarse].coded.Has(index), !has.known && !p.fullStates[has.detail&coarse].coded.Has(index):
+		case has.atBase && !p.deltas[has.detail.precision()].coded.Has(index), !has.known && !p.fullStates[has.detail.precision()].coded.Has(index):
 			p.uncoded = append(p.uncoded, index)
 		case has.known && !has.atBase:
 			e.history.Track(index).Prefetch(e.history.Now() - p.acks.olderAge(e.history, index))

@@ -41,7 +41,7 @@ func (e *Encoder) findProvisional() {
 	for index := range p.provisional.All() {
 		track, ago := e.history.Track(index), history.Tick(p.broughtAgo[index])
 		switch {
-		case !track.At(e.tick-ago-1).Continues(track.Newest()) || a.rights.audience(track.Newest()) != schema.Everyone:
+		case !track.At(e.tick-ago-1).Continues(track.Newest()) || e.audience(index) != schema.Everyone:
 			p.provisional.Remove(index)
 		case !a.has(index).unsure && !e.cache(regular(ago, schema.Everyone, fine)).stale.Has(index):
 			p.due.Remove(index)

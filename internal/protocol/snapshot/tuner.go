@@ -76,7 +76,7 @@ func (e *Encoder) tune() {
 
 // mostFrequent halves the tables for deltas where a packet may need two.
 func (e *Encoder) mostFrequent(class int) int {
-	if e.detailed() && class != fullClass {
+	if e.models.detailed() && class != fullClass {
 		return maxFrequent / 2
 	}
 	return maxFrequent

@@ -26,7 +26,7 @@ func (l *Layout) AppendCoarsening(c Coarsening, step float32) Coarsening {
 			c = append(c, CoarseWord{l.Words[i], i, uint8(shift)})
 		}
 	}
-	const angleStep, quatStep = 2 * math.Pi / (1 << 16), 1 / (16383 * math.Sqrt2)
+	const angleStep, quatStep = 2 * math.Pi / (1 << 16), 1 / quatPerStep
 	metres := float64(step)
 	for i, slot := range [...]*Slot{&l.Position, &l.Velocity, &l.Acceleration, &l.Spin} {
 		if slot.Len > 0 {

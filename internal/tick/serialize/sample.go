@@ -3,6 +3,7 @@ package serialize
 import (
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -54,7 +55,7 @@ func (s *Sampler) choose(players []*Client) *Client {
 // sample itemizes the update that was just sent.
 func (w *Writer) sample() Sample {
 	update := 8 * len(w.bits.Bytes())
-	sample := Sample{Head: w.headBits, Reliable: 8*len(w.payload) - update, Envelope: 8 * (link.Overhead + HeaderBytes)}
+	sample := Sample{Head: w.headBits, Reliable: 8*len(w.payload) - update, Envelope: 8 * (link.Overhead + congestion.HeaderBytes)}
 	records, unread := w.encoder.Itemize(&sample.Breakdown)
 	sample.Lists, sample.Unread = update-w.headBits-records, unread
 	return sample

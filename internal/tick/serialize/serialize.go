@@ -13,19 +13,14 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/tick/clock"
-	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/tick/conn"
 	"github.com/retick/retick/internal/tick/record"
 	"github.com/retick/retick/internal/tick/relevance"
 	"github.com/retick/retick/internal/transport/link"
 )
 
-const (
-	// HeaderBytes is what IPv4 and UDP add to a datagram.
-	HeaderBytes = congestion.HeaderBytes
-	// usualCost is the bytes a second that a player should cost at most, headers included.
-	usualCost = 10_000
-)
+// usualCost is the bytes a second that a player should cost at most, headers included.
+const usualCost = 10_000
 
 // A System owns the encoder, and what each player is known to have.
 type System struct {

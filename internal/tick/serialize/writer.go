@@ -119,6 +119,6 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 	w.payload = append(w.payload, w.bits.Bytes()...)
 	on.Peer.Seal(out, w.payload)
 	on.Path.Sent(now, head.Tick, len(w.payload)+link.Overhead)
-	c.spent += len(w.payload) + link.Overhead + HeaderBytes
+	c.spent += len(w.payload) + link.Overhead + congestion.HeaderBytes
 	return report
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/tick/congestion"
 	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/transport/netsim"
 )
@@ -34,7 +35,7 @@ func (r *rig) assertSamplesAddUp() {
 	var sizes []int
 	var samples []serialize.Sample
 	r.Session.Pipeline().Serializer.Sampler = &serialize.Sampler{Keep: func(s serialize.Sample) { samples = append(samples, s) }}
-	r.OnSend = func(_ *sim.Client, datagram []byte) { sizes = append(sizes, 8*(len(datagram)+serialize.HeaderBytes)) }
+	r.OnSend = func(_ *sim.Client, datagram []byte) { sizes = append(sizes, 8*(len(datagram)+congestion.HeaderBytes)) }
 	sampled := 0
 	for range 200 {
 		samples, sizes = samples[:0], sizes[:0]
