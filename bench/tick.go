@@ -73,9 +73,9 @@ func run(b *testing.B, config Config) error {
 	for b.Loop() {
 		// The meter runs the timer for the server's tick alone, but Loop needs to find it running.
 		b.StopTimer()
-		meter.Play()
+		err := meter.Play()
 		b.StartTimer()
-		if err := checkRunning(); err != nil {
+		if err := cmp.Or(err, checkRunning()); err != nil {
 			return err
 		}
 	}

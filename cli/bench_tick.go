@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -20,6 +21,8 @@ type benchTickCommand struct {
 	Ticks      int           `default:"1200" help:"Ticks to time, after 10 s of warm-up."`
 	Budget     time.Duration `default:"8ms" help:"Fail if the 99th percentile is over this."`
 	Seed       uint64        `default:"1" help:"Seed of the match."`
+	SaveInputs string        `placeholder:"FILE" xor:"inputs" help:"Save what the bots send, for --inputs."`
+	Inputs     string        `placeholder:"FILE" xor:"inputs" help:"Replay what --save-inputs saved, in place of the bots. It is many times quicker."`
 	profileFlag
 	JSON bool `name:"json" help:"Print one JSON object."`
 }
@@ -31,11 +34,16 @@ func (c *benchTickCommand) Run(env *environment, parsed *kong.Context) error {
 	); err != nil {
 		return err
 	}
+	capture, file, err := c.openCapture()
+	if err != nil {
+		return usageError{err}
+	}
+	defer file.Close()
 	workload, done, err := c.workload(env, c.Seed)
 	if err != nil {
 		return err
 	}
-	workload.Spectators, workload.Cores = c.Spectators, c.Cores
+	workload.Spectators, workload.Cores, workload.Capture = c.Spectators, c.Cores, capture
 	stop := c.start(env)
 	r, err := benchmark.Tick(env.ctx, workload, c.sessionConfig(), c.Ticks)
 	done()
@@ -50,6 +58,19 @@ func (c *benchTickCommand) Run(env *environment, parsed *kong.Context) error {
 		return fmt.Errorf("the 99th percentile of a tick is %v, over the budget of %v", p99, c.Budget)
 	}
 	return nil
+}
+
+// openCapture returns a nil file if neither flag is given.
+func (c *benchTickCommand) openCapture() (capture benchmark.Capture, file *os.File, err error) {
+	switch {
+	case c.SaveInputs != "":
+		file, err = os.Create(c.SaveInputs)
+		capture.Save = file
+	case c.Inputs != "":
+		file, err = os.Open(c.Inputs)
+		capture.Replay = file
+	}
+	return capture, file, err
 }
 
 func tickRows(r *benchmark.TickReport) []row {

@@ -28,6 +28,8 @@ type Workload struct {
 	// Cores is the most that a tick spreads over.
 	Cores int
 	Seed  uint64
+	// Capture saves the bots' part of a Tick, or replays it.
+	Capture Capture
 	// Progress, if set, is told the share of the run that is done.
 	Progress func(done float64)
 }

@@ -1,6 +1,7 @@
 package benchmark
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 
@@ -26,6 +27,8 @@ type TickReport struct {
 	// BytesPerPlayer is all that the session keeps in memory, over its players.
 	BytesPerPlayer float64 `json:"memory_bytes_per_player"`
 	Mismatches     uint64  `json:"checksum_mismatches"`
+	// Replayed is set for a run with no clients, which has no baseline ages and cannot find a mismatch.
+	Replayed bool `json:"replayed"`
 }
 
 // SystemTime is the cost of one system.
@@ -52,8 +55,7 @@ func Tick(ctx context.Context, w Workload, config session.Config, ticks int) (*T
 		return nil, err
 	}
 	for range ticks {
-		m.Play()
-		if err := advance(); err != nil {
+		if err := cmp.Or(m.Play(), advance()); err != nil {
 			return nil, err
 		}
 	}
@@ -62,7 +64,7 @@ func Tick(ctx context.Context, w Workload, config session.Config, ticks int) (*T
 
 	// Once the meter and the bots are gone, the heap that is left is the session's.
 	s := m.sim
-	*m, s.AroundTick, s.OnSend = TickMeter{}, nil, nil
+	*m, s.AroundTick, s.OnArrive, s.OnSend = TickMeter{}, nil, nil, nil
 	for len(s.Clients) > 0 {
 		s.Remove(s.Clients[len(s.Clients)-1])
 	}

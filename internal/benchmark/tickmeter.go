@@ -33,6 +33,10 @@ type TickMeter struct {
 	before                       session.Stats
 	tick, bytes, relevance, ages measure.Series
 	systems                      []measure.Series
+	players                      int
+	// At most one of these is set.
+	saver    *captureWriter
+	replayer *captureReader
 }
 
 // NewTickMeter starts a session for the workload, on top of the caller's settings, and has the bots join it.
@@ -43,6 +47,22 @@ func NewTickMeter(w Workload, config session.Config, timer Timer) (*TickMeter, e
 	if err != nil {
 		return nil, err
 	}
+	m, g := &TickMeter{sim: s, timer: timer, players: w.Players}, s.Session.Game()
+	match := fmt.Sprintf("%d players, %d spectators, %d props, seed %d, %d ticks a second, a snapshot every %d, schema %x",
+		w.Players, w.Spectators, w.Props, w.Seed, g.Terms().Rate.Hz, g.Terms().Rate.Every, g.Schema().Hash())
+	if w.Capture.Replay != nil {
+		m.replayer, err = newCaptureReader(w.Capture.Replay, s, match)
+		return m, err
+	}
+	if w.Capture.Save != nil {
+		if m.saver, err = newCaptureWriter(w.Capture.Save, s, match); err != nil {
+			return nil, err
+		}
+	}
+	return m, w.joinAll(s)
+}
+
+func (w *Workload) joinAll(s *sim.Sim) error {
 	rate := s.Session.Game().Terms().Rate
 	// At the slowest rates, a round trip of so many ticks would be too long to connect over.
 	ages := min(oldestAck, rate.Hz)
@@ -55,13 +75,13 @@ func NewTickMeter(w Workload, config session.Config, timer Timer) (*TickMeter, e
 		}
 		c, err := w.join(s, config)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if i >= w.Players && i%2 == 0 {
 			c.Follow(wire.PlayerID(1 + i/2%w.Players))
 		}
 	}
-	return &TickMeter{sim: s, timer: timer}, nil
+	return nil
 }
 
 func (m *TickMeter) warmUpTicks() int {
@@ -73,25 +93,34 @@ func (m *TickMeter) warmUpTicks() int {
 func (m *TickMeter) WarmUp(afterTick func() error) error {
 	s := m.sim
 	for range m.warmUpTicks() {
-		m.Play()
-		if err := afterTick(); err != nil {
+		if err := cmp.Or(m.Play(), afterTick()); err != nil {
 			return err
 		}
 	}
 	if n := playing(s); n < len(s.Clients) {
 		return cmp.Or(firstFailure(s), fmt.Errorf("only %d of %d bots joined", n, len(s.Clients)))
 	}
+	if n := len(s.Session.Game().State().Players); m.replayer != nil && n < m.players {
+		return fmt.Errorf("only %d of the %d saved players joined; save the inputs again with this build", n, m.players)
+	}
 	m.before, m.systems = s.Session.Status().Stats, make([]measure.Series, len(s.Session.Laps()))
 	s.AroundTick = m.measure
-	s.OnSend = func(c *sim.Client, datagram []byte) {
-		m.bytes.Add(float64(len(datagram)))
-		m.ages.Add(float64(c.BaselineAge()))
-	}
+	s.OnSend = func(c *sim.Client, _ []byte) { m.ages.Add(float64(c.BaselineAge())) }
 	return nil
 }
 
-// Play runs the bots' frames and then one tick.
-func (m *TickMeter) Play() { m.sim.RunTicks(1) }
+// Play runs the bots' frames and then one tick. Only a capture can make it fail.
+func (m *TickMeter) Play() error {
+	if m.replayer != nil {
+		if err := m.replayer.beginTick(); err != nil {
+			return err
+		}
+	}
+	if m.sim.RunTicks(1); m.saver != nil {
+		return m.saver.endTick()
+	}
+	return nil
+}
 
 // Ended reports whether the game has ended, after which its systems no longer run.
 func (m *TickMeter) Ended() bool {
@@ -108,6 +137,10 @@ func (m *TickMeter) measure(tick func()) {
 
 	m.tick.Add(milliseconds(spent))
 	m.relevance.Add(relevant(m.sim.Session))
+	for i := range m.sim.Sent().Len() {
+		_, datagram := m.sim.Sent().At(i)
+		m.bytes.Add(float64(len(datagram)))
+	}
 	// Opening the packets comes before the session's own stopwatch starts, and belongs to the first system.
 	laps := m.sim.Session.Laps()
 	for i := len(laps) - 1; i > 0; i-- {
@@ -126,7 +159,7 @@ func (m *TickMeter) Report() (*TickReport, error) {
 		Players: len(g.State().Players), Entities: g.World().Len(), Ticks: int(ticks),
 		RelevantPerClient: m.relevance.Summary().Mean, TickMS: m.tick.Summary(),
 		DatagramBytes: m.bytes.Summary(), DeferredShare: measure.Share(after.Deferred-m.before.Deferred, after.Due-m.before.Due),
-		BaselineAge: m.ages.Summary(),
+		BaselineAge: m.ages.Summary(), Replayed: m.replayer != nil,
 	}
 	if pairs := r.RelevantPerClient * float64(r.Players); pairs > 0 {
 		r.PairNS = 1e6 * r.TickMS.Mean / pairs

@@ -30,8 +30,9 @@ type Sim struct {
 	// AroundTick, if set, must call tick, which does all the server's work from opening the first packet
 	// to sealing the last.
 	AroundTick func(tick func())
-	// OnSend sees each datagram that the session sends, before the link does.
-	OnSend func(to *Client, datagram []byte)
+	// OnArrive sees each datagram that reaches the server, and OnSend each that it sends to a client, before the link does.
+	OnArrive func(arrival time.Duration, from link.Addr, datagram []byte)
+	OnSend   func(to *Client, datagram []byte)
 	// Rewrite gets each payload that the server has opened, and returns what the session is to read.
 	Rewrite func(from *Client, payload []byte) []byte
 
@@ -63,9 +64,11 @@ func New(config Config) (*Sim, error) {
 	config.Session.Seed, config.Session.Secret = s.random.Uint64(), s.random.Uint64()
 	s.config, s.tick = config, s.serve
 	_, _ = s.keys.Read(s.key.Secret[:]) // it never fails
+	// The gate has a source of its own, so that it draws the same keys with no clients beside it.
+	_, _ = s.keys.Read(seed[:])
 	var err error
 	s.Gate, err = link.NewGate(link.GateConfig{
-		Keys: []link.Key{s.key}, Rand: s.keys, Epoch: epoch(), MaxDatagram: config.MaxDatagram,
+		Keys: []link.Key{s.key}, Rand: rand.NewChaCha8(seed), Epoch: epoch(), MaxDatagram: config.MaxDatagram,
 		Admit: func(hello link.Hello) ([]byte, uint64, *link.Refusal) {
 			welcome, refusal := s.Session.Admit(hello)
 			return welcome, 0, refusal
@@ -169,11 +172,20 @@ func (s *Sim) serve() {
 
 // collect takes what has reached the server's socket from a client.
 func (s *Sim) collect(c *Client) {
-	driver.Drain(c.Link.Up, s.now, func(arrival time.Duration, datagram []byte) {
-		s.arrived.Add(c.addr, datagram)
-		s.arrivals = append(s.arrivals, max(arrival, s.stalled))
-	})
+	driver.Drain(c.Link.Up, s.now, func(arrival time.Duration, datagram []byte) { s.Arrive(arrival, c.addr, datagram) })
 }
+
+// Arrive puts a datagram into the server's socket.
+func (s *Sim) Arrive(arrival time.Duration, from link.Addr, datagram []byte) {
+	if s.OnArrive != nil {
+		s.OnArrive(arrival, from, datagram)
+	}
+	s.arrived.Add(from, datagram)
+	s.arrivals = append(s.arrivals, max(arrival, s.stalled))
+}
+
+// Sent is the running tick's datagrams, for AroundTick.
+func (s *Sim) Sent() *link.Batch { return &s.out }
 
 // open is the server's receive loop.
 func (s *Sim) open() {
