@@ -44,18 +44,42 @@ func TestTicksDoNotDrift(t *testing.T) {
 }
 
 func TestWorldChangesOnlyInTicks(t *testing.T) {
-	m := newMeadow(t, servertest.Config{})
-	c := m.Join(servertest.ClientConfig{Bot: pacing})
-	seen := map[netsys.TickNumber]geom.Vec3{}
-	c.OnFrame(func() {
-		tick, at := m.Game().Now().Number, spot(m.World(), c.Controlled())
-		if before, ok := seen[tick]; ok {
-			require.Equal(t, before, at)
-		}
-		seen[tick] = at
-	})
+	type order struct{ Number uint32 }
+	var obeyed []uint32
+	m := newMeadow(t, servertest.Config{Setup: func(g *netsys.Game) {
+		commands, messages := netsys.NewCommand[order](g), netsys.NewMessage[order](g)
+		g.AddSystem(netsys.Gameplay, "obey", func(netsys.Tick) {
+			for _, o := range commands.All() {
+				obeyed = append(obeyed, o.Number)
+			}
+			for o := range messages.All() {
+				obeyed = append(obeyed, o.Number)
+			}
+		})
+	}})
+	state, session := m.core().State(), m.Sim().Session
+	left := state.Checksum()
+	m.Sim().AroundTick = func(tick func()) {
+		m.Sim().Receive()
+		require.Equal(t, left, state.Checksum(), "the state has changed since tick %d", state.Tick)
+		tick()
+		left = state.Checksum()
+	}
+
+	// This is every way into a session: handshakes, inputs, commands, messages, a kick, a goodbye, a silence and a return.
+	walker, kicked, leaver := m.Join(servertest.ClientConfig{Bot: pacing}), m.enter(servertest.Link{}), m.enter(servertest.Link{})
+	require.NoError(t, client.Send(walker.Client, order{1}))
 	m.Run(time.Second)
-	assert.GreaterOrEqual(t, len(seen), 20)
+	require.NoError(t, session.Post(order{2}))
+	require.True(t, session.Kick(kicked.Sim().Player(), "bye"))
+	m.Run(time.Second)
+	require.NoError(t, leaver.Close())
+	walker.Outage(m.core().Terms().Rate.Silence() + time.Second)
+	m.Run(m.core().Terms().Rate.Silence() + 5*time.Second)
+
+	assert.Positive(t, m.countSteps(walker, func(step taken) bool { return step.DX != 0 }))
+	assert.Equal(t, []uint32{1, 2}, obeyed)
+	assert.Equal(t, []string{"join 1", "join 2", "join 3", "leave 2", "leave 3", "disconnect 1", "reconnect 1"}, m.hooks)
 }
 
 func TestSessionHoldsSixtyFourAtTwentyHertz(t *testing.T) {

@@ -170,6 +170,15 @@ func (s *Sim) serve() {
 	s.Session.Tick(s.now, &s.out)
 }
 
+// Receive hands the session the packets that have reached the server, as a real one does between ticks. Otherwise most of
+// them wait for the next tick.
+func (s *Sim) Receive() {
+	for _, c := range s.Clients {
+		s.collect(c)
+	}
+	s.open()
+}
+
 // collect takes what has reached the server's socket from a client.
 func (s *Sim) collect(c *Client) {
 	driver.Drain(c.Link.Up, s.now, func(arrival time.Duration, datagram []byte) { s.Arrive(arrival, c.addr, datagram) })
