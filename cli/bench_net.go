@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -129,15 +130,25 @@ func netRows(r *benchmark.NetReport) []row {
 		{"artifacts", percent(r.ArtifactShare)},
 		{"uneven steps", percent(r.UnevenStepShare)},
 		{"extrapolated", percent(r.ExtrapolatedShare)},
+		{"missing", percent(r.MissingShare)},
 		{"events", fmt.Sprintf("%d sent, %d lost, %d duplicated, %d out of order", r.EventsSent, r.EventsLost, r.EventsDuplicated, r.EventsOutOfOrder)},
 		{"snapshots", fmt.Sprintf("%d full, %d checksum mismatches", r.FullSnapshots, r.ChecksumMismatches)},
 	}
-	if rows = append(rows, queueRows(r.QueueReport)...); r.Shots == 0 {
-		return rows
+	return slices.Concat(rows, queueRows(r.QueueReport), shotRows(r))
+}
+
+// shotRows has none for a match without shots.
+func shotRows(r *benchmark.NetReport) []row {
+	if r.ShotsFired == 0 {
+		return nil
 	}
-	return append(rows, []row{
-		{"shots", fmt.Sprintf("%d, of which %d clamped", r.Shots, r.ShotsClamped)},
+	u := r.ShotsUnscored
+	return []row{
+		{"shots", fmt.Sprintf("%d fired, %d scored, of which %d clamped", r.ShotsFired, r.ShotsScored, r.ShotsClamped)},
+		{"shots not scored", fmt.Sprintf("%d lost, %d not fired by the server, %d refused, %d projectiles, %d from an unknown frame",
+			u.InputLost, u.NotFired, u.RefusedByGame, u.Projectile, u.FrameUnknown)},
 		{"hit agreement", percent(r.HitAgreement)},
 		{"hits confirmed", fmt.Sprintf("%s, and %s without rewind", percent(r.HitsConfirmed), percent(r.HitsConfirmedWithoutRewind))},
-	}...)
+		{"hits applied", percent(r.HitsApplied)},
+	}
 }

@@ -79,11 +79,12 @@ func TestBenchNetReportsEveryFigure(t *testing.T) {
 		"--rtt 100ms --jitter 10ms --loss 5% --duplicate 0.01 --reorder 1% --burst 3 --up-share 30% --outage 3s+1s --seed 4", `
 		down_bytes_per_s up_bytes_per_s datagram_bytes{} deferred_share relevant_per_client mean_speed_mps
 		inputs_sent inputs_lost inputs_applied_twice held_share input_queue_ms{} view_delay_ms{}
-		corrections corrections_unexplained remote_error_m{} artifact_share uneven_step_share extrapolated_share
+		corrections corrections_unexplained remote_error_m{} artifact_share uneven_step_share extrapolated_share missing_share
 		predicted_per_client mispredicted_share correction_m{} drawn_jump_m{} predicted_error_m{}
 		rollback_ticks{} client_frame_ms{} input_delay_ms{}
 		events_sent events_lost events_duplicated events_out_of_order checksum_mismatches full_snapshots connected_at_end
-		shots shots_clamped hit_agreement hits_confirmed hits_confirmed_without_rewind`)
+		shots_fired shots_scored shots_unscored shots shots_clamped hit_agreement hits_confirmed hits_confirmed_without_rewind hits_applied
+		link_queue_ms{} link_dropped_share`)
 	assert.EqualValues(t, 2, report["connected_at_end"])
 	assert.Greater(t, report["held_share"], 0.2, "a quarter of the measured time is the outage")
 }
@@ -103,6 +104,12 @@ func TestBenchNetCallsNoCorrectionExplainedWithSharedPrediction(t *testing.T) {
 	assert.NotContains(t, shared.stdout.String(), "unexplained")
 	assert.Regexp(t, `predicted entities +4.0 a client\n(.*\n)+predicted error, m +mean 0.0`, shared.stdout.String())
 	assert.Regexp(t, `of which 0 unexplained\n(.*\n)+predicted error, m +measured only with shared`, own.stdout.String())
+}
+
+func TestBenchNetPrintsWhatBecameOfShotsThatAreAllLost(t *testing.T) {
+	in := invoke(t, cars(), "bench net --duration 3s --outage 1900ms+1200ms")
+	require.Equal(t, exitOK, in.wait(), in.stderr.String())
+	assert.Regexp(t, `missing +0.*\n(.*\n)+shots +[1-9] fired, 0 scored.*\nshots not scored +[1-9] lost, (.*\n)+hits applied +0`, in.stdout.String())
 }
 
 func TestBenchNetFailsIfPlayersAreLost(t *testing.T) {

@@ -30,11 +30,15 @@ func (l *inputLedger) note(c *replica.Client) {
 // confirmedInput is the last number that a client knows the server to be done with.
 func confirmedInput(c *replica.Client) int64 { return c.Inputs() - int64(c.Stats().PendingInputs) }
 
+func (l *inputLedger) wasApplied(number int64) bool {
+	return number < int64(len(l.applied)) && l.applied[number] > 0
+}
+
 func (l *inputLedger) report(r *NetReport) {
 	r.InputsSent += int(l.until-l.after) - l.skipped
 	r.InputsLost -= l.skipped
 	for number := l.after + 1; number <= l.until; number++ {
-		if number >= int64(len(l.applied)) || l.applied[number] == 0 {
+		if !l.wasApplied(number) {
 			r.InputsLost++
 		}
 	}

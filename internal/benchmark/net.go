@@ -58,6 +58,7 @@ type NetReport struct {
 	ArtifactShare          float64         `json:"artifact_share"`
 	UnevenStepShare        float64         `json:"uneven_step_share"`
 	ExtrapolatedShare      float64         `json:"extrapolated_share"`
+	MissingShare           float64         `json:"missing_share"`
 
 	PredictedPerClient float64         `json:"predicted_per_client"`
 	MispredictedShare  float64         `json:"mispredicted_share"`
@@ -78,11 +79,16 @@ type NetReport struct {
 	Reconnects         uint64 `json:"reconnects"`
 	ConnectedAtEnd     int    `json:"connected_at_end"`
 
+	ShotsFired    int           `json:"shots_fired"`
+	ShotsScored   int           `json:"shots_scored"`
+	ShotsUnscored UnscoredShots `json:"shots_unscored"`
+	// Shots is the older name of ShotsScored.
 	Shots                      int     `json:"shots"`
 	ShotsClamped               int     `json:"shots_clamped"`
 	HitAgreement               float64 `json:"hit_agreement"`
 	HitsConfirmed              float64 `json:"hits_confirmed"`
 	HitsConfirmedWithoutRewind float64 `json:"hits_confirmed_without_rewind"`
+	HitsApplied                float64 `json:"hits_applied"`
 }
 
 const (
@@ -106,7 +112,7 @@ type netMeter struct {
 	truth      truth
 	frames     frameMeter
 	inputs     inputMeter
-	hits       hitMeter
+	shots      shotMeter
 	prediction predictionMeter
 	queue      QueueMeter
 
@@ -122,6 +128,7 @@ type watcher struct {
 	inputs  inputLedger
 	events  eventLedger
 	cues    cueLedger
+	picture pictureLedger
 	sighted sightings
 	scenes  scenes
 }
@@ -146,6 +153,7 @@ func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
 			return nil, err
 		}
 		m.watch(c)
+		m.watchQueue(c.Link, config.Link)
 	}
 	s.AroundTick, s.OnSend = m.aroundTick, m.onSend
 
@@ -188,11 +196,6 @@ func (c *NetConfig) record(s *sim.Sim) (*recording.Writer, error) {
 func (m *netMeter) watch(c *sim.Client) {
 	w := &watcher{Client: c, cues: cueLedger{leeway: int(m.game.Terms().Rate.Ticks(time.Second))}}
 	m.watchers, m.byAccount[c.Account] = append(m.watchers, w), w
-	c.Link.Down.OnQueue = func(wait time.Duration, dropped bool) {
-		if m.on {
-			m.queue.Add(wait, dropped)
-		}
-	}
 	var before replica.Status
 	var began time.Duration
 	c.BeforeFrame = func() {
@@ -214,6 +217,19 @@ func (m *netMeter) watch(c *sim.Client) {
 	}
 }
 
+// watchQueue measures the way down, unless only the way up has a rate.
+func (m *netMeter) watchQueue(link *netsim.Link, config netsim.Config) {
+	pipe := link.Down
+	if config.DownRate == 0 {
+		pipe = link.Up
+	}
+	pipe.OnQueue = func(wait time.Duration, dropped bool) {
+		if m.on {
+			m.queue.Add(wait, dropped)
+		}
+	}
+}
+
 func (m *netMeter) afterFrame(w *watcher) {
 	w.events.receive(w.Core)
 	w.sighted.noteAhead(w.Core, &m.truth, m.sim.Now())
@@ -221,7 +237,8 @@ func (m *netMeter) afterFrame(w *watcher) {
 		w.inputs.note(w.Core)
 		m.frames.measure(w, &m.truth, m.sim.Now())
 		m.prediction.measure(w.Core)
-		m.hits.predict(m.game, w)
+		m.shots.fire(w)
+		w.picture.check(w.Core)
 	}
 }
 
@@ -236,7 +253,8 @@ func (m *netMeter) aroundTick(tick func()) {
 	m.prediction.score(m.game, &m.truth)
 	m.inputs.measure(m)
 	m.noteEvents()
-	m.hits.check(m.game)
+	m.notePictures()
+	m.shots.register(m.game)
 	if m.on {
 		m.relevance.Add(relevant(m.sim.Session))
 	}
@@ -267,13 +285,16 @@ func (m *netMeter) end(measured time.Duration) *NetReport {
 	}
 	r.QueueReport = m.queue.Report()
 	var unexplained uint64
+	var pairs, missing int
 	for _, w := range m.watchers {
 		now := w.Stats()
 		r.UpBytesPerS += float64(now.BytesUp-w.before.BytesUp+(now.PacketsUp-w.before.PacketsUp)*congestion.HeaderBytes) * perPlayerSecond
 		r.Corrections += now.Corrections - w.before.Corrections
 		unexplained += now.UnexplainedCorrections - w.before.UnexplainedCorrections
 		r.FullSnapshots += now.FullSnapshots - w.before.FullSnapshots
+		pairs, missing = pairs+w.picture.pairs, missing+w.picture.missing
 	}
+	r.MissingShare = measure.Share(missing, pairs)
 	if !m.game.Rules().Rollback.On {
 		r.CorrectionsUnexplained = &unexplained
 	}
@@ -302,6 +323,6 @@ func (m *netMeter) settle(r *NetReport) {
 	}
 	r.HeldShare, r.InputQueueMS = measure.Share(m.inputs.held, m.inputs.pairs), m.inputs.queue.Summary()
 	r.ConnectedAtEnd = playing(m.sim)
-	m.hits.report(r)
+	m.shots.report(r, m.byPlayer)
 	m.prediction.report(r)
 }

@@ -46,6 +46,15 @@ func TestShotsAgreeOverALinkThatCannotCarryEverySnapshot(t *testing.T) {
 	assert.Zero(t, r.InputsLost+r.EventsLost)
 }
 
+func TestTheQueueOfTheWayUpIsMeasuredIfOnlyThatHasARate(t *testing.T) {
+	r, err := Net(t.Context(), NetConfig{
+		Workload: smallMatch(1), Duration: 6 * time.Second, Link: netsim.Config{UpRate: 8000, Queue: 100 * time.Millisecond},
+	})
+	require.NoError(t, err)
+	assert.InDelta(t, 100, r.LinkQueueMS.Max, 5)
+	assert.Greater(t, r.LinkDroppedShare, 0.1)
+}
+
 func TestEachMeasureWorsensWithoutItsRemedy(t *testing.T) {
 	allOn := play(t, 1, replica.Switches{})
 	assert.Zero(t, allOn.InputsLost+allOn.InputsAppliedTwice+allOn.EventsLost+allOn.EventsDuplicated+allOn.EventsOutOfOrder)
