@@ -26,26 +26,34 @@ func NewView[T any](w *World) *View[T] {
 }
 
 // All loops over the matching entities. Structural changes wait until the
-// outermost loop ends. It is several times faster when T has at most four
-// fields, tagged ones included; [Columns] has no such limit.
+// outermost loop ends. It is about twice as fast when T has at most four
+// fields, tagged ones included. With more, the view keeps a T for each entity.
 func (v *View[T]) All() iter.Seq2[Entity, T] {
 	// This must inline into the caller's loop, and the loop's body into this.
 	// A defer, a second call of yield, or outgrowing the compiler's inlining
 	// budget makes it several times slower: run BenchmarkLoop after any change.
+	// So does copying a wide row once more on its way to yield.
 	return func(yield func(Entity, T) bool) {
 		q := (*store.Query)(v)
 	tables:
 		for _, m := range q.Begin() {
-			fields := m.Fields()
-			a, b, c, d := fields[0], fields[1], fields[2], fields[3]
+			var a, b, c, d store.Strided
+			var wide []T
+			if store.IsNarrow[T]() {
+				fields := m.Fields()
+				a, b, c, d = fields[0], fields[1], fields[2], fields[3]
+			} else {
+				wide = store.WideRows[T](m)
+			}
 			for i, e := range m.Entities() {
-				var row T
+				var row *T
 				if store.IsNarrow[T]() {
-					row = store.NarrowRow[T](a, b, c, d, uintptr(i))
+					narrow := store.NarrowRow[T](a, b, c, d, uintptr(i))
+					row = &narrow
 				} else {
-					store.FillRow(&row, fields, uintptr(i))
+					row = &wide[i]
 				}
-				if !yield(Entity(e), row) {
+				if !yield(Entity(e), *row) {
 					break tables
 				}
 			}

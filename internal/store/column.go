@@ -65,9 +65,8 @@ func (c *column) zero(first, end int) {
 	}
 }
 
-// replace swaps the used rows of c for the first n of src.
+// replace swaps the used rows of c for the first n of src. c must have room.
 func (c *column) replace(used int, src *column, n int) {
-	c.reserve(n)
 	c.zero(n, used)
 	if !c.pointers {
 		copy(c.bytes(0, n), src.bytes(0, n))

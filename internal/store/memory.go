@@ -32,7 +32,7 @@ type Strided struct {
 	stride uintptr
 }
 
-// IsNarrow, NarrowRow and FillRow spell out their arithmetic. In a game's loop,
+// IsNarrow and NarrowRow spell out their arithmetic. In a game's loop,
 // which does not import this package, the compiler inlines a generic function
 // from here, but not a plain one that it calls.
 
@@ -56,12 +56,14 @@ func NarrowRow[T any](a, b, c, d Strided, i uintptr) T {
 	}))
 }
 
-// FillRow points row at row i of the columns. T must not be narrow, since
-// [Match.Fields] pads a narrow one.
-func FillRow[T any](row *T, fields []Strided, i uintptr) {
-	for n, f := range fields {
-		*(*Address)(unsafe.Add(Address(row), uintptr(n)*unsafe.Sizeof(f.first))) = unsafe.Add(f.first, i*f.stride)
-	}
+// WideRows lists the query's struct of pointers for each row of a table, until
+// the loop ends.
+//
+// The compiler keeps a wider T in memory and copies it 16 bytes at a time, which
+// stalls the processor if the pointers were only just written one by one. So the
+// rows are made in advance, and kept until the table grows.
+func WideRows[T any](m *Match) []T {
+	return unsafe.Slice((*T)(Address(unsafe.SliceData(m.addresses()))), m.table.Len())
 }
 
 // RowOf returns the query's struct of pointers for e, and whether e is alive

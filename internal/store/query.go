@@ -20,7 +20,8 @@ type Query struct {
 type Match struct {
 	table   *Table
 	columns []*column // of each field, nil where absent
-	fields  []Strided
+	fields  [4]Strided // of a narrow row
+	rows    []Address  // see WideRows
 }
 
 type queryKey struct {
@@ -111,7 +112,7 @@ func (q *Query) insert(t *Table) {
 }
 
 func newMatch(t *Table, ids []ComponentID) *Match {
-	m := &Match{table: t, fields: make([]Strided, max(len(ids), 4))}
+	m := &Match{table: t}
 	for _, id := range ids {
 		m.columns = append(m.columns, t.column(id))
 	}
@@ -121,13 +122,28 @@ func newMatch(t *Table, ids []ComponentID) *Match {
 // Entities lists the entity of each row. The caller must not change it.
 func (m *Match) Entities() []Entity { return m.table.Entities() }
 
-// Fields locates the column of each field until the loop ends. It is padded
-// with absent columns to a length of at least four.
-func (m *Match) Fields() []Strided {
+// Fields locates the column of each field of a narrow row until the loop ends.
+// It is padded with absent columns.
+func (m *Match) Fields() *[4]Strided {
 	for i, c := range m.columns {
 		if c != nil {
 			m.fields[i] = Strided{c.data, c.size}
 		}
 	}
-	return m.fields
+	return &m.fields
+}
+
+// addresses lists where each field is, row by row, for all rows that the table has
+// room for. Columns move only when that room grows.
+func (m *Match) addresses() []Address {
+	fields := len(m.columns)
+	if n := m.table.capacity * fields; len(m.rows) != n {
+		m.rows = make([]Address, n)
+		for i := range m.rows {
+			if c := m.columns[i%fields]; c != nil {
+				m.rows[i] = c.pointer(i / fields)
+			}
+		}
+	}
+	return m.rows
 }

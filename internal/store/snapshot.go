@@ -51,6 +51,7 @@ func (w *World) OnUndo(undone func(Entity)) { w.undone = undone }
 
 // copyFrom replaces t's rows with those of a table with the same components.
 func (t *Table) copyFrom(src *Table) {
+	t.reserve(src.Len())
 	for i := range t.columns {
 		t.columns[i].replace(t.Len(), &src.columns[i], src.Len())
 	}

@@ -13,6 +13,7 @@ type Table struct {
 	ids      []ComponentID
 	mask     mask
 	index    int
+	capacity int // of every column
 
 	stages []*Table // hold the entities spawned during a loop
 	staged int
@@ -104,10 +105,14 @@ func (t *Table) column(id ComponentID) *column {
 	return nil
 }
 
-// reserve makes room for n rows.
+// reserve makes room for n rows. Growing moves the columns.
 func (t *Table) reserve(n int) {
+	if n <= t.capacity {
+		return
+	}
+	t.capacity = max(n, 2*t.capacity)
 	for i := range t.columns {
-		t.columns[i].reserve(n)
+		t.columns[i].reserve(t.capacity)
 	}
 }
 
