@@ -2,13 +2,14 @@ package ecs_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/retick/retick/ecs"
 )
 
-const population = 1000
+const population = 1024
 
 // scene holds the same data twice: in a world, and in plain slices.
 type scene struct {
@@ -20,12 +21,19 @@ type scene struct {
 	forces     []Force
 	masses     []Mass
 	ages       []Age
+	heats      []Heat
+	charges    []Charge
+	spins      []Spin
+
+	// One random order, as indexes of the slices and as entities.
+	shuffledIndexes  []int
+	shuffledEntities []ecs.Entity
 }
 
 func newScene() *scene {
 	s := &scene{world: ecs.NewWorld()}
 	for range population {
-		e, r := ecs.NewView[row5](s.world).Spawn()
+		e, r := ecs.NewView[row8](s.world).Spawn()
 		*r.V, *r.F, *r.M = Velocity{1, 2}, Force{3, 4}, Mass{0.5}
 		s.entities = append(s.entities, e)
 		s.positions = append(s.positions, *r.P)
@@ -33,6 +41,13 @@ func newScene() *scene {
 		s.forces = append(s.forces, *r.F)
 		s.masses = append(s.masses, *r.M)
 		s.ages = append(s.ages, *r.A)
+		s.heats = append(s.heats, *r.H)
+		s.charges = append(s.charges, *r.C)
+		s.spins = append(s.spins, *r.S)
+	}
+	s.shuffledIndexes = rand.New(rand.NewPCG(1, 2)).Perm(population)
+	for _, i := range s.shuffledIndexes {
+		s.shuffledEntities = append(s.shuffledEntities, s.entities[i])
 	}
 	return s
 }
@@ -119,6 +134,64 @@ var loops = []struct {
 			a[i].Ticks++
 		}
 	}},
+	{"rows6", func(s *scene) {
+		for _, r := range ecs.NewView[row6](s.world).All() {
+			r.P.X += r.V.X + r.F.X*r.M.Inverse
+			r.P.Y += r.V.Y + r.H.Degrees
+			r.A.Ticks++
+		}
+	}, func(s *scene) {
+		p := s.positions
+		v, f, m, a, h := s.velocities[:len(p)], s.forces[:len(p)], s.masses[:len(p)], s.ages[:len(p)], s.heats[:len(p)]
+		for i := range p {
+			p[i].X += v[i].X + f[i].X*m[i].Inverse
+			p[i].Y += v[i].Y + h[i].Degrees
+			a[i].Ticks++
+		}
+	}},
+	{"rows7", func(s *scene) {
+		for _, r := range ecs.NewView[row7](s.world).All() {
+			r.P.X += r.V.X + r.F.X*r.M.Inverse
+			r.P.Y += r.H.Degrees + r.C.Level
+			r.A.Ticks++
+		}
+	}, func(s *scene) {
+		p := s.positions
+		v, f, m, a := s.velocities[:len(p)], s.forces[:len(p)], s.masses[:len(p)], s.ages[:len(p)]
+		h, c := s.heats[:len(p)], s.charges[:len(p)]
+		for i := range p {
+			p[i].X += v[i].X + f[i].X*m[i].Inverse
+			p[i].Y += h[i].Degrees + c[i].Level
+			a[i].Ticks++
+		}
+	}},
+	{"rows8", func(s *scene) {
+		for _, r := range ecs.NewView[row8](s.world).All() {
+			r.P.X += r.V.X + r.F.X*r.M.Inverse
+			r.P.Y += r.H.Degrees + r.C.Level*r.S.Turns
+			r.A.Ticks++
+		}
+	}, func(s *scene) {
+		p := s.positions
+		v, f, m, a := s.velocities[:len(p)], s.forces[:len(p)], s.masses[:len(p)], s.ages[:len(p)]
+		h, c, spins := s.heats[:len(p)], s.charges[:len(p)], s.spins[:len(p)]
+		for i := range p {
+			p[i].X += v[i].X + f[i].X*m[i].Inverse
+			p[i].Y += h[i].Degrees + c[i].Level*spins[i].Turns
+			a[i].Ticks++
+		}
+	}},
+	{"get_in_random_order", func(s *scene) {
+		positions := ecs.NewComponent[Position](s.world)
+		for _, e := range s.shuffledEntities {
+			positions.Get(e).X++
+		}
+	}, func(s *scene) {
+		p := s.positions
+		for _, i := range s.shuffledIndexes {
+			p[i].X++
+		}
+	}},
 }
 
 func plain2(s *scene) {
@@ -129,7 +202,7 @@ func plain2(s *scene) {
 	}
 }
 
-// BenchmarkLoop times one pass over 1,000 entities. Its "x-slices" metric is
+// BenchmarkLoop times one pass over 1,024 entities. Its "x-slices" metric is
 // the time as a multiple of the same pass over plain slices. Loops this tight
 // gain or lose up to a third from where the linker happens to place them.
 func BenchmarkLoop(b *testing.B) {
@@ -198,8 +271,19 @@ var operations = []struct {
 			c.Remove(s.entities[500])
 		}
 	}},
+	{"set_remove_all", func(s *scene) func() {
+		c := ecs.NewComponent[Frozen](s.world)
+		return setAndRemove(c, s.entities)
+	}},
+	{"set_remove_all_narrow", func(*scene) func() {
+		w, entities := ecs.NewWorld(), make([]ecs.Entity, population)
+		for i := range entities {
+			entities[i], _ = ecs.NewView[row1](w).Spawn()
+		}
+		return setAndRemove(ecs.NewComponent[Velocity](w), entities)
+	}},
 	{"replace_all_in_loop", func(s *scene) func() {
-		v := ecs.NewView[row5](s.world)
+		v := ecs.NewView[row8](s.world)
 		return func() {
 			for e := range v.All() {
 				v.Spawn()
@@ -231,7 +315,19 @@ var operations = []struct {
 	}},
 }
 
-// BenchmarkOperation times each operation in a world of 1,000 entities.
+func setAndRemove[C any](c *ecs.Component[C], entities []ecs.Entity) func() {
+	var value C
+	return func() {
+		for _, e := range entities {
+			c.Set(e, value)
+		}
+		for _, e := range entities {
+			c.Remove(e)
+		}
+	}
+}
+
+// BenchmarkOperation times each operation in a world of 1,024 entities.
 func BenchmarkOperation(b *testing.B) {
 	for _, op := range operations {
 		b.Run(op.name, func(b *testing.B) {

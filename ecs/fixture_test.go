@@ -6,6 +6,9 @@ type (
 	Force    struct{ X, Y float32 }
 	Mass     struct{ Inverse float32 }
 	Age      struct{ Ticks uint16 }
+	Heat     struct{ Degrees float32 }
+	Charge   struct{ Level float32 }
+	Spin     struct{ Turns float32 }
 	Label    struct{ Text string } // holds a Go pointer
 	Frozen   struct{}
 )
@@ -36,6 +39,36 @@ type row5 struct {
 	F *Force
 	M *Mass
 	A *Age
+}
+
+type row6 struct {
+	P *Position
+	V *Velocity
+	F *Force
+	M *Mass
+	A *Age
+	H *Heat
+}
+
+type row7 struct {
+	P *Position
+	V *Velocity
+	F *Force
+	M *Mass
+	A *Age
+	H *Heat
+	C *Charge
+}
+
+type row8 struct {
+	P *Position
+	V *Velocity
+	F *Force
+	M *Mass
+	A *Age
+	H *Heat
+	C *Charge
+	S *Spin
 }
 
 type columns2 struct {

@@ -11,6 +11,18 @@ type ComponentID uint8
 
 const maxComponents = 256
 
+// A Handle is a component type of a world.
+type Handle struct {
+	world *World
+	id    ComponentID
+}
+
+// Add is [World.Add] of this component.
+func (h *Handle) Add(e Entity) Address { return h.world.Add(e, h.id) }
+
+// Remove is [World.Remove] of this component.
+func (h *Handle) Remove(e Entity) { h.world.Remove(e, h.id) }
+
 // Register returns the id of a component type, and gives it one on first use.
 // It panics with a [*SetupError] at the 257th type.
 func (w *World) Register(t reflect.Type) ComponentID {
@@ -31,6 +43,7 @@ func (w *World) tryRegister(t reflect.Type) (ComponentID, bool) {
 	id := ComponentID(len(w.types))
 	w.ids[t] = id
 	w.types = append(w.types, t)
+	w.handles = append(w.handles, &Handle{w, id})
 	w.additions = append(w.additions, addition{values: newColumn(t)})
 	return id, true
 }

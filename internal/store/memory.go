@@ -9,7 +9,8 @@ package store
 //   - parseFields has checked that every field of a view is a pointer, or that
 //     every field is a slice, so the struct is laid out as an array of them;
 //   - each field gets an address in a column of its own component type, and
-//     gets it as a pointer, which keeps the write barriers.
+//     gets it as a pointer, which keeps the write barriers;
+//   - package ecs calls Get only with the type that the handle was made for.
 
 import "unsafe"
 
@@ -32,9 +33,9 @@ type Strided struct {
 	stride uintptr
 }
 
-// IsNarrow and NarrowRow spell out their arithmetic. In a game's loop,
-// which does not import this package, the compiler inlines a generic function
-// from here, but not a plain one that it calls.
+// IsNarrow, NarrowRow and Get spell out their work. In a game's loop, which does
+// not import this package, the compiler inlines a generic function from here,
+// but not a plain one that it calls.
 
 // narrow has the layout of a row of four fields, and begins with that of any
 // shorter row.
@@ -64,6 +65,19 @@ func NarrowRow[T any](a, b, c, d Strided, i uintptr) T {
 // rows are made in advance, and kept until the table grows.
 func WideRows[T any](m *Match) []T {
 	return unsafe.Slice((*T)(Address(unsafe.SliceData(m.addresses()))), m.table.Len())
+}
+
+// Get is [World.Pointer] for the handle of C. It uses nearly all of the inlining
+// budget: run BenchmarkLoop after any change.
+func Get[C any](h *Handle, e Entity) *C {
+	if slots := h.world.entities.slots; uint(uint32(e)) < uint(len(slots)) {
+		if s := &slots[uint32(e)]; s.generation == uint32(e>>32) && s.table != nil {
+			if data := s.table.data[h.id]; data != nil {
+				return (*C)(unsafe.Add(data, uintptr(s.row)*unsafe.Sizeof(*new(C))))
+			}
+		}
+	}
+	return nil
 }
 
 // RowOf returns the query's struct of pointers for e, and whether e is alive

@@ -19,7 +19,7 @@ type Query struct {
 // Match is a table as one query sees it.
 type Match struct {
 	table   *Table
-	columns []*column // of each field, nil where absent
+	columns []*column  // of each field, nil where absent
 	fields  [4]Strided // of a narrow row
 	rows    []Address  // see WideRows
 }

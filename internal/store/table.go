@@ -17,6 +17,9 @@ type Table struct {
 
 	stages []*Table // hold the entities spawned during a loop
 	staged int
+
+	// data is where each column starts, by ComponentID. It saves [Get] a load and a bounds check.
+	data [maxComponents]Address
 }
 
 // Table finds or creates the table for a set of components, given in any order.
@@ -111,8 +114,9 @@ func (t *Table) reserve(n int) {
 		return
 	}
 	t.capacity = max(n, 2*t.capacity)
-	for i := range t.columns {
+	for i, id := range t.ids {
 		t.columns[i].reserve(t.capacity)
+		t.data[id] = t.columns[i].data
 	}
 }
 

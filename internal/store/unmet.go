@@ -10,10 +10,10 @@ import (
 func (w *World) Types() []reflect.Type { return w.types }
 
 // Handle is [World.Register] for a program that is going to look the component up, which [World.Unmet] notes.
-func (w *World) Handle(t reflect.Type) ComponentID {
+func (w *World) Handle(t reflect.Type) *Handle {
 	id := w.Register(t)
 	w.handled.set(id)
-	return id
+	return w.handles[id]
 }
 
 // ForgetQueries makes [World.Unmet] overlook the queries and handles made so far. They go on working.

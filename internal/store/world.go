@@ -12,6 +12,7 @@ type World struct {
 	tables   []*Table
 	byMask   map[mask]*Table
 	types    []reflect.Type // indexed by ComponentID
+	handles  []*Handle      // likewise
 	ids      map[reflect.Type]ComponentID
 	queries  map[queryKey]*Query
 	handled  mask         // see Handle
