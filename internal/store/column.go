@@ -3,9 +3,8 @@ package store
 import "reflect"
 
 // column is an array of one component type. Its owner knows how many rows are
-// in use and keeps the others zero. Values that hold pointers are copied and
-// cleared through reflect, which keeps the write barriers, and only the others
-// as bytes.
+// in use. Values that hold pointers are copied and cleared through reflect, which
+// keeps the write barriers, and only the others as bytes.
 type column struct {
 	data     Address
 	size     uintptr
@@ -54,20 +53,24 @@ func (c *column) copyRow(row int, src *column, srcRow int) {
 	copy(c.bytes(row, 1), src.bytes(srcRow, 1))
 }
 
-// zero clears the rows from first up to end, if there are any.
-func (c *column) zero(first, end int) {
-	if c.pointers {
-		for row := first; row < end; row++ {
-			c.values.Index(row).SetZero()
-		}
-	} else if first < end {
-		clear(c.bytes(first, end-first))
+// release ends the use of the rows from first up to end, if there are any.
+// It clears only what the garbage collector would follow.
+func (c *column) release(first, end int) {
+	for row := first; c.pointers && row < end; row++ {
+		c.values.Index(row).SetZero()
+	}
+}
+
+// zero clears what release has left in n unused rows.
+func (c *column) zero(first, n int) {
+	if !c.pointers {
+		clear(c.bytes(first, n))
 	}
 }
 
 // replace swaps the used rows of c for the first n of src. c must have room.
 func (c *column) replace(used int, src *column, n int) {
-	c.zero(n, used)
+	c.release(n, used)
 	if !c.pointers {
 		copy(c.bytes(0, n), src.bytes(0, n))
 		return

@@ -15,8 +15,7 @@ type change struct {
 type changeKind uint8
 
 const (
-	cancelled changeKind = iota
-	spawn
+	spawn changeKind = iota
 	despawn
 	add
 	remove
@@ -28,7 +27,7 @@ type addition struct {
 	waiting int
 }
 
-// removal names a component that an entity has now and is due to lose.
+// removal names a component that an entity may be due to lose.
 type removal struct {
 	entity    Entity
 	component ComponentID
@@ -46,11 +45,14 @@ func (w *World) Unlock() {
 	if w.locks > 0 || len(w.changes) == 0 {
 		return
 	}
-	clear(w.removals)
-	for _, c := range w.changes {
-		w.apply(c)
+	w.removing = mask{} // first, or the additions below would cancel removals
+	for i, c := range w.changes {
+		if c.kind != remove || i >= w.cancelled[removal{c.entity, c.component}] {
+			w.apply(c)
+		}
 	}
 	w.changes = w.changes[:0]
+	clear(w.cancelled)
 }
 
 // Waiting counts the structural changes that wait for the outermost loop to end.
@@ -74,7 +76,6 @@ func (w *World) apply(c change) {
 		w.applyAddition(c)
 	case remove:
 		w.Remove(c.entity, c.component)
-	case cancelled:
 	}
 }
 
@@ -95,6 +96,7 @@ func (w *World) deferAddition(e Entity, id ComponentID) Address {
 	row := a.waiting
 	a.waiting++
 	a.values.reserve(a.waiting)
+	a.values.zero(row, 1)
 	w.changes = append(w.changes, change{kind: add, entity: e, component: id, row: row})
 	return a.values.pointer(row)
 }
@@ -105,30 +107,21 @@ func (w *World) applyAddition(c change) {
 		t, row, _ := w.Locate(c.entity)
 		t.column(c.component).copyRow(row, &a.values, c.row)
 	}
-	a.values.zero(c.row, c.row+1)
+	a.values.release(c.row, c.row+1)
 	a.waiting--
 }
 
 // deferRemoval queues a removal even if the component is absent, since an
 // addition may be ahead of it in the queue.
-func (w *World) deferRemoval(e Entity, id ComponentID, present bool) {
-	if present {
-		if _, queued := w.removals[removal{e, id}]; queued {
-			return
-		}
-		w.removals[removal{e, id}] = len(w.changes)
-	}
+func (w *World) deferRemoval(e Entity, id ComponentID) {
+	w.removing.set(id)
 	w.changes = append(w.changes, change{kind: remove, entity: e, component: id})
 }
 
 // cancelRemoval makes "remove, then add" in a loop keep the component. Queueing
 // the addition instead would undo later writes through the component's pointer.
 func (w *World) cancelRemoval(e Entity, id ComponentID) {
-	if len(w.removals) == 0 {
-		return
-	}
-	if i, queued := w.removals[removal{e, id}]; queued {
-		w.changes[i].kind = cancelled
-		delete(w.removals, removal{e, id})
+	if w.removing.has(id) {
+		w.cancelled[removal{e, id}] = len(w.changes)
 	}
 }

@@ -60,7 +60,7 @@ func (t *Table) copyFrom(src *Table) {
 
 func (t *Table) empty() {
 	for i := range t.columns {
-		t.columns[i].zero(0, t.Len())
+		t.columns[i].release(0, t.Len())
 	}
 	t.entities = t.entities[:0]
 }

@@ -7,13 +7,14 @@ import (
 
 // Table holds the entities that have exactly one set of components.
 type Table struct {
-	entities []Entity
-	byID     []*column // indexed by ComponentID, nil where absent
-	columns  []column  // parallel to ids
-	ids      []ComponentID
-	mask     mask
-	index    int
-	capacity int // of every column
+	entities   []Entity
+	byID       []*column // indexed by ComponentID, nil where absent
+	columns    []column  // parallel to ids
+	ids        []ComponentID
+	mask       mask
+	index      int
+	capacity   int      // of every column
+	neighbours []*Table // see toggled; by ComponentID, nil until needed
 
 	stages []*Table // hold the entities spawned during a loop
 	staged int
@@ -47,9 +48,15 @@ func (w *World) tableOf(m mask) *Table {
 
 // toggled is the table that differs from t in one component.
 func (w *World) toggled(t *Table, id ComponentID) *Table {
-	m := t.mask
-	m.flip(id)
-	return w.tableOf(m)
+	for int(id) >= len(t.neighbours) {
+		t.neighbours = append(t.neighbours, nil)
+	}
+	if t.neighbours[id] == nil {
+		m := t.mask
+		m.flip(id)
+		t.neighbours[id] = w.tableOf(m)
+	}
+	return t.neighbours[id]
 }
 
 func newTable(types []reflect.Type, m mask, index int) *Table {
@@ -120,11 +127,18 @@ func (t *Table) reserve(n int) {
 	}
 }
 
-// push appends a row of zero values.
+// push appends a row, whose components the caller must write or zero.
 func (t *Table) push(e Entity) (row int) {
 	t.entities = append(t.entities, e)
 	t.reserve(t.Len())
 	return t.Len() - 1
+}
+
+// zero clears n rows that have just been pushed.
+func (t *Table) zero(first, n int) {
+	for i := range t.columns {
+		t.columns[i].zero(first, n)
+	}
 }
 
 // swapRemove overwrites a row with the last one, whose entity it returns.
@@ -135,7 +149,7 @@ func (t *Table) swapRemove(row int) (moved Entity) {
 		if row != last {
 			c.copyRow(row, c, last)
 		}
-		c.zero(last, last+1)
+		c.release(last, last+1)
 	}
 	moved = t.entities[last]
 	t.entities[row] = moved

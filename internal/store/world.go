@@ -22,16 +22,17 @@ type World struct {
 	locks     int
 	changes   []change
 	additions []addition      // indexed by ComponentID
-	removals  map[removal]int // positions in changes
+	removing  mask            // the components that changes would remove
+	cancelled map[removal]int // how many of the changes came before the cancellation
 }
 
 // NewWorld returns an empty world.
 func NewWorld() *World {
 	return &World{
-		byMask:   map[mask]*Table{},
-		ids:      map[reflect.Type]ComponentID{},
-		queries:  map[queryKey]*Query{},
-		removals: map[removal]int{},
+		byMask:    map[mask]*Table{},
+		ids:       map[reflect.Type]ComponentID{},
+		queries:   map[queryKey]*Query{},
+		cancelled: map[removal]int{},
 	}
 }
 
@@ -53,7 +54,7 @@ func (w *World) Spawn(t *Table) Entity {
 		w.changes = append(w.changes, change{kind: spawn, entity: e})
 		t = w.stage(t)
 	}
-	w.place(e, t)
+	t.zero(w.place(e, t), 1)
 	return e
 }
 
@@ -67,7 +68,7 @@ func (w *World) SpawnAt(e Entity, t *Table) {
 	}
 	w.Despawn(MakeEntity(e.Index(), w.entities.at(e.Index()).generation))
 	w.entities.claim(e)
-	w.place(e, t)
+	t.zero(w.place(e, t), 1)
 }
 
 // Despawn destroys e if it is alive. During a loop, e lives until the
@@ -95,6 +96,8 @@ func (w *World) Move(e Entity, t *Table) {
 	for i, id := range t.ids {
 		if src := from.column(id); src != nil {
 			t.columns[i].copyRow(row, src, fromRow)
+		} else {
+			t.columns[i].zero(row, 1)
 		}
 	}
 	w.vacate(from, fromRow)
@@ -123,7 +126,7 @@ func (w *World) Remove(e Entity, id ComponentID) {
 	switch s := w.entities.find(e); {
 	case s == nil:
 	case w.locks > 0:
-		w.deferRemoval(e, id, s.table.Has(id))
+		w.deferRemoval(e, id)
 	case s.table.Has(id):
 		w.Move(e, w.toggled(s.table, id))
 	}
@@ -154,7 +157,7 @@ func (w *World) Pointer(e Entity, id ComponentID) Address {
 	return nil
 }
 
-// place gives e a new row in t.
+// place gives e a new row in t, as [Table.push] does.
 func (w *World) place(e Entity, t *Table) (row int) {
 	w.version++
 	row = t.push(e)
