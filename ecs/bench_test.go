@@ -35,6 +35,7 @@ func newScene() *scene {
 	for range population {
 		e, r := ecs.NewView[row8](s.world).Spawn()
 		*r.V, *r.F, *r.M = Velocity{1, 2}, Force{3, 4}, Mass{0.5}
+		*r.H, *r.C, *r.S = Heat{5}, Charge{6}, Spin{7}
 		s.entities = append(s.entities, e)
 		s.positions = append(s.positions, *r.P)
 		s.velocities = append(s.velocities, *r.V)
@@ -263,6 +264,35 @@ var operations = []struct {
 			e, _ := v.Spawn()
 			s.world.Despawn(e)
 		}
+	}},
+	{"spawn_despawn_all_singly", func(*scene) func() {
+		w, entities := ecs.NewWorld(), make([]ecs.Entity, population)
+		v := ecs.NewView[row2](w)
+		return func() {
+			for i := range entities {
+				e, r := v.Spawn()
+				entities[i], r.V.X = e, 1
+			}
+			for _, e := range entities {
+				w.Despawn(e)
+			}
+		}
+	}},
+	{"spawn_despawn_all_in_batches", func(*scene) func() {
+		w, entities := ecs.NewWorld(), make([]ecs.Entity, population)
+		c, v := ecs.NewColumns[columns2](w), ecs.NewView[row2](w)
+		return func() {
+			velocities := c.Spawn(entities).V
+			for i := range velocities {
+				velocities[i].X = 1
+			}
+			v.DespawnAll()
+		}
+	}},
+	{"singleton_get", func(s *scene) func() {
+		label := ecs.NewSingleton[Label](s.world)
+		label.Set(Label{})
+		return func() { label.Get().Text = "label" }
 	}},
 	{"set_remove", func(s *scene) func() {
 		c := ecs.NewComponent[Label](s.world)

@@ -33,10 +33,18 @@ func (c *Columns[T]) All() iter.Seq2[[]Entity, T] {
 	return func(yield func([]Entity, T) bool) {
 		q := (*store.Query)(c)
 		for _, m := range q.Begin() {
-			if len(m.Entities()) > 0 && !yield(store.EntitiesAs[Entity](m.Entities()), store.ColumnsOf[T](m)) {
+			if len(m.Entities()) > 0 && !yield(store.EntitiesAs[Entity](m.Entities()), store.ColumnsOf[T](q, m)) {
 				break
 			}
 		}
 		q.End()
 	}
+}
+
+// Spawn creates an entity for each element of entities, and stores its id there.
+// It returns their components to fill in: element i of every untagged slice
+// belongs to entity i. The result is that of as many calls of [View.Spawn], and
+// the slices last as long as its pointers.
+func (c *Columns[T]) Spawn(entities []Entity) T {
+	return store.SpawnColumns[T]((*store.Query)(c), store.EntitiesAs[store.Entity](entities))
 }

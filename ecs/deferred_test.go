@@ -46,6 +46,18 @@ func TestLeavingALoopEarlyAppliesItsChanges(t *testing.T) {
 	assert.Equal(t, population-2, s.world.Len())
 }
 
+func TestSetTwiceThenRemoveLeavesNoComponent(t *testing.T) {
+	w := ecs.NewWorld()
+	view, ages := ecs.NewView[row1](w), ecs.NewComponent[Age](w)
+	e, _ := view.Spawn()
+	for range view.All() {
+		ages.Set(e, Age{1})
+		ages.Set(e, Age{2})
+		ages.Remove(e)
+	}
+	assert.Nil(t, ages.Get(e))
+}
+
 func TestSetAfterRemoveKeepsLaterWrites(t *testing.T) {
 	w := ecs.NewWorld()
 	view, positions := ecs.NewView[row1](w), ecs.NewComponent[Position](w)

@@ -5,9 +5,11 @@
 // # Tasks
 //
 //   - Create entities: [View.Spawn]. Destroy them: [World.Despawn].
+//   - Do that to many at once: [Columns.Spawn], [View.DespawnAll].
 //   - Loop over entities: [View.All], or [Columns.All] for whole slices.
 //   - Look one up: [View.Get], [Component.Get], [World.Alive].
 //   - Add or remove a component: [Component.Set], [Component.Remove].
+//   - Keep one value for the whole world: [Singleton].
 //   - Match with or without a component: the tags described at [View].
 //   - Roll back: [World.Save], [World.Restore].
 //

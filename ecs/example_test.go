@@ -117,3 +117,48 @@ func ExampleWorld_Restore() {
 	fmt.Println(world.Alive(e))
 	// Output: true
 }
+
+func ExampleColumns_Spawn() {
+	world := ecs.NewWorld()
+	sparks := ecs.NewColumns[struct{ Velocity []Velocity }](world)
+
+	var entities [3]ecs.Entity
+	velocities := sparks.Spawn(entities[:]).Velocity
+	for i := range velocities {
+		velocities[i].X = float32(i)
+	}
+	fmt.Println(entities, *ecs.NewComponent[Velocity](world).Get(entities[2]))
+	// Output: [0v1 1v1 2v1] {2 0}
+}
+
+func ExampleView_DespawnAll() {
+	world := ecs.NewWorld()
+	sparks := ecs.NewView[struct{ Velocity *Velocity }](world)
+	sparks.Spawn()
+	sparks.Spawn()
+	rock, _ := ecs.NewView[struct{ Mass *Mass }](world).Spawn()
+
+	sparks.DespawnAll()
+	fmt.Println(sparks.Len(), world.Alive(rock))
+	// Output: 0 true
+}
+
+func ExampleSingleton() {
+	type Score struct{ Home, Away int }
+	world := ecs.NewWorld()
+	score := ecs.NewSingleton[Score](world)
+	fmt.Println(score.Get())
+
+	score.Set(Score{Home: 1})
+	var snapshot ecs.Snapshot
+	world.Save(&snapshot)
+	score.Get().Away++
+	fmt.Println(score.Get())
+
+	world.Restore(&snapshot)
+	fmt.Println(score.Get())
+	// Output:
+	// <nil>
+	// &{1 1}
+	// &{1 0}
+}

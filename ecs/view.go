@@ -76,5 +76,9 @@ func (v *View[T]) Spawn() (Entity, T) {
 	return e, row
 }
 
+// DespawnAll destroys the entities that [View.All] would visit. The result is
+// that of calling [World.Despawn] for each in such a loop.
+func (v *View[T]) DespawnAll() { (*store.Query)(v).DespawnAll() }
+
 // Len counts the entities that [View.All] would visit.
 func (v *View[T]) Len() int { return (*store.Query)(v).Len() }

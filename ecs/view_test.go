@@ -59,6 +59,24 @@ func TestWideViewLeavesAbsentFieldsNil(t *testing.T) {
 	}
 }
 
+func TestWideRowsFollowATableThatGrowsAndIsRestored(t *testing.T) {
+	w := ecs.NewWorld()
+	view := ecs.NewView[row5](w)
+	var snapshot ecs.Snapshot
+	for n := range 70 {
+		switch view.Spawn(); n {
+		case 2:
+			w.Save(&snapshot)
+		case 20:
+			w.Restore(&snapshot)
+		}
+		for e, r := range view.All() {
+			want, _ := view.Get(e)
+			require.True(t, want == r, "the same pointers")
+		}
+	}
+}
+
 func TestColumnsSkipEmptyTablesAndCannotBeAppendedTo(t *testing.T) {
 	w := ecs.NewWorld()
 	gone, _ := ecs.NewView[row3](w).Spawn()

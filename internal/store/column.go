@@ -56,7 +56,13 @@ func (c *column) copyRow(row int, src *column, srcRow int) {
 // release ends the use of the rows from first up to end, if there are any.
 // It clears only what the garbage collector would follow.
 func (c *column) release(first, end int) {
-	for row := first; c.pointers && row < end; row++ {
+	if c.pointers {
+		c.clearValues(first, end)
+	}
+}
+
+func (c *column) clearValues(first, end int) {
+	for row := first; row < end; row++ {
 		c.values.Index(row).SetZero()
 	}
 }

@@ -1,7 +1,7 @@
 package store
 
-// stageRows is the capacity of a staging table. One never grows, so pointers
-// into it survive further spawns.
+// stageRows is the least capacity of a staging table. One grows only while it is
+// empty, so pointers into it survive further spawns.
 const stageRows = 32
 
 // change is a structural change that waits for the outermost loop to end.
@@ -68,7 +68,7 @@ func (w *World) apply(c change) {
 	switch c.kind {
 	case spawn:
 		t := w.tables[w.entities.find(c.entity).table.index]
-		t.staged--
+		t.filled = 0
 		w.Move(c.entity, t)
 	case despawn:
 		w.Despawn(c.entity)
@@ -79,16 +79,20 @@ func (w *World) apply(c change) {
 	}
 }
 
-// stage returns a staging table for t that has room for one more entity.
-func (w *World) stage(t *Table) *Table {
-	i := t.staged / stageRows
-	t.staged++
-	if i == len(t.stages) {
-		scenery := newTable(w.types, t.mask, t.index)
-		scenery.reserve(stageRows)
-		t.stages = append(t.stages, scenery)
+// stage returns a staging table for t that has room for n more entities.
+func (w *World) stage(t *Table, n int) *Table {
+	for ; ; t.filled++ {
+		if t.filled == len(t.stages) {
+			t.stages = append(t.stages, newTable(w.types, t.mask, t.index))
+		}
+		stage := t.stages[t.filled]
+		if stage.Len() == 0 {
+			stage.reserve(max(n, stageRows))
+		}
+		if stage.Len()+n <= stage.capacity {
+			return stage
+		}
 	}
-	return t.stages[i]
 }
 
 func (w *World) deferAddition(e Entity, id ComponentID) Address {

@@ -4,6 +4,7 @@
 //
 //   - Name a component type or a table: [World.Register], [World.Table].
 //   - Create and destroy entities: [World.Spawn], [World.Despawn].
+//   - Do that to many at once: [SpawnColumns], [Query.DespawnAll].
 //   - Mirror another world's ids: [World.Reserve], [World.SpawnAt].
 //   - Change an entity's components: [World.Add], [World.Remove], [World.Move].
 //   - Reach the data: [World.Pointer], [World.Locate], [Table.Bytes].

@@ -101,20 +101,31 @@ func (q *Query) fillEntity(view Address, e Entity) bool {
 }
 
 // ColumnsOf returns the query's struct of slices for a table.
-func ColumnsOf[T any](m *Match) (columns T) {
-	m.fillColumns(Address(&columns))
+func ColumnsOf[T any](q *Query, m *Match) (columns T) {
+	q.fillColumns(Address(&columns), m.table, 0)
 	return columns
 }
 
-func (m *Match) fillColumns(view Address) {
+// SpawnColumns is one [Query.Spawn] for each element of entities, and stores the
+// ids there. It returns the query's struct of slices for the new rows.
+func SpawnColumns[T any](q *Query, entities []Entity) (columns T) {
+	if len(entities) > 0 {
+		t := q.spawnMany(entities)
+		q.fillColumns(Address(&columns), t, t.Len()-len(entities))
+	}
+	return columns
+}
+
+// fillColumns makes slices of a table's rows from first on. There must be some.
+func (q *Query) fillColumns(view Address, t *Table, first int) {
 	type sliceHeader struct {
 		data     Address
 		len, cap int
 	}
-	n := m.table.Len()
-	for i, c := range m.columns {
-		if c != nil {
-			*field[sliceHeader](view, i) = sliceHeader{c.data, n, n}
+	n := t.Len() - first
+	for i, id := range q.ids {
+		if c := t.column(id); c != nil {
+			*field[sliceHeader](view, i) = sliceHeader{c.pointer(first), n, n}
 		}
 	}
 }
@@ -126,6 +137,6 @@ func field[F any](view Address, i int) *F {
 }
 
 // EntitiesAs gives a list of entities another type for its elements, without a copy.
-func EntitiesAs[E ~uint64](entities []Entity) []E {
-	return unsafe.Slice((*E)(Address(unsafe.SliceData(entities))), len(entities))
+func EntitiesAs[To, From ~uint64](entities []From) []To {
+	return unsafe.Slice((*To)(Address(unsafe.SliceData(entities))), len(entities))
 }

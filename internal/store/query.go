@@ -64,11 +64,44 @@ func (w *World) newQuery(view reflect.Type, fields []ViewField) *Query {
 }
 
 // Spawn creates an entity with the required components.
-func (q *Query) Spawn() Entity {
+func (q *Query) Spawn() Entity { return q.world.Spawn(q.homeTable()) }
+
+// spawnMany returns the table whose last rows the new entities have.
+func (q *Query) spawnMany(entities []Entity) *Table {
+	t := q.world.prepare(q.homeTable(), len(entities))
+	for i := range entities {
+		entities[i] = q.world.spawnPrepared(t)
+	}
+	return t
+}
+
+func (q *Query) homeTable() *Table {
 	if q.home == nil {
 		q.home = q.world.tableOf(q.required)
 	}
-	return q.world.Spawn(q.home)
+	return q.home
+}
+
+// DespawnAll despawns what a loop would visit, in that order.
+func (q *Query) DespawnAll() {
+	for _, m := range q.current() {
+		q.world.despawnRows(m.table)
+	}
+}
+
+// First is the entity that a loop would visit first, or else one that was spawned
+// during the running loop, or else zero.
+func (q *Query) First() Entity {
+	var staged Entity
+	for _, m := range q.current() {
+		if m.table.Len() > 0 {
+			return m.table.entities[0]
+		}
+		if stages := m.table.stages; staged == 0 && len(stages) > 0 && stages[0].Len() > 0 {
+			staged = stages[0].entities[0]
+		}
+	}
+	return staged
 }
 
 // Len counts the rows of the selected tables.

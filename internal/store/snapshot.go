@@ -57,10 +57,3 @@ func (t *Table) copyFrom(src *Table) {
 	}
 	t.entities = append(t.entities[:0], src.entities...)
 }
-
-func (t *Table) empty() {
-	for i := range t.columns {
-		t.columns[i].release(0, t.Len())
-	}
-	t.entities = t.entities[:0]
-}

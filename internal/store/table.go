@@ -17,7 +17,7 @@ type Table struct {
 	neighbours []*Table // see toggled; by ComponentID, nil until needed
 
 	stages []*Table // hold the entities spawned during a loop
-	staged int
+	filled int      // how many of the stages take no more
 
 	// data is where each column starts, by ComponentID. It saves [Get] a load and a bounds check.
 	data [maxComponents]Address
@@ -117,27 +117,16 @@ func (t *Table) column(id ComponentID) *column {
 
 // reserve makes room for n rows. Growing moves the columns.
 func (t *Table) reserve(n int) {
-	if n <= t.capacity {
-		return
+	if n > t.capacity {
+		t.grow(max(n, 2*t.capacity))
 	}
-	t.capacity = max(n, 2*t.capacity)
+}
+
+func (t *Table) grow(capacity int) {
+	t.capacity = capacity
 	for i, id := range t.ids {
-		t.columns[i].reserve(t.capacity)
+		t.columns[i].reserve(capacity)
 		t.data[id] = t.columns[i].data
-	}
-}
-
-// push appends a row, whose components the caller must write or zero.
-func (t *Table) push(e Entity) (row int) {
-	t.entities = append(t.entities, e)
-	t.reserve(t.Len())
-	return t.Len() - 1
-}
-
-// zero clears n rows that have just been pushed.
-func (t *Table) zero(first, n int) {
-	for i := range t.columns {
-		t.columns[i].zero(first, n)
 	}
 }
 
@@ -155,4 +144,12 @@ func (t *Table) swapRemove(row int) (moved Entity) {
 	t.entities[row] = moved
 	t.entities = t.entities[:last]
 	return moved
+}
+
+// empty removes every row.
+func (t *Table) empty() {
+	for i := range t.columns {
+		t.columns[i].release(0, t.Len())
+	}
+	t.entities = t.entities[:0]
 }

@@ -48,13 +48,28 @@ func (w *World) Reserve(n uint32) {
 
 // Spawn creates an entity in t with zero components. During a loop the entity
 // is alive at once, but joins t only when the outermost loop ends.
-func (w *World) Spawn(t *Table) Entity {
+func (w *World) Spawn(t *Table) Entity { return w.spawnPrepared(w.prepare(t, 1)) }
+
+// prepare zeroes the rows for n spawns into t. It returns the table that has them,
+// which during a loop is a staging table.
+func (w *World) prepare(t *Table, n int) *Table {
+	if w.locks > 0 {
+		t = w.stage(t, n)
+	}
+	t.reserve(t.Len() + n)
+	for i := range t.columns {
+		t.columns[i].zero(t.Len(), n)
+	}
+	return t
+}
+
+// spawnPrepared creates an entity in the next row that prepare has zeroed.
+func (w *World) spawnPrepared(t *Table) Entity {
 	e := w.entities.allocate()
 	if w.locks > 0 {
 		w.changes = append(w.changes, change{kind: spawn, entity: e})
-		t = w.stage(t)
 	}
-	t.zero(w.place(e, t), 1)
+	w.place(e, t)
 	return e
 }
 
@@ -68,7 +83,7 @@ func (w *World) SpawnAt(e Entity, t *Table) {
 	}
 	w.Despawn(MakeEntity(e.Index(), w.entities.at(e.Index()).generation))
 	w.entities.claim(e)
-	t.zero(w.place(e, t), 1)
+	w.place(e, w.prepare(t, 1))
 }
 
 // Despawn destroys e if it is alive. During a loop, e lives until the
@@ -84,6 +99,21 @@ func (w *World) Despawn(e Entity) {
 	}
 }
 
+// despawnRows is a [World.Despawn] for each row of t, in order.
+func (w *World) despawnRows(t *Table) {
+	if w.locks > 0 {
+		for _, e := range t.entities {
+			w.Despawn(e)
+		}
+	} else if t.Len() > 0 {
+		w.version++
+		for _, e := range t.entities {
+			w.entities.release(e)
+		}
+		t.empty()
+	}
+}
+
 // Move puts e, if it is alive, in table t. Components that both tables have
 // are kept, and new ones are zero. It panics during a loop.
 func (w *World) Move(e Entity, t *Table) {
@@ -92,6 +122,7 @@ func (w *World) Move(e Entity, t *Table) {
 	if !ok || from == t {
 		return
 	}
+	t.reserve(t.Len() + 1)
 	row := w.place(e, t)
 	for i, id := range t.ids {
 		if src := from.column(id); src != nil {
@@ -157,10 +188,11 @@ func (w *World) Pointer(e Entity, id ComponentID) Address {
 	return nil
 }
 
-// place gives e a new row in t, as [Table.push] does.
+// place gives e the next row of t. The caller reserves it, and writes or zeroes its components.
 func (w *World) place(e Entity, t *Table) (row int) {
 	w.version++
-	row = t.push(e)
+	row = t.Len()
+	t.entities = append(t.entities, e)
 	s := &w.entities.slots[e.Index()]
 	s.table, s.row = t, uint32(row)
 	return row
