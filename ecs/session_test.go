@@ -92,7 +92,7 @@ func TestARecordingOfBatchesAndSingletonsVerifiesWithSingleCalls(t *testing.T) {
 	result, err := replay.Verify(t.Context(), r, benchmark.WithProps(waves(false), 0), "")
 	require.NoError(t, err)
 	assert.Nil(t, result.FirstDivergence)
-	assert.Greater(t, int(result.Ticks), 6*7, "all the waves")
+	assert.Greater(t, result.Ticks, 6*7, "all the waves")
 }
 
 func TestAClientHasASingletonWhileTheServerReplicatesIt(t *testing.T) {

@@ -72,7 +72,8 @@ func TestWideRowsFollowATableThatGrowsAndIsRestored(t *testing.T) {
 		}
 		for e, r := range view.All() {
 			want, _ := view.Get(e)
-			require.True(t, want == r, "the same pointers")
+			require.Same(t, want.P, r.P)
+			require.Same(t, want.A, r.A)
 		}
 	}
 }

@@ -50,6 +50,30 @@ func clearAround(w *ecs.World, at geom.Vec2) {
 	}
 }
 
+type bombs struct {
+	Body []Body
+	Fuse []Fuse
+}
+
+func layMinefield(w *ecs.World) {
+	ecs.NewView[bomb](w).DespawnAll()
+
+	var entities [100]ecs.Entity
+	b := ecs.NewColumns[bombs](w).Spawn(entities[:])
+	for i := range entities {
+		b.Body[i].At.X, b.Fuse[i].Left = float32(i), 60
+	}
+}
+
+type Round struct{ Left float32 }
+
+func addRound(g *netsys.Game) {
+	netsys.Replicate[Round](g)
+	round := ecs.NewSingleton[Round](g.World())
+	g.OnStart(func(netsys.Tick) { round.Set(Round{Left: 90}) })
+	g.AddSystem(netsys.Gameplay, "round", func(t netsys.Tick) { round.Get().Left -= t.Dt })
+}
+
 func get[C any](w *ecs.World, e ecs.Entity) *C { return ecs.NewComponent[C](w).Get(e) }
 
 func TestAViewSkipsWhatItIsWithout(t *testing.T) {
@@ -61,6 +85,20 @@ func TestAViewSkipsWhatItIsWithout(t *testing.T) {
 	clearAround(w, geom.Vec2{})
 	assert.False(t, w.Alive(bare))
 	assert.True(t, w.Alive(shielded))
+}
+
+func TestANewMinefieldReplacesTheOld(t *testing.T) {
+	w := ecs.NewWorld()
+	layMinefield(w)
+	layMinefield(w)
+	assert.Equal(t, 100, ecs.NewView[bomb](w).Len())
+}
+
+func TestAClientReadsTheRound(t *testing.T) {
+	s := servertest.New(t, servertest.Config{Setup: addRound})
+	c := s.Join(servertest.ClientConfig{})
+	s.Run(10 * time.Second)
+	assert.InDelta(t, 80, ecs.NewSingleton[Round](c.World()).Get().Left, 1)
 }
 
 func TestTagsAndAudiencesSayWhatOthersGet(t *testing.T) {

@@ -60,9 +60,9 @@ func NarrowRow[T any](a, b, c, d Strided, i uintptr) T {
 // WideRows lists the query's struct of pointers for each row of a table, until
 // the loop ends.
 //
-// The compiler keeps a wider T in memory and copies it 16 bytes at a time, which
-// stalls the processor if the pointers were only just written one by one. So the
-// rows are made in advance, and kept until the table grows.
+// The compiler keeps a T that is not narrow in memory, and copies it 16 bytes at a
+// time. That stalls the processor if the pointers were only just written one by
+// one. So the rows are made in advance, and kept until the table grows.
 func WideRows[T any](m *Match) []T {
 	return unsafe.Slice((*T)(Address(unsafe.SliceData(m.addresses()))), m.table.Len())
 }

@@ -166,16 +166,21 @@ func (m *Match) Fields() *[4]Strided {
 	return &m.fields
 }
 
-// addresses lists where each field is, row by row, for all rows that the table has
-// room for. Columns move only when that room grows.
+// addresses lists where each field is, row by row. It goes on from the last call,
+// unless the table has grown since, which moves the columns.
 func (m *Match) addresses() []Address {
 	fields := len(m.columns)
-	if n := m.table.capacity * fields; len(m.rows) != n {
-		m.rows = make([]Address, n)
-		for i := range m.rows {
-			if c := m.columns[i%fields]; c != nil {
-				m.rows[i] = c.pointer(i / fields)
+	if room := m.table.capacity * fields; cap(m.rows) != room {
+		m.rows = make([]Address, 0, room)
+	}
+	for len(m.rows) < m.table.Len()*fields {
+		row := len(m.rows) / fields
+		for _, c := range m.columns {
+			var address Address
+			if c != nil {
+				address = c.pointer(row)
 			}
+			m.rows = append(m.rows, address)
 		}
 	}
 	return m.rows

@@ -17,7 +17,7 @@ type Table struct {
 	neighbours []*Table // see toggled; by ComponentID, nil until needed
 
 	stages []*Table // hold the entities spawned during a loop
-	filled int      // how many of the stages take no more
+	filled int      // how many of the stages are too full for more
 
 	// data is where each column starts, by ComponentID. It saves [Get] a load and a bounds check.
 	data [maxComponents]Address
