@@ -1,7 +1,7 @@
-// The players of server.js. Once all have joined, and for each line of its input, it prints what they have seen
-// since the last time, as a sight of measure.go.
+// Every STRIDE'th player of server.js. It prints a sight of measure.go when they have joined. The first line of
+// its input sets them running, and each later one asks for another sight.
 //
-//   node clients.js URL PLAYERS
+//   node clients.js URL PLAYERS FIRST STRIDE
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@colyseus/sdk";
@@ -15,19 +15,23 @@ class Player {
   seen = new Map();
   updates = 0;
 
-  /** @param {import("@colyseus/sdk").Room} room */
-  constructor(room) {
+  /**
+   * @param {import("@colyseus/sdk").Room} room
+   * @param {number} phase From 0 to 1. It gives each player its own moment in a tick and its own heading.
+   */
+  constructor(room, phase) {
     this.room = room;
+    this.phase = phase;
+    room.reconnection.enabled = false;
     room.onStateChange(() => this.updates++);
   }
 
-  /** @param {number} phase From 0 to 1. It gives each player its own moment in a tick and its own heading. */
-  async run(phase) {
+  async run() {
     /** @type {import("@colyseus/sdk").InputHandle<{ heading: number }>} */
     const input = this.room.input();
     for (let tick = Math.ceil(performance.now() / tickMs); ; tick++) {
-      await sleep(Math.max((tick + phase) * tickMs - performance.now(), 0));
-      input.data.heading = 2 * Math.PI * phase + (tick * tickMs) / 1000;
+      await sleep(Math.max((tick + this.phase) * tickMs - performance.now(), 0));
+      input.data.heading = 2 * Math.PI * this.phase + (tick * tickMs) / 1000;
       input.send();
     }
   }
@@ -49,15 +53,14 @@ class Player {
   }
 }
 
-const [url, count] = [process.argv[2], Number(process.argv[3])];
+const url = process.argv[2];
+const [count, first, stride] = process.argv.slice(3).map(Number);
 // The matchmaker's connections must not linger, or their bytes would be counted with the game's.
 const client = new Client(url, { headers: { Connection: "close" } });
 /** @type {Player[]} */
 const players = [];
-for (let n = 0; n < count; n++) {
-  const player = new Player(await client.joinOrCreate("circles"));
-  players.push(player);
-  player.run(n / count);
+for (let n = first; n < count; n += stride) {
+  players.push(new Player(await client.joinOrCreate("circles"), n / count));
 }
 
 function look() {
@@ -69,4 +72,10 @@ function look() {
 }
 
 look();
-createInterface(process.stdin).on("line", look).on("close", () => process.exit());
+const lines = createInterface(process.stdin).on("close", () => process.exit());
+lines.once("line", () => {
+  lines.on("line", look);
+  for (const player of players) {
+    player.run();
+  }
+});

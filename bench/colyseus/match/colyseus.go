@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 )
@@ -32,24 +33,51 @@ func peerVersions() (string, error) {
 	return strings.TrimSpace(string(versions)), nil
 }
 
+// A colyseusCrowd has a process for each core, since decoding for 256 clients is about all that one can do.
 type colyseusCrowd struct {
-	*child
+	groups  []*child
 	addr    string
 	players int
 }
 
 func joinColyseus(url string, players int) (crowd, error) {
-	clients, err := start(node("match/clients.js", url, strconv.Itoa(players)), new(sight))
-	if err != nil {
-		return nil, err
+	c := &colyseusCrowd{addr: strings.TrimPrefix(url, "http://"), players: players}
+	groups := min(runtime.GOMAXPROCS(0), players)
+	for first := range groups {
+		group, err := start(node("match/clients.js", url, strconv.Itoa(players), strconv.Itoa(first), strconv.Itoa(groups)), new(sight))
+		if err != nil {
+			c.close()
+			return nil, err
+		}
+		c.groups = append(c.groups, group)
 	}
-	return &colyseusCrowd{child: clients, addr: strings.TrimPrefix(url, "http://"), players: players}, nil
+	c.ask() // the first line sets them running
+	return c, nil
 }
 
-func (c *colyseusCrowd) look() (seen sight, err error) {
-	_, _ = io.WriteString(c.in, "look\n") // if the clients have gone, reading says so
-	err = c.read(&seen)
-	return seen, err
+func (c *colyseusCrowd) ask() {
+	for _, group := range c.groups {
+		_, _ = io.WriteString(group.in, "\n") // if it has gone, reading says so
+	}
+}
+
+func (c *colyseusCrowd) look() (sight, error) {
+	c.ask()
+	all := sight{Moving: c.players}
+	for _, group := range c.groups {
+		var seen sight
+		if err := group.read(&seen); err != nil {
+			return all, err
+		}
+		all.add(seen)
+	}
+	return all, nil
+}
+
+func (c *colyseusCrowd) close() {
+	for _, group := range c.groups {
+		group.close()
+	}
 }
 
 // traffic asks the kernel about the server's sockets, so it includes WebSocket's frames, pings and bare ACKs.

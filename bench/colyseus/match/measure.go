@@ -25,13 +25,17 @@ type crowd interface {
 	close()
 }
 
-// A sight is what all the clients have seen since the last look.
+// A sight is what clients have seen since the last look.
 type sight struct {
 	Connected, Updates int
 	// Moving is the fewest players that any client saw a metre or more from where they were.
 	Moving int
 	// Metres sums how far each client saw each player from where it was.
 	Metres float64
+}
+
+func (s *sight) add(other sight) {
+	*s = sight{s.Connected + other.Connected, s.Updates + other.Updates, min(s.Moving, other.Moving), s.Metres + other.Metres}
 }
 
 // traffic is the totals so far, for all clients.

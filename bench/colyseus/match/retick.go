@@ -112,30 +112,29 @@ func (p *player) run(ctx context.Context, phase float64) {
 func (c *retickCrowd) look() (sight, error) {
 	all := sight{Moving: len(c.players)}
 	for n := range c.players {
-		c.players[n].look(&all)
+		all.add(c.players[n].look())
 	}
 	return all, nil
 }
 
-func (p *player) look(all *sight) {
+func (p *player) look() (s sight) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.client.Status() == client.Playing {
-		all.Connected++
+		s.Connected = 1
 	}
 	snapshots := p.client.Stats().Snapshots
-	all.Updates, p.snapshots = all.Updates+int(snapshots-p.snapshots), snapshots
-	moving := 0
+	s.Updates, p.snapshots = int(snapshots-p.snapshots), snapshots
 	for e, r := range ecs.NewView[runner](p.client.World()).All() {
 		if was, known := p.seen[e]; known {
 			metres := float64(was.Distance(r.Body.At))
-			if all.Metres += metres; metres >= 1 {
-				moving++
+			if s.Metres += metres; metres >= 1 {
+				s.Moving++
 			}
 		}
 		p.seen[e] = r.Body.At
 	}
-	all.Moving = min(all.Moving, moving)
+	return s
 }
 
 func (c *retickCrowd) traffic() (t traffic, err error) {
