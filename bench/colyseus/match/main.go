@@ -112,7 +112,7 @@ func (r *report) print() error {
 			float64(s.RSSBytes)/1e6, s.Down.Bytes, s.Up.Bytes, s.Connected, s.SeenMoving, s.UpdatesPerS, 100*s.DeferredShare)
 	}
 	_, _ = fmt.Fprintf(table, `
-Each row is the median of %d rounds by CPU, as a share of one core. Bytes are for a player, with IP and UDP or TCP headers.
+Each row is the median round, of %d, by its share of one core. Bytes are for a player, with IP and UDP or TCP headers.
 retick, built with %s, encrypts, and defers the entities that do not fit one datagram.
 %s has its default WebSocket transport, with no TLS and no compression. It asks for Node 22 or later.
 `, r.Rounds, r.Go, r.Peer)

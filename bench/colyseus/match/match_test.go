@@ -42,7 +42,8 @@ func TestBothServersPlayTheGame(t *testing.T) {
 
 	// A patch has 8 bytes for each player that moved, and an input has 4, each behind WebSocket's header.
 	assert.InDelta(t, 8*players+10, theirs.Down.Payload/theirs.UpdatesPerS, 20)
-	assert.InDelta(t, 10, theirs.Up.Payload/theirs.UpdatesPerS, 4)
+	assert.InDelta(t, 10, theirs.Up.Payload/tickRate, 3)
+	// Those of retick are mostly the link's header and authentication tag.
 	assert.InDelta(t, 54, ours.Down.Payload/ours.Down.Packets, 15)
 	assert.InDelta(t, 38, ours.Up.Payload/ours.Up.Packets, 10)
 	assert.Zero(t, ours.DeferredShare)

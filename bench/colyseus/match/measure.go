@@ -101,6 +101,9 @@ func (s side) play(players int, warmUp, window time.Duration) (result, error) {
 	}
 	defer clients.close()
 	time.Sleep(warmUp)
+	if _, err := clients.look(); err != nil { // the first is slow, and would skew the rates
+		return result{}, err
+	}
 	r := result{Server: s.name, Players: players, Connected: players, SeenMoving: players}
 	err = r.measure(server, clients, window)
 	return r, err
