@@ -9,7 +9,8 @@ package store
 //   - parseFields has checked that every field of a view is a pointer, or that
 //     every field is a slice, so the struct is laid out as an array of them;
 //   - each field gets an address in a column of its own component type, and
-//     gets it as a pointer, which keeps the write barriers.
+//     gets it as a pointer, which keeps the write barriers;
+//   - package ecs calls Get only with the type that the handle was made for.
 
 import "unsafe"
 
@@ -32,9 +33,9 @@ type Strided struct {
 	stride uintptr
 }
 
-// IsNarrow, NarrowRow and FillRow spell out their arithmetic. In a game's loop,
-// which does not import this package, the compiler inlines a generic function
-// from here, but not a plain one that it calls.
+// IsNarrow, NarrowRow and Get spell out their work. In a game's loop, which does
+// not import this package, the compiler inlines a generic function from here,
+// but not a plain one that it calls.
 
 // narrow has the layout of a row of four fields, and begins with that of any
 // shorter row.
@@ -56,12 +57,27 @@ func NarrowRow[T any](a, b, c, d Strided, i uintptr) T {
 	}))
 }
 
-// FillRow points row at row i of the columns. T must not be narrow, since
-// [Match.Fields] pads a narrow one.
-func FillRow[T any](row *T, fields []Strided, i uintptr) {
-	for n, f := range fields {
-		*(*Address)(unsafe.Add(Address(row), uintptr(n)*unsafe.Sizeof(f.first))) = unsafe.Add(f.first, i*f.stride)
+// WideRows lists the query's struct of pointers for each row of a table, until
+// the loop ends.
+//
+// The compiler keeps a T that is not narrow in memory, and copies it 16 bytes at a
+// time. That stalls the processor if the pointers were only just written one by
+// one. So the rows are made in advance, and kept until the table grows.
+func WideRows[T any](m *Match) []T {
+	return unsafe.Slice((*T)(Address(unsafe.SliceData(m.addresses()))), m.table.Len())
+}
+
+// Get is [World.Pointer] for the handle of C. It uses nearly all of the inlining
+// budget: run BenchmarkLoop after any change.
+func Get[C any](h *Handle, e Entity) *C {
+	if slots := h.world.entities.slots; uint(uint32(e)) < uint(len(slots)) {
+		if s := &slots[uint32(e)]; s.generation == uint32(e>>32) && s.table != nil {
+			if data := s.table.data[h.id]; data != nil {
+				return (*C)(unsafe.Add(data, uintptr(s.row)*unsafe.Sizeof(*new(C))))
+			}
+		}
 	}
+	return nil
 }
 
 // RowOf returns the query's struct of pointers for e, and whether e is alive
@@ -85,20 +101,31 @@ func (q *Query) fillEntity(view Address, e Entity) bool {
 }
 
 // ColumnsOf returns the query's struct of slices for a table.
-func ColumnsOf[T any](m *Match) (columns T) {
-	m.fillColumns(Address(&columns))
+func ColumnsOf[T any](q *Query, m *Match) (columns T) {
+	q.fillColumns(Address(&columns), m.table, 0)
 	return columns
 }
 
-func (m *Match) fillColumns(view Address) {
+// SpawnColumns is one [Query.Spawn] for each element of entities, and stores the
+// ids there. It returns the query's struct of slices for the new rows.
+func SpawnColumns[T any](q *Query, entities []Entity) (columns T) {
+	if len(entities) > 0 {
+		t := q.spawnMany(entities)
+		q.fillColumns(Address(&columns), t, t.Len()-len(entities))
+	}
+	return columns
+}
+
+// fillColumns makes slices of a table's rows from first on. There must be some.
+func (q *Query) fillColumns(view Address, t *Table, first int) {
 	type sliceHeader struct {
 		data     Address
 		len, cap int
 	}
-	n := m.table.Len()
-	for i, c := range m.columns {
-		if c != nil {
-			*field[sliceHeader](view, i) = sliceHeader{c.data, n, n}
+	n := t.Len() - first
+	for i, id := range q.ids {
+		if c := t.column(id); c != nil {
+			*field[sliceHeader](view, i) = sliceHeader{c.pointer(first), n, n}
 		}
 	}
 }
@@ -110,6 +137,6 @@ func field[F any](view Address, i int) *F {
 }
 
 // EntitiesAs gives a list of entities another type for its elements, without a copy.
-func EntitiesAs[E ~uint64](entities []Entity) []E {
-	return unsafe.Slice((*E)(Address(unsafe.SliceData(entities))), len(entities))
+func EntitiesAs[To, From ~uint64](entities []From) []To {
+	return unsafe.Slice((*To)(Address(unsafe.SliceData(entities))), len(entities))
 }

@@ -19,8 +19,9 @@ type Query struct {
 // Match is a table as one query sees it.
 type Match struct {
 	table   *Table
-	columns []*column // of each field, nil where absent
-	fields  []Strided
+	columns []*column  // of each field, nil where absent
+	fields  [4]Strided // of a narrow row
+	rows    []Address  // see WideRows
 }
 
 type queryKey struct {
@@ -63,11 +64,44 @@ func (w *World) newQuery(view reflect.Type, fields []ViewField) *Query {
 }
 
 // Spawn creates an entity with the required components.
-func (q *Query) Spawn() Entity {
+func (q *Query) Spawn() Entity { return q.world.Spawn(q.homeTable()) }
+
+// spawnMany returns the table whose last rows the new entities have.
+func (q *Query) spawnMany(entities []Entity) *Table {
+	t := q.world.prepare(q.homeTable(), len(entities))
+	for i := range entities {
+		entities[i] = q.world.spawnPrepared(t)
+	}
+	return t
+}
+
+func (q *Query) homeTable() *Table {
 	if q.home == nil {
 		q.home = q.world.tableOf(q.required)
 	}
-	return q.world.Spawn(q.home)
+	return q.home
+}
+
+// DespawnAll despawns what a loop would visit, in that order.
+func (q *Query) DespawnAll() {
+	for _, m := range q.current() {
+		q.world.despawnRows(m.table)
+	}
+}
+
+// First is the entity that a loop would visit first, or else one that was spawned
+// during the running loop, or else zero.
+func (q *Query) First() Entity {
+	var staged Entity
+	for _, m := range q.current() {
+		if m.table.Len() > 0 {
+			return m.table.entities[0]
+		}
+		if stages := m.table.stages; staged == 0 && len(stages) > 0 && stages[0].Len() > 0 {
+			staged = stages[0].entities[0]
+		}
+	}
+	return staged
 }
 
 // Len counts the rows of the selected tables.
@@ -111,7 +145,7 @@ func (q *Query) insert(t *Table) {
 }
 
 func newMatch(t *Table, ids []ComponentID) *Match {
-	m := &Match{table: t, fields: make([]Strided, max(len(ids), 4))}
+	m := &Match{table: t}
 	for _, id := range ids {
 		m.columns = append(m.columns, t.column(id))
 	}
@@ -121,13 +155,33 @@ func newMatch(t *Table, ids []ComponentID) *Match {
 // Entities lists the entity of each row. The caller must not change it.
 func (m *Match) Entities() []Entity { return m.table.Entities() }
 
-// Fields locates the column of each field until the loop ends. It is padded
-// with absent columns to a length of at least four.
-func (m *Match) Fields() []Strided {
+// Fields locates the column of each field of a narrow row until the loop ends.
+// It is padded with absent columns.
+func (m *Match) Fields() *[4]Strided {
 	for i, c := range m.columns {
 		if c != nil {
 			m.fields[i] = Strided{c.data, c.size}
 		}
 	}
-	return m.fields
+	return &m.fields
+}
+
+// addresses lists where each field is, row by row. It goes on from the last call,
+// unless the table has grown since, which moves the columns.
+func (m *Match) addresses() []Address {
+	fields := len(m.columns)
+	if room := m.table.capacity * fields; cap(m.rows) != room {
+		m.rows = make([]Address, 0, room)
+	}
+	for len(m.rows) < m.table.Len()*fields {
+		row := len(m.rows) / fields
+		for _, c := range m.columns {
+			var address Address
+			if c != nil {
+				address = c.pointer(row)
+			}
+			m.rows = append(m.rows, address)
+		}
+	}
+	return m.rows
 }

@@ -51,15 +51,9 @@ func (w *World) OnUndo(undone func(Entity)) { w.undone = undone }
 
 // copyFrom replaces t's rows with those of a table with the same components.
 func (t *Table) copyFrom(src *Table) {
+	t.reserve(src.Len())
 	for i := range t.columns {
 		t.columns[i].replace(t.Len(), &src.columns[i], src.Len())
 	}
 	t.entities = append(t.entities[:0], src.entities...)
-}
-
-func (t *Table) empty() {
-	for i := range t.columns {
-		t.columns[i].zero(0, t.Len())
-	}
-	t.entities = t.entities[:0]
 }

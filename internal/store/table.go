@@ -7,15 +7,20 @@ import (
 
 // Table holds the entities that have exactly one set of components.
 type Table struct {
-	entities []Entity
-	byID     []*column // indexed by ComponentID, nil where absent
-	columns  []column  // parallel to ids
-	ids      []ComponentID
-	mask     mask
-	index    int
+	entities   []Entity
+	byID       []*column // indexed by ComponentID, nil where absent
+	columns    []column  // parallel to ids
+	ids        []ComponentID
+	mask       mask
+	index      int
+	capacity   int      // of every column
+	neighbours []*Table // see toggled; by ComponentID, nil until needed
 
 	stages []*Table // hold the entities spawned during a loop
-	staged int
+	filled int      // how many of the stages are too full for more
+
+	// data is where each column starts, by ComponentID. It saves [Get] a load and a bounds check.
+	data [maxComponents]Address
 }
 
 // Table finds or creates the table for a set of components, given in any order.
@@ -43,9 +48,15 @@ func (w *World) tableOf(m mask) *Table {
 
 // toggled is the table that differs from t in one component.
 func (w *World) toggled(t *Table, id ComponentID) *Table {
-	m := t.mask
-	m.flip(id)
-	return w.tableOf(m)
+	for int(id) >= len(t.neighbours) {
+		t.neighbours = append(t.neighbours, nil)
+	}
+	if t.neighbours[id] == nil {
+		m := t.mask
+		m.flip(id)
+		t.neighbours[id] = w.tableOf(m)
+	}
+	return t.neighbours[id]
 }
 
 func newTable(types []reflect.Type, m mask, index int) *Table {
@@ -104,18 +115,19 @@ func (t *Table) column(id ComponentID) *column {
 	return nil
 }
 
-// reserve makes room for n rows.
+// reserve makes room for n rows. Growing moves the columns.
 func (t *Table) reserve(n int) {
-	for i := range t.columns {
-		t.columns[i].reserve(n)
+	if n > t.capacity {
+		t.grow(max(n, 2*t.capacity))
 	}
 }
 
-// push appends a row of zero values.
-func (t *Table) push(e Entity) (row int) {
-	t.entities = append(t.entities, e)
-	t.reserve(t.Len())
-	return t.Len() - 1
+func (t *Table) grow(capacity int) {
+	t.capacity = capacity
+	for i, id := range t.ids {
+		t.columns[i].reserve(capacity)
+		t.data[id] = t.columns[i].data
+	}
 }
 
 // swapRemove overwrites a row with the last one, whose entity it returns.
@@ -126,10 +138,18 @@ func (t *Table) swapRemove(row int) (moved Entity) {
 		if row != last {
 			c.copyRow(row, c, last)
 		}
-		c.zero(last, last+1)
+		c.release(last, last+1)
 	}
 	moved = t.entities[last]
 	t.entities[row] = moved
 	t.entities = t.entities[:last]
 	return moved
+}
+
+// empty removes every row.
+func (t *Table) empty() {
+	for i := range t.columns {
+		t.columns[i].release(0, t.Len())
+	}
+	t.entities = t.entities[:0]
 }
