@@ -38,7 +38,7 @@ func (c *benchTickCommand) Run(env *environment, parsed *kong.Context) error {
 	if err != nil {
 		return usageError{err}
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }() // nothing is buffered
 	workload, done, err := c.workload(env, c.Seed)
 	if err != nil {
 		return err

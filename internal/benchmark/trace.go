@@ -82,9 +82,9 @@ func Trace(ctx context.Context, t *tracefile.Trace, age, clientCount int) (*Trac
 		return nil, err
 	}
 	h := p.game.History()
-	encoder, clients := snapshot.NewEncoder(h), make([]traceClient, clientCount)
+	encoder, clients := snapshot.NewEncoder(h, snapshot.ForClients(0)), make([]traceClient, clientCount)
 	for i := range clients {
-		clients[i].decoder = snapshot.NewDecoder(p.game.Schema(), h.Rate)
+		clients[i].decoder = snapshot.NewDecoder(p.game.Schema(), h.Rate, snapshot.ForClients(0))
 	}
 	r := &TraceReport{Ticks: len(t.Ticks), Entities: t.Entities}
 	var bytes, times measure.Series

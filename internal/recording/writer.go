@@ -15,9 +15,8 @@ import (
 
 // A Writer codes frames into a file, and waits for it. After an error it writes nothing more.
 //
-// It codes entities with the live snapshot encoder. With no coarse step, and each tick acknowledged at once, its output is
-// that of every version. Once the protocol changes that,
-// TestWhatIsWrittenIsReadBack fails, and the format needs a new version.
+// It codes entities with the live snapshot encoder. In the zero dialect, and with each tick acknowledged at once, its output
+// is that of every version. If that ever changes, TestWhatIsWrittenIsReadBack fails, and the format needs a new version.
 type Writer struct {
 	out io.Writer
 	err error
@@ -40,7 +39,7 @@ type Writer struct {
 // NewWriter begins a file. The header's schema becomes the writer's.
 func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	h := history.New(header.Schema, header.Rate(), header.Start)
-	w := &Writer{history: h, encoder: snapshot.NewEncoder(h), segment: v1.NewSegment(header.Schema, header.Rate(), header.FormatVersion)}
+	w := &Writer{history: h, encoder: snapshot.NewEncoder(h, snapshot.Dialect{}), segment: v1.NewSegment(header.Schema, header.Rate(), header.FormatVersion)}
 	return w, w.begin(out, header)
 }
 

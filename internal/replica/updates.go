@@ -63,8 +63,7 @@ type updateReader struct {
 
 func newUpdateReader(g *game.Game, welcome *wire.Welcome) updateReader {
 	rate, words := welcome.Rate, g.Rules().Exact.Words
-	decoder := snapshot.NewDecoder(g.Schema(), rate)
-	decoder.SetCoarseStep(g.Rules().Detail.Step)
+	decoder := snapshot.NewDecoder(g.Schema(), rate, snapshot.ForClients(g.Rules().Detail.Step))
 	return updateReader{
 		rate: rate, parts: g.Rules().TailParts(), decoder: decoder, ack: snapshot.Ack{Tick: welcome.Tick},
 		exacts: wire.NewExactRing(rate, words), exact: make([]int32, words), incoming: make([]int32, words),

@@ -43,7 +43,7 @@ func (m *meadow) teleport(e ecs.Entity, to geom.Vec3) {
 // packet says, and the entities and events apart.
 func (w *wiretap) decode(t *testing.T, g *game.Game) (said []string, entities map[uint32]bool, events int) {
 	schema, rate := g.Schema().Clone(), g.Terms().Rate
-	channel, decoder := reliable.New(reliable.Config{}), snapshot.NewDecoder(schema, rate)
+	channel, decoder := reliable.New(reliable.Config{}), snapshot.NewDecoder(schema, rate, snapshot.ForClients(0))
 	exacts, exact := wire.NewExactRing(rate, g.Rules().Exact.Words), make([]int32, g.Rules().Exact.Words)
 	entities = map[uint32]bool{}
 	for _, payload := range w.payloads {

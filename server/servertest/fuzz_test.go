@@ -338,7 +338,7 @@ func fuzzClientClocks(f *testing.F, setup func(*game.Game)) {
 			w.Write(0, 8)
 			head.Write(&w)
 			ring.Write(&w, &head, exact)
-			encoder, acks := snapshot.NewEncoder(g.History()), snapshot.AckState{}
+			encoder, acks := snapshot.NewEncoder(g.History(), snapshot.ForClients(0)), snapshot.AckState{}
 			encoder.Begin()
 			acks.Write(&w, encoder, snapshot.Interest{}, 8000)
 			wire.UpdateTail{Reach: float32(max(wild(), 0)), Events: uint16(wild())}.Write(&w, g.Rules().TailParts())

@@ -1,7 +1,6 @@
 package bitio
 
 import (
-	"encoding/binary"
 	"math/bits"
 )
 
@@ -41,11 +40,7 @@ func (w *Writer) grow(room int) {
 // Copy appends the first n bits of from, which must be followed by eight more bytes.
 func (w *Writer) Copy(from []byte, n int) {
 	buf, at := w.Open(n)
-	for start := 0; n > 0; start, n = start+MaxBits/8, n-MaxBits {
-		size := uint(min(n, MaxBits))
-		at = at.Put(buf, binary.LittleEndian.Uint64(from[start:])&(1<<(size&63)-1), size)
-	}
-	w.Close(at)
+	w.Close(at.Copy(buf, from, uint(n)))
 }
 
 // Bool appends one bit, and returns it so that a flag and its branch can share a line.

@@ -16,7 +16,7 @@ next:             \
 TEXT ·passing(SB), NOSPLIT, $0-16
 	MOVQ start+0(FP), AX
 	MOVQ size+8(FP), CX
-	LINES(PREFETCHNTA)
+	LINES(PREFETCHT0)
 	RET
 
 // func lasting(start, size uintptr)

@@ -73,7 +73,7 @@ func (d *Decoder) readFrame(c *cursor, key bool) (*stream.Frame, error) {
 	}
 	world, age := d.world, history.Tick(1)
 	if key {
-		world, age = snapshot.NewDecoder(d.schema, d.rate), 0
+		world, age = snapshot.NewDecoder(d.schema, d.rate, snapshot.Dialect{}), 0
 		world.Limit(maxWords)
 	} else if world == nil {
 		return nil, nil

@@ -31,7 +31,7 @@ func everyTick(rate history.Rate) history.Rate { return history.Rate{Hz: rate.Hz
 
 func newEncoder(s *schema.Schema, rate history.Rate) *encoder {
 	h := history.New(s, everyTick(rate), 0)
-	return &encoder{history: h, coder: snapshot.NewEncoder(h)}
+	return &encoder{history: h, coder: snapshot.NewEncoder(h, snapshot.Dialect{})}
 }
 
 // follow takes every frame, whether or not it is then coded.

@@ -17,23 +17,25 @@ type AckState struct {
 	hasBase bool
 	crowded bool
 
-	blocks   []ackBlock
-	inFlight []sentPacket
-	notes    []note // of all the packets in flight, in order
-	behind   *[behindSize]behind
-	tables   [tableClasses]uint32
-	buckets  [bucketCount]bucketState
+	blocks  []ackBlock
+	details []detailBlock // empty in a game that sends all at full precision
+	// roster is the baseline's.
+	roster       roster
+	spareRosters []roster
+	inFlight     []sentPacket
+	notes        []note // of all the packets in flight, in order
+	behind       *[behindSize]behind
+	tables       [tableClasses]uint32
+	buckets      [bucketCount]bucketState
 }
 
 // An ackBlock is what a client has of 64 indexes, a bit for each.
 type ackBlock struct {
-	held      uint64 // sent since they last became relevant
-	known     uint64 // and acknowledged
-	atBase    uint64 // and with a state at base that the client has
-	stale     uint64 // what the client must drop, until it acknowledges that
-	replacing uint64 // sent in the place of a stale one, which it may still have
-	coarse    uint64 // what it is now sent at the lower precision
-	unsure    uint64 // what has changed its precision, until it acknowledges a record with the new one
+	held   uint64 // sent since they last became relevant
+	known  uint64 // and acknowledged
+	atBase uint64 // and with a state at base that the client has
+	// stale is what the client must drop, until it acknowledges that or what was sent in its place.
+	stale uint64
 }
 
 type ackStatus struct {
@@ -42,12 +44,13 @@ type ackStatus struct {
 }
 
 func (a *AckState) has(index uint32) ackStatus {
-	h := &a.blocks[index>>6]
-	place := index & 63
-	return ackStatus{
-		h.known>>place&1 != 0, h.atBase>>place&1 != 0, h.unsure>>place&1 != 0,
-		detail(h.coarse>>place&1) + refined*detail(h.unsure&^h.coarse>>place&1),
+	h, place := &a.blocks[index>>6], index&63
+	status := ackStatus{known: h.known>>place&1 != 0, atBase: h.atBase>>place&1 != 0}
+	if len(a.details) > 0 {
+		d := &a.details[index>>6]
+		status.unsure, status.detail = d.unsure>>place&1 != 0, detail(d.coarse>>place&1)+refined*detail(d.unsure&^d.coarse>>place&1)
 	}
+	return status
 }
 
 // earlyWords is how much of a set is asked for some clients ahead. Any more would be gone again before its turn.
@@ -62,8 +65,17 @@ const (
 // Prefetch asks for the memory that Ack and Write will need.
 func (a *AckState) Prefetch() {
 	prefetch.Slice(a.blocks[:min(len(a.blocks), earlyWords)])
+	prefetch.Slice(a.details[:min(len(a.details), earlyWords)])
 	prefetch.Slice(a.inFlight[:min(len(a.inFlight)+1, cap(a.inFlight), 8)])
 	prefetch.Slice(a.notes[:min(len(a.notes)+16, cap(a.notes), 256)])
+}
+
+// PrefetchRosters follows Prefetch, and asks for the roster that is likely to be the next baseline's and the one that
+// will be written over.
+func (a *AckState) PrefetchRosters() {
+	if prefetch.Slice(a.roster); len(a.inFlight) > 0 {
+		prefetch.Slice(a.inFlight[0].roster)
+	}
 }
 
 // behind remembers the last state in common for an entity that changed and then did not fit. The
@@ -146,22 +158,22 @@ func (a *AckState) olderAge(h *history.History, index uint32) history.Tick {
 }
 
 // findDue fills due with the relevant entities that have changed since the baseline, or that the client lacks
-// at it. On the way it withdraws what the client holds but may not keep: entities that ended or are no longer
+// at it. On the way it withdraws what the client holds but may not keep, which are the removals: entities that ended or are no longer
 // relevant. Whatever comes to such an index next starts from nothing.
-func (a *AckState) findDue(e *Encoder, due, relevant, changes bitset.Set) {
+func (a *AckState) findDue(e *Encoder, due, removals, relevant, changes bitset.Set) {
 	if missing := len(due) - len(a.blocks); missing > 0 {
 		a.blocks = append(a.blocks, make([]ackBlock, missing)...)
 		a.notes, a.inFlight = slices.Grow(a.notes, max(usualNotes-len(a.notes), 0)), slices.Grow(a.inFlight, max(usualInFlight-len(a.inFlight), 0))
 	}
 	e.scratch.Resize(len(due))
 	ended, withdrawn, blocks := e.endedAfter(a.written)[:len(due)], e.scratch[:len(due)], a.blocks[:len(due)]
-	relevant, changes, a.written = relevant[:len(due)], changes[:len(due)], e.history.Now()
+	removals, relevant, changes, a.written = removals[:len(due)], relevant[:len(due)], changes[:len(due)], e.history.Now()
 	var anyGone uint64
 	for w := range due {
 		h := &blocks[w]
 		gone := h.held & (ended[w] | ^relevant[w])
 		h.held, h.known, h.atBase, h.stale = h.held&^gone, h.known&^gone, h.atBase&^gone, h.stale|gone
-		due[w], withdrawn[w], anyGone = relevant[w]&(changes[w]|^h.atBase), gone, anyGone|gone
+		due[w], removals[w], withdrawn[w], anyGone = relevant[w]&(changes[w]|^h.atBase), h.stale&^h.held, gone, anyGone|gone
 	}
 	if anyGone != 0 {
 		a.voidNotes(withdrawn, ^noteIndex)

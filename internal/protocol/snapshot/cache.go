@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"slices"
+
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/state/history"
@@ -10,12 +12,23 @@ import (
 // An encodingCache holds this tick's records in one regular coding.
 type encodingCache struct {
 	coding
-	coded   bitset.Set
+	blocks  []cacheBlock
 	entries []entry // by index; valid for those that are coded
 
 	// stale is what the audience has seen change since the baseline, and secrets what only others have. A coarse cache has neither.
 	stale   bitset.Set
-	secrets []secret
+	secrets secretList
+}
+
+// A cacheBlock has a bit for each of 64 indexes.
+type cacheBlock struct {
+	coded uint64
+	// used is what a packet has asked for in this tick, and expected what one did in the last.
+	used, expected uint64
+}
+
+func (p *encodingCache) isCoded(index uint32) bool {
+	return p.blocks[index>>6].coded>>(index&63)&1 != 0
 }
 
 type entry struct {
@@ -36,23 +49,18 @@ type reader struct{ player, team uint16 }
 
 func readerOf(player, team int32) reader { return reader{uint16(player), uint16(team)} }
 
-// A secret is an entity that is due for its owner alone or, if team is not zero, for its team too.
-type secret struct {
-	index       uint32
-	owner, team int32
-}
-
-// A recordHandle names a coded record. It is one word with the index on top, so that lists sort fast.
+// A recordHandle names a coded record.
 type recordHandle uint64
 
-func makeHandle(index uint32, k kind, start, size int) recordHandle {
-	return recordHandle(index)<<44 | recordHandle(k)<<41 | recordHandle(size)<<28 | recordHandle(start)
+func makeHandle(index uint32, k kind, d detail, start, size int) recordHandle {
+	return recordHandle(index)<<44 | recordHandle(k)<<41 | recordHandle(d)<<39 | recordHandle(size)<<27 | recordHandle(start)
 }
 
 func (p recordHandle) index() uint32          { return uint32(p >> 44) }
 func (p recordHandle) kind() kind             { return kind(p >> 41 & 7) }
-func (p recordHandle) size() int              { return int(p >> 28 & (1<<13 - 1)) }
-func (p recordHandle) start() int             { return int(p & (1<<28 - 1)) }
+func (p recordHandle) detail() detail         { return detail(p >> 39 & 3) }
+func (p recordHandle) size() int              { return int(p >> 27 & (1<<12 - 1)) }
+func (p recordHandle) start() int             { return int(p & (1<<27 - 1)) }
 func (p recordHandle) as(k kind) recordHandle { return p&^(7<<41) | recordHandle(k)<<41 }
 
 func (e *Encoder) cache(c coding) *encodingCache {
@@ -64,53 +72,92 @@ func (e *Encoder) cache(c coding) *encodingCache {
 	if e.open == len(e.caches) {
 		e.caches = append(e.caches, &encodingCache{})
 	}
-	p, h := e.caches[e.open], e.history
+	p := e.caches[e.open]
 	e.open++
-	p.coding, p.secrets = c, p.secrets[:0]
-	p.coded.Reset(e.words())
-	if missing := h.Len() - len(p.entries); missing > 0 {
-		p.entries = append(p.entries, make([]entry, missing)...)
-	}
-	if c.detail != fine {
-		return p
-	}
-	p.stale.Reset(e.words())
-	for seen := range c.audience + 1 {
-		h.AddChangedFor(seen, p.stale, h.Now()-history.Tick(c.age), h.Now())
-	}
-	if c.audience == schema.Everyone {
-		e.findSecrets(p, schema.Team)
-		e.findSecrets(p, schema.Owner)
-	}
+	p.coding, p.blocks = c, p.blocks[:0]
+	e.empty(p)
 	return p
 }
 
-func (e *Encoder) findSecrets(p *encodingCache, audience schema.Audience) {
-	h, found := e.history, &e.scratch
-	found.Reset(e.words())
-	h.AddChangedFor(audience, *found, h.Now()-history.Tick(p.age), h.Now())
-	found.Subtract(p.stale)
-	for index := range found.All() {
-		words := h.Track(index).Newest().Words()
-		s := secret{index: index, owner: words[schema.OwnerWord]}
-		if audience == schema.Team {
-			s.team = words[schema.TeamWord]
+// renewCaches empties those that the last tick used, and closes the others.
+func (e *Encoder) renewCaches() {
+	last := e.caches[:e.open]
+	e.open = 0
+	for i, p := range last {
+		if slices.ContainsFunc(p.blocks, func(b cacheBlock) bool { return b.used != 0 }) {
+			e.empty(p)
+			last[i], last[e.open] = last[e.open], p
+			e.open++
 		}
-		p.secrets = append(p.secrets, s)
+	}
+}
+
+func (e *Encoder) empty(p *encodingCache) {
+	h := e.history
+	p.blocks = append(p.blocks, make([]cacheBlock, e.words()-len(p.blocks))...)
+	for w, b := range p.blocks {
+		p.blocks[w] = cacheBlock{expected: b.used}
+	}
+	p.entries = append(p.entries, make([]entry, h.Len()-len(p.entries))...)
+	if p.secrets = p.secrets[:0]; p.detail != fine {
+		return
+	}
+	p.stale.Reset(e.words())
+	for seen := range p.audience + 1 {
+		h.AddChangedFor(seen, p.stale, h.Now()-history.Tick(p.age), h.Now())
+	}
+	if p.audience == schema.Everyone {
+		p.secrets.find(h, history.Tick(p.age), p.stale, &e.scratch)
 	}
 }
 
 // cached returns the cache's record of an entity, and codes it if this tick has not yet.
 func (e *Encoder) cached(p *encodingCache, index uint32) *entry {
-	switch {
-	case p.coded.Has(index):
-	case p.coding == coding{}:
+	b, bit := &p.blocks[index>>6], uint64(1)<<(index&63)
+	if b.used |= bit; b.coded&bit == 0 {
+		e.fill(p, index)
+	}
+	return &p.entries[index]
+}
+
+func (e *Encoder) fill(p *encodingCache, index uint32) {
+	if p.coding == (coding{}) {
 		p.entries[index] = e.publicFullState(index)
-	default:
+	} else {
 		p.entries[index] = e.code(index, p.coding)
 	}
-	p.coded.Add(index)
-	return &p.entries[index]
+	p.blocks[index>>6].coded |= 1 << (index & 63)
+}
+
+// precode fills the caches, once a tick, with the entities that were asked for in the last and have changed since. Taking
+// each entity once, for all baselines, reads the history in order and not wherever a client's turn leads.
+func (e *Encoder) precode() {
+	if e.precoded {
+		return
+	}
+	e.precoded = true
+	h, caches, oldest := e.history, e.caches[:e.open], int32(0)
+	e.scratch.Reset(e.words())
+	h.AddChanged(e.scratch, h.Now()-history.Tick(h.Rate.Every), h.Now())
+	indexes := e.packet.indexes[:0]
+	for w, changes := range e.scratch {
+		var wanted uint64
+		for _, p := range caches {
+			wanted, oldest = wanted|p.blocks[w].expected, max(oldest, p.age)
+		}
+		indexes = bitset.AppendWord(indexes, w, wanted&changes&h.Alive()[w])
+	}
+	e.packet.indexes = indexes
+	for i, index := range indexes {
+		const lead = 3
+		h.Prefetch(indexes[min(i+2*lead, len(indexes)-1)])
+		h.Track(indexes[min(i+lead, len(indexes)-1)]).PrefetchSince(h.Now() - history.Tick(oldest))
+		for _, p := range caches {
+			if p.blocks[index>>6].expected>>(index&63)&1 != 0 {
+				e.fill(p, index)
+			}
+		}
+	}
 }
 
 // fetch asks for the states that entities are about to be coded from, with a baseline of some age.

@@ -78,5 +78,5 @@ func TestPacketsKeepTheirBits(t *testing.T) {
 	v.set(1, velX, 600)
 	assert.Equal(t, "095401600cf0ffefff6f820500c022f8", hex.EncodeToString(v.roundTrip().bytes))
 	v.set(1, posX, 131)
-	assert.Equal(t, "29d0034e2301", hex.EncodeToString(v.roundTrip().bytes))
+	assert.Equal(t, "f9019f4602", hex.EncodeToString(v.roundTrip().bytes))
 }

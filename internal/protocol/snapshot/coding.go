@@ -1,7 +1,7 @@
 package snapshot
 
 import (
-	"math/bits"
+	"cmp"
 
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/state/history"
@@ -20,6 +20,11 @@ type coding struct {
 // regular is the coding of a delta against the packet's own baseline, or with no age of a full state.
 func regular(age history.Tick, audience schema.Audience, d detail) coding {
 	return coding{age: int32(age), packetAge: int32(age), audience: audience, detail: d}
+}
+
+// compare puts the codings that share a source side by side.
+func (c coding) compare(other coding) int {
+	return cmp.Or(cmp.Compare(c.audience, other.audience), cmp.Compare(c.detail, other.detail), cmp.Compare(c.age, other.age))
 }
 
 func (c coding) kind() kind {
@@ -46,10 +51,10 @@ func (c coding) writeHead(w *bitio.Writer, size int) {
 	}
 }
 
-// readHead returns a delta's coding, without its audience and detail, and the size of a provisional one.
-func readHead(r *bitio.Reader, k kind, packetAge history.Tick) (c coding, size int) {
+// readHead returns a delta's coding, without its audience, and the size of a provisional one.
+func readHead(r *bitio.Reader, k kind, d detail, packetAge history.Tick) (c coding, size int) {
 	const most = 1 << 20
-	c = regular(packetAge, 0, fine)
+	c = regular(packetAge, 0, d)
 	if k == changed {
 		return c, 0
 	}
@@ -61,8 +66,8 @@ func readHead(r *bitio.Reader, k kind, packetAge history.Tick) (c coding, size i
 	return c, size
 }
 
-// A memo keeps the records of codings that are too many and too rare to have a cache each. It forgets on a collision.
-type memo struct{ slots []memoSlot }
+// A memo keeps the latest records of codings that are too many and too rare to have a cache each. It forgets on a collision.
+type memo [memoSlots]memoSlot
 
 type memoSlot struct {
 	tick   history.Tick
@@ -71,19 +76,15 @@ type memoSlot struct {
 	entry  entry
 }
 
-const maxMemoBits = 13
+// memoSlots is enough for a full packet, and few enough to stay in the processor's cache.
+const memoSlots = 512
 
 // irregular returns an entity's record in a coding, for the packet's client.
-func (e *Encoder) irregular(index uint32, c coding) entry {
-	m := &e.memo
-	if size := 1 << min(bits.Len(uint(2*e.history.Len())), maxMemoBits); len(m.slots) < size {
-		m.slots = make([]memoSlot, size)
-	}
+func (e *Encoder) irregular(index uint32, c coding) *entry {
 	c.audience = e.audience(index)
-	variant := uint32(c.age) + 37*uint32(c.packetAge) + 1021*uint32(c.detail)
-	slot := &m.slots[(index+variant*0x9E3779B1>>12)&uint32(len(m.slots)-1)]
-	if slot.tick != e.tick || slot.index != index || slot.coding != c {
+	slot := &e.memo[(index+uint32(c.age)*0x9E3779B1>>12)%memoSlots]
+	if slot.tick != e.tick || slot.index != index || slot.coding != c || slot.entry.handle == 0 {
 		*slot = memoSlot{e.tick, index, c, e.code(index, c)}
 	}
-	return slot.entry
+	return &slot.entry
 }

@@ -24,12 +24,15 @@ type Decoder struct {
 	// Tracks holds the states by entity index.
 	Tracks []history.Track
 
-	schema *schema.Schema
-	rate   history.Rate
-	models models
-	tables [tableClasses][]datedTable
-	empty  codeTable
-	spare  []history.Track
+	schema       *schema.Schema
+	rate         history.Rate
+	dialect      Dialect
+	models       models
+	tables       [tableClasses][]datedTable
+	empty        codeTable
+	spare        []history.Track
+	rosters      []datedRoster
+	spareRosters []roster
 	// allowance is what is left of the Limit.
 	allowance int
 
@@ -53,7 +56,9 @@ type datedTable struct {
 type Update struct {
 	Index      uint32
 	kind       kind
+	detail     detail
 	withheld   bool
+	skipped    bool // a provisional record, which then counts as a removal
 	generation uint32
 	layout     *schema.Layout
 	base       history.Tick // the oldest tick that later records can build on
@@ -61,15 +66,12 @@ type Update struct {
 }
 
 // NewDecoder returns a decoder that holds nothing.
-func NewDecoder(s *schema.Schema, rate history.Rate) *Decoder {
+func NewDecoder(s *schema.Schema, rate history.Rate, dialect Dialect) *Decoder {
 	return &Decoder{
-		schema: s, rate: rate, models: models{rate: rate}, allowance: math.MaxInt,
+		schema: s, rate: rate, dialect: dialect, models: models{rate: rate, coarseStep: dialect.CoarseStep}, allowance: math.MaxInt,
 		residuals: make([]int32, s.Words()), zeros: make([]int32, s.Words()), roundedBase: make([]int32, s.Words()),
 	}
 }
-
-// SetCoarseStep gives it the encoder's, before anything is read.
-func (d *Decoder) SetCoarseStep(step float32) { d.models.coarseStep = step }
 
 // Limit bounds the words of all the entities that are read from now on, after which everything is malformed.
 // A packet's own size does that for a client, but a relayed message can be far larger.
@@ -87,10 +89,13 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 	if !r.Bool() {
 		coverage = Coverage(r.Read(1))
 	}
-	for i, class := range tableClassesOf(age, d.models.detailed()) {
+	for i, class := range tableClassesOf(age, d.dialect.detailed()) {
 		if class >= 0 {
 			d.inUse[i] = d.readTable(r, class)
 		}
+	}
+	if err := d.readRoster(r); err != nil {
+		return 0, err
 	}
 	for _, special := range []bool{true, false} {
 		if err := d.readList(r, special); err != nil {
@@ -162,6 +167,9 @@ func (d *Decoder) readList(r *bitio.Reader, special bool) error {
 		if special {
 			u.kind = kind(r.Read(kindBits))
 		}
+		if d.dialect.detailed() && u.kind != removed {
+			u.detail = readDetail(r)
+		}
 		if err := d.readRecord(r, &u); err != nil {
 			return err
 		}
@@ -195,7 +203,7 @@ func (d *Decoder) readRecord(r *bitio.Reader, u *Update) error {
 }
 
 func (d *Decoder) readDelta(r *bitio.Reader, u *Update) error {
-	c, size := readHead(r, u.kind, d.age)
+	c, size := readHead(r, u.kind, u.detail, d.age)
 	if d.age == 0 || history.Tick(c.age) > d.rate.Baselines() {
 		return ErrMalformed
 	}
@@ -208,15 +216,12 @@ func (d *Decoder) readDelta(r *bitio.Reader, u *Update) error {
 	case c.provisional && (!base.Exists() || base.Tick() != u.base):
 		// Its full state was lost. Whatever is still held at the index is gone.
 		r.Skip(uint(size))
-		u.kind, u.withheld = removed, true
+		u.kind, u.withheld, u.skipped = removed, true, true
 		return nil
 	case !base.Exists():
 		return ErrBaseline
 	}
 	end := r.Left() - size
-	if d.models.detailed() {
-		c.detail = readDetail(r)
-	}
 	u.generation, u.layout = base.Generation(), d.schema.Layout(base.LayoutID())
 	if d.addDelta(r, d.inUse[c.detail.precision()], u.layout, base.Words(), c); c.provisional && r.Left() != end {
 		return ErrMalformed
@@ -230,7 +235,7 @@ func (d *Decoder) addDelta(r *bitio.Reader, table *codeTable, l *schema.Layout, 
 		base = m.rounded(d.roundedBase, base)
 	}
 	plan := table.plan(m)
-	readDelta(r, plan, base, residuals)
+	readDelta(r, plan, base, residuals, d.dialect.escapes(c))
 	if plan.drift(residuals, base, age); c.detail != coarse {
 		m.add(words, base, residuals, age)
 		return
@@ -249,10 +254,13 @@ func (d *Decoder) stage(l *schema.Layout) []int32 {
 // Commit adds the snapshot that Read accepted to the tracks, and returns its records, which last
 // until the next Read. States that are in force from keep onward stay, as far as the window allows.
 func (d *Decoder) Commit(keep history.Tick) []Update {
-	for i, class := range tableClassesOf(d.age, d.models.detailed()) {
+	for i, class := range tableClassesOf(d.age, d.dialect.detailed()) {
 		if class >= 0 {
 			d.commitTable(d.inUse[i], class)
 		}
+	}
+	if d.dialect.Rosters {
+		d.commitRoster()
 	}
 	if d.allowance != math.MaxInt {
 		d.allowance -= len(d.words)

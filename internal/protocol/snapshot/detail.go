@@ -21,11 +21,8 @@ const (
 // precision is that of the state which results: coarse, or else fine.
 func (d detail) precision() detail { return d & coarse }
 
-func (d detail) write(w *bitio.Writer) {
-	if !w.Bool(d == coarse) {
-		w.Bool(d == refined)
-	}
-}
+// spell gives a one for coarse, and otherwise a zero and whether it is refined.
+func (d detail) spell() (value uint64, size uint) { return uint64(d), 2 - uint(d&coarse) }
 
 func readDetail(r *bitio.Reader) detail {
 	if r.Bool() {
@@ -55,13 +52,20 @@ func (m *model) expand(residuals []int32) {
 	}
 }
 
+// A detailBlock is the precision of 64 indexes for a client, a bit for each.
+type detailBlock struct {
+	coarse uint64 // what it is now sent at the lower precision
+	unsure uint64 // what has changed its precision, until it acknowledges a record with the new one
+}
+
 // setCoarse takes the entities that are to be coarse from now on. One whose detail changes is due until the client has that.
 func (a *AckState) setCoarse(e *Encoder, due, wanted bitset.Set) {
-	flipped := e.scratch[:len(due)]
+	a.details = append(a.details, make([]detailBlock, len(a.blocks)-len(a.details))...)
+	flipped, details, blocks := e.scratch[:len(due)], a.details[:len(due)], a.blocks[:len(due)]
 	for w := range due {
-		h, is := &a.blocks[w], word(wanted, w)
+		h, is := &details[w], word(wanted, w)
 		flipped[w] = h.coarse ^ is
-		h.coarse, h.unsure = is, (h.unsure|flipped[w])&h.held
+		h.coarse, h.unsure = is, (h.unsure|flipped[w])&blocks[w].held
 		due[w] |= h.unsure
 	}
 	a.voidNotes(flipped, 1<<detailFlag)

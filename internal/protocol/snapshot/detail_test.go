@@ -18,8 +18,7 @@ const testStep = 0.08
 
 func (w *world) joinWithDetail(player, team int32) *viewer {
 	v := w.join(player, team)
-	w.encoder.SetCoarseStep(testStep)
-	v.decoder.SetCoarseStep(testStep)
+	v.speak(ForClients(testStep))
 	return v
 }
 

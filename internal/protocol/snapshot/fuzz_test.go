@@ -14,8 +14,7 @@ import (
 // midMatch returns packets that give a client entities, history and a table, and some that could come next.
 func midMatch(t require.TestingT, coarseStep float32) (past, next []datagram) {
 	v, move := crowd(t, 16)
-	v.encoder.SetCoarseStep(coarseStep)
-	v.decoder.SetCoarseStep(coarseStep)
+	v.speak(ForClients(coarseStep))
 	v.interest.Coarse.Put(2, true)
 	for _, room := range []int{datagramBits, datagramBits, datagramBits, datagramBits, datagramBits, 500} {
 		v.room = room
@@ -50,7 +49,7 @@ func fuzzDecoder(f *testing.F, coarseStep float32) {
 	f.Fuzz(func(t *testing.T, packet []byte, age uint8) {
 		w.t = t
 		v := w.join(1, 0)
-		v.decoder.SetCoarseStep(coarseStep)
+		v.speak(ForClients(coarseStep))
 		for _, d := range past {
 			v.receive(d)
 		}

@@ -19,7 +19,7 @@ type Breakdown struct {
 // the records differs from their sizes, which is zero.
 func (e *Encoder) Itemize(into *Breakdown) (added, unread int) {
 	records, _ := e.records.Open(0)
-	for _, handles := range [...][]recordHandle{e.packet.special.handles, e.packet.changed.handles} {
+	for _, handles := range [...][]recordHandle{e.packet.members, e.packet.special.handles, e.packet.changed.handles} {
 		for _, record := range handles {
 			if record.kind() == removed {
 				continue
@@ -49,12 +49,10 @@ func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Brea
 	}
 	m := e.models.of(layout)
 	table, base, residuals := &e.tables[fullClass], e.zeros, e.residuals[:len(layout.Words)]
+	var c coding
 	switch record.kind() {
 	case older, changed, provisional:
-		c, _ := readHead(r, record.kind(), e.packet.age)
-		if e.models.detailed() {
-			c.detail = readDetail(r)
-		}
+		c, _ = readHead(r, record.kind(), record.detail(), e.packet.age)
 		if table, base = &e.tables[c.tableClass()], track.At(h.Now()-history.Tick(c.age)).Words(); c.detail != fine {
 			base = m.rounded(e.roundedBase, base)
 		}
@@ -69,6 +67,6 @@ func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Brea
 		}
 	}
 	plan := table.plan(m)
-	readDelta(r, plan, base, residuals)
+	readDelta(r, plan, base, residuals, e.dialect.escapes(c))
 	measureDelta(plan, base, residuals, charge)
 }

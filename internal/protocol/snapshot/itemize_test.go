@@ -22,7 +22,7 @@ func TestMeasuredWordsAddUpToTheDelta(t *testing.T) {
 	}
 
 	var out bitio.Writer
-	writeDelta(&out, plan, base, residuals)
+	writeDelta(&out, plan, base, residuals, false)
 	total := 1 // the end mark of the rare fields
 	measureDelta(plan, base, residuals, func(_ int32, bits int) { total += bits })
 	assert.Equal(t, out.Len(), total)

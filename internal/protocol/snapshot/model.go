@@ -134,8 +134,6 @@ type models struct {
 	byID       []*model
 }
 
-func (ms *models) detailed() bool { return ms.coarseStep != 0 }
-
 func (ms *models) of(l *schema.Layout) *model {
 	if l.ID >= len(ms.byID) {
 		ms.byID = append(ms.byID, make([]*model, l.ID+1-len(ms.byID))...)

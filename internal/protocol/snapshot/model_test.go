@@ -157,7 +157,7 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 		// The widest spacing makes entities share a place in the table of those that fell behind.
 		spacing := rapid.SampledFrom([]uint32{1, 7, behindSize / 8}).Draw(t, "spacing")
 		var clients []*trial
-		players, lone := rapid.SampledFrom(somePlayers).Draw(t, "players"), NewEncoder(w.history)
+		players, lone := rapid.SampledFrom(somePlayers).Draw(t, "players"), NewEncoder(w.history, ForClients(0))
 		coders, falling := []*Encoder{w.encoder, w.encoder.Fork(), w.encoder.Fork()}, false
 		for i, player := range players {
 			clients = append(clients, &trial{viewer: w.join(player, someTeams[i]), lone: lone, expected: map[history.Tick]picture{}, provisional: map[history.Tick][]uint32{}})

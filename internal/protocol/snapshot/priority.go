@@ -53,6 +53,43 @@ type bucket struct {
 	after [2]uint32
 }
 
+// A ration is what a packet that cannot hold all has been given so far.
+type ration struct {
+	updates, removals bitset.Set
+	buckets           [bucketCount]bucket
+	// listed is the members of the packet's roster, by precision.
+	listed [2]bitset.Set
+	// unreached counts urgent entities.
+	unreached int
+}
+
+// start returns what the roster costs with nothing in it.
+func (r *ration) start(members roster, words int) int {
+	for _, set := range [...]*bitset.Set{&r.updates, &r.removals, &r.listed[fine], &r.listed[coarse]} {
+		set.Reset(words)
+	}
+	for _, m := range members {
+		r.listed[m.detail()].Add(m.index())
+	}
+	return escapeBits * len(members)
+}
+
+// cost is at most the bits that a record adds, if it follows an index in its list. The second result is false for one
+// that goes into the roster.
+func (p *packet) cost(record recordHandle, after uint32) (bits int, inList bool) {
+	index, isRemoval := record.index(), record.kind() == removed
+	for d, listed := range p.ration.listed {
+		if listed.Has(index) && memberOf(index, detail(d)).takes(record) {
+			if isRemoval {
+				return 0, false
+			}
+			return record.size() - escapeBits, false
+		}
+	}
+	_, tag := tagging{kinds: record.kind() != changed, details: p.detailed}.of(record)
+	return record.size() + int(tag) + bitio.CountLen(index-after, p.special.order), true
+}
+
 // weight halves from each bucket to the next, with a gulf after each of the first two classes.
 func weight(number int) int {
 	switch {
@@ -67,11 +104,11 @@ func weight(number int) int {
 // framing is the most that the lists take beyond their entries.
 const framing = 2*(2*13+gapOrderBits) + checksumBits
 
-func (e *Encoder) selectByPriority(room int) Coverage {
+// chooseByPriority moves what fits out of the packet's due entities and removals, into its ration.
+func (e *Encoder) chooseByPriority(room int) Coverage {
 	p := &e.packet
-	p.clear()
 	e.countBuckets()
-	room -= framing
+	room -= framing + p.ration.start(p.roster, len(p.due))
 	reserve := room / 32
 	if p.interest.Urgent != nil {
 		room -= e.serveUrgent(p.interest.Urgent(), room*3/4)
@@ -80,7 +117,7 @@ func (e *Encoder) selectByPriority(room int) Coverage {
 	// A record too large for its bucket's share would wait for ever, so the bucket that has waited
 	// longest goes first, with one entity.
 	hungriest := 0
-	for i := range p.buckets {
+	for i := range p.ration.buckets {
 		if p.acks.buckets[i].starved > p.acks.buckets[hungriest].starved {
 			hungriest = i
 		}
@@ -88,27 +125,25 @@ func (e *Encoder) selectByPriority(room int) Coverage {
 	if p.acks.buckets[hungriest].starved > 0 {
 		room -= e.serve(hungriest, room, 1)
 	}
-	room -= e.serve(removalBucket, room/4, p.buckets[removalBucket].count)
+	room -= e.serve(removalBucket, room/4, p.ration.buckets[removalBucket].count)
 	for i := firstBuckets; i < bucketCount; i++ {
 		later, demand := 0, int64(0)
 		for j := i; j < bucketCount; j++ {
-			demand += int64(p.buckets[j].count) * int64(weight(j))
-			if j > i && p.buckets[j].count > 0 {
+			demand += int64(p.ration.buckets[j].count) * int64(weight(j))
+			if j > i && p.ration.buckets[j].count > 0 {
 				later += reserve
 			}
 		}
-		if count := p.buckets[i].count; count > 0 {
+		if count := p.ration.buckets[i].count; count > 0 {
 			share := int(int64(room) * int64(count) * int64(weight(i)) / demand)
 			room -= e.serve(i, min(max(share, reserve), room-later), count)
 		}
 	}
-	for i := range p.buckets {
-		if l := &p.buckets[i]; l.count > 0 && l.nextCost <= room {
+	for i := range p.ration.buckets {
+		if l := &p.ration.buckets[i]; l.count > 0 && l.nextCost <= room {
 			room -= e.serve(i, room, l.count)
 		}
 	}
-	p.sorter.sort(&p.special, len(p.due))
-	p.sorter.sort(&p.changed, len(p.due))
 	return p.closeBuckets()
 }
 
@@ -119,19 +154,19 @@ func (e *Encoder) serveUrgent(indexes []uint32, budget int) (spent int) {
 		if !p.due.Has(index) {
 			continue
 		}
-		record, hash := e.record(index)
-		cost := record.size() + kindBits + bitio.CountLen(index, p.special.order)
+		record, _ := e.record(index)
+		cost, _ := p.cost(record, 0)
 		if spent+cost > budget {
-			p.unreached = len(indexes) - i
+			p.ration.unreached = len(indexes) - i
 			break
 		}
-		p.add(record, hash)
+		p.ration.updates.Add(index)
 		p.due.Remove(index)
 		number := firstBuckets + 2*slices.IndexFunc(e.classes.sets[:], func(class bitset.Set) bool { return class.Has(index) })
 		if !p.interest.Near.Has(index) {
 			number++
 		}
-		spent, p.buckets[number].count = spent+cost, p.buckets[number].count-1
+		spent, p.ration.buckets[number].count = spent+cost, p.ration.buckets[number].count-1
 	}
 	return spent
 }
@@ -170,12 +205,10 @@ func (e *Encoder) countBuckets() {
 	if !e.classes.valid {
 		e.classes.sort(&e.Priorities, len(p.due))
 	}
-	p.buckets = [bucketCount]bucket{}
-	p.removals.Resize(len(p.due))
-	blocks, normal := p.acks.blocks[:len(p.due)], e.classes.sets[normalClass][:len(p.due)]
+	p.ration.buckets = [bucketCount]bucket{}
+	normal := e.classes.sets[normalClass][:len(p.due)]
 	used, total, near := 0, 0, 0
 	for w, due := range p.due {
-		p.removals[w] = blocks[w].stale
 		nearby := due & word(p.interest.Near, w)
 		used, total, near = used+int(min(due, 1)), total+bits.OnesCount64(due), near+bits.OnesCount64(nearby)
 		if due&^normal[w] == 0 {
@@ -183,18 +216,18 @@ func (e *Encoder) countBuckets() {
 		}
 		for _, class := range [...]int{0, 1, 2, 4} {
 			members := due & e.classes.sets[class][w]
-			p.buckets[firstBuckets+2*class].count += bits.OnesCount64(members & nearby)
-			p.buckets[firstBuckets+2*class+1].count += bits.OnesCount64(members &^ nearby)
+			p.ration.buckets[firstBuckets+2*class].count += bits.OnesCount64(members & nearby)
+			p.ration.buckets[firstBuckets+2*class+1].count += bits.OnesCount64(members &^ nearby)
 		}
 	}
 	// Most entities are normal, so those are counted as what is left.
 	for _, number := range [...]int{firstBuckets, aheadBuckets, highBuckets, lowBuckets} {
-		p.buckets[normalBuckets].count -= p.buckets[number].count
-		p.buckets[normalBuckets+1].count -= p.buckets[number+1].count
+		p.ration.buckets[normalBuckets].count -= p.ration.buckets[number].count
+		p.ration.buckets[normalBuckets+1].count -= p.ration.buckets[number+1].count
 	}
-	p.buckets[normalBuckets].count += near
-	p.buckets[normalBuckets+1].count += total - near
-	p.buckets[removalBucket].count = p.removals.Len()
+	p.ration.buckets[normalBuckets].count += near
+	p.ration.buckets[normalBuckets+1].count += total - near
+	p.ration.buckets[removalBucket].count = p.removals.Len()
 	// The gaps are not known yet, so their code is chosen from how densely the due entities lie.
 	p.special.order = uint(bits.Len(uint(64 * used / max(total, 1) / 2)))
 	p.changed.order = p.special.order
@@ -208,7 +241,7 @@ func (e *Encoder) upcoming(number, n int) []uint32 {
 		waiting, class, near, far = p.due, e.classes.sets[(number-firstBuckets)/2], p.interest.Near, -uint64((number-firstBuckets)%2)
 	}
 	cursor := p.acks.buckets[number].cursor
-	list, from := p.plain[:0], ^uint64(0)<<(cursor&63)
+	list, from := p.indexes[:0], ^uint64(0)<<(cursor&63)
 	for w := int(cursor >> 6); len(list) < n; w, from = w+1, ^uint64(0) {
 		if w >= len(waiting) {
 			w, from = 0, ^uint64(0)
@@ -219,7 +252,7 @@ func (e *Encoder) upcoming(number, n int) []uint32 {
 			}
 		}
 	}
-	p.plain = list
+	p.indexes = list
 	return list[:n]
 }
 
@@ -229,40 +262,37 @@ const batch = 48
 // serve selects up to limit entities of a bucket, in turn, within a budget. It returns the bits spent.
 func (e *Encoder) serve(number, budget, limit int) (spent int) {
 	p := &e.packet
-	l, state := &p.buckets[number], &p.acks.buckets[number]
+	l, state := &p.ration.buckets[number], &p.acks.buckets[number]
 	for limit = min(limit, l.count); limit > 0; {
 		indexes := e.upcoming(number, min(limit, batch, 1+max(budget-spent, 0)/hopefulBits))
-		waiting := p.removals
+		waiting, given := p.removals, p.ration.removals
 		if number != removalBucket {
-			waiting = p.due
+			waiting, given = p.due, p.ration.updates
 			e.fetchUncoded(indexes)
 		}
 		for _, index := range indexes {
-			var record recordHandle
-			var hash uint32
-			switch has, found := p.acks.has(index), &p.deltas[fine].entries[index]; {
-			case number == removalBucket:
-				record = e.removal(index)
-			case has.atBase && has.detail == fine && p.deltas[fine].coded.Has(index) && found.suits(p.reader):
-				record, hash = found.handle, found.hash
-			default:
-				record, hash = e.record(index)
+			record, after := e.removal(index), &l.after[0]
+			if number != removalBucket {
+				record, _ = e.record(index)
 			}
-			cost, after := record.size()+kindBits, &l.after[0]
 			if record.kind() == changed {
-				cost, after = record.size(), &l.after[1]
+				after = &l.after[1]
 			}
 			if index < state.cursor {
 				l.after = [2]uint32{}
 			}
-			// Entities of other buckets can only shorten this gap, so the cost is an upper bound.
-			if cost += bitio.CountLen(index-*after, p.special.order); spent+cost > budget {
+			// Entities of other buckets can only shorten this gap.
+			cost, inList := p.cost(record, *after)
+			if spent+cost > budget {
 				l.nextCost = cost
 				return spent
 			}
-			p.add(record, hash)
+			if inList {
+				*after = index + 1
+			}
 			waiting.Remove(index)
-			spent, *after, l.count, l.served, state.cursor = spent+cost, index+1, l.count-1, true, index+1
+			given.Add(index)
+			spent, l.count, l.served, state.cursor = spent+cost, l.count-1, true, index+1
 		}
 		limit -= len(indexes)
 	}
@@ -274,7 +304,7 @@ func (e *Encoder) fetchUncoded(indexes []uint32) {
 	p.uncoded = p.uncoded[:0]
 	for _, index := range indexes {
 		switch has := p.acks.has(index); {
-		case has.atBase && !p.deltas[has.detail.precision()].coded.Has(index), !has.known && !p.fullStates[has.detail.precision()].coded.Has(index):
+		case has.atBase && !p.deltas[has.detail.precision()].isCoded(index), !has.known && !p.fullStates[has.detail.precision()].isCoded(index):
 			p.uncoded = append(p.uncoded, index)
 		case has.known && !has.atBase:
 			e.history.Track(index).Prefetch(e.history.Now() - p.acks.olderAge(e.history, index))
@@ -286,7 +316,7 @@ func (e *Encoder) fetchUncoded(indexes []uint32) {
 func (p *packet) closeBuckets() Coverage {
 	coverage := Complete
 	for i := bucketCount - 1; i >= 0; i-- {
-		l, state := &p.buckets[i], &p.acks.buckets[i]
+		l, state := &p.ration.buckets[i], &p.acks.buckets[i]
 		if state.starved++; l.served || l.count == 0 {
 			state.starved = 0
 		}

@@ -36,14 +36,15 @@ func (e *Encoder) findProvisional() {
 		notes = notes[sent.notes:]
 	}
 	for w := range p.provisional {
-		p.provisional[w] &= p.due[w] &^ (a.blocks[w].known | a.blocks[w].replacing | word(p.interest.Near, w) | word(e.Priorities.Ahead, w))
+		p.provisional[w] &= p.due[w] &^ (a.blocks[w].known | word(p.interest.Near, w) | word(e.Priorities.Ahead, w))
 	}
 	for index := range p.provisional.All() {
 		track, ago := e.history.Track(index), history.Tick(p.broughtAgo[index])
-		switch {
-		case !track.At(e.tick-ago-1).Continues(track.Newest()) || e.audience(index) != schema.Everyone:
+		switch brought := e.tick - ago; {
+		case track.Unbroken() >= brought:
 			p.provisional.Remove(index)
-		case !a.has(index).unsure && !e.cache(regular(ago, schema.Everyone, fine)).stale.Has(index):
+		case a.has(index).unsure, a.blocks[index>>6].stale>>(index&63)&1 != 0:
+		case track.Latest() <= brought, !e.cache(regular(ago, schema.Everyone, fine)).stale.Has(index) && e.audience(index) == schema.Everyone:
 			p.due.Remove(index)
 		}
 	}

@@ -7,11 +7,14 @@ import (
 
 const rareOrder = 2
 
-func writeDelta(w *bitio.Writer, p *plan, base, residuals []int32) {
+// writeDelta doubles a leading one if the delta escapes.
+func writeDelta(w *bitio.Writer, p *plan, base, residuals []int32, escapes bool) {
 	next := 0
 	for i, word := range p.rare {
 		if residuals[word] != 0 {
-			w.Write(1, 1)
+			if w.Write(1, 1); escapes && next == 0 {
+				w.Write(1, 1)
+			}
 			w.Count(uint32(i-next), rareOrder)
 			w.NonZero(residuals[word])
 			next = i + 1
@@ -34,8 +37,11 @@ func (p *plan) spell(into []uint64, base, residuals []int32) {
 	}
 }
 
-func readDelta(r *bitio.Reader, p *plan, base, residuals []int32) {
+func readDelta(r *bitio.Reader, p *plan, base, residuals []int32, escapes bool) {
 	clear(residuals)
+	if escapes {
+		r.Skip(uint(r.Peek() & 1))
+	}
 	for next := uint64(0); r.Bool(); next++ {
 		if next += uint64(r.Count(rareOrder)); next >= uint64(len(p.rare)) {
 			r.Fail()

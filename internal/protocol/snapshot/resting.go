@@ -44,7 +44,7 @@ func (e *Encoder) publicFullState(index uint32) entry {
 		records, _ := e.records.Open(8 * len(slot.bytes))
 		*(*[len(slot.bytes)]byte)(records[start:]) = slot.bytes
 		e.records.Keep(start + (int(slot.size)+7)/8)
-		return entry{handle: makeHandle(index, refreshed, start, int(slot.size)), hash: slot.hash}
+		return entry{handle: makeHandle(index, refreshed, fine, start, int(slot.size)), hash: slot.hash}
 	}
 	coded := e.code(index, coding{})
 	if size := coded.handle.size(); size <= 8*len(slot.bytes) && coded.reader == (reader{}) && e.history.Track(index).Latest() < e.tick-1 {

@@ -14,6 +14,7 @@ import (
 type sentPacket struct {
 	tick     history.Tick
 	deferred bitset.Set // nil if the packet was complete
+	roster   roster
 	notes    int32
 	// outdated is set if its records were cut to what the client could see before a change of team.
 	outdated bool
@@ -36,27 +37,28 @@ const (
 	noteIndex note = 1<<detailFlag - 1
 )
 
-// addSent notes what went out, and returns the number of entity updates.
-func (a *AckState) addSent(sent sentPacket, p *packet) int {
-	before, updates := len(a.notes), len(p.changed.handles)+len(p.special.handles)
-	for _, record := range p.special.handles {
-		index, k := record.index(), record.kind()
-		if k > entered {
-			continue
+// addSent notes what went out.
+func (a *AckState) addSent(sent sentPacket, e *Encoder) {
+	p, before := &e.packet, len(a.notes)
+	for _, handles := range [...][]recordHandle{p.withheld, p.special.handles} {
+		for _, record := range handles {
+			// Arrivals and removals come mixed, so a branch between them could not be predicted.
+			if index, k := record.index(), record.kind(); k <= entered {
+				a.blocks[index>>6].held |= uint64(k) << (index & 63)
+				a.notes = append(a.notes, note(index)|1<<removalFlag>>k)
+			}
 		}
-		// Arrivals and removals come mixed, so a branch between them could not be predicted.
-		h, arrival := &a.blocks[index>>6], uint64(k)<<(index&63)
-		h.held, h.stale, h.replacing = h.held|arrival, h.stale&^arrival, h.replacing&^(arrival&^h.held)|arrival&h.stale
-		a.notes, updates = append(a.notes, note(index)|1<<removalFlag>>k), updates-int(entered-k)
 	}
-	for w := 0; p.detailed && w < len(a.blocks); w++ {
-		for rest := a.blocks[w].unsure &^ word(sent.deferred, w); rest != 0; rest &= rest - 1 {
+	for w := range a.details {
+		for rest := a.details[w].unsure &^ word(sent.deferred, w); rest != 0; rest &= rest - 1 {
 			a.notes = append(a.notes, note(w<<6+bits.TrailingZeros64(rest))|1<<detailFlag)
 		}
 	}
+	if e.dialect.Rosters {
+		sent.roster = append(slices.Grow(takeSpare(&a.spareRosters)[:0], maxRoster), p.named[:min(len(p.named), maxRoster)]...)
+	}
 	sent.notes = int32(len(a.notes) - before)
 	a.inFlight = append(a.inFlight, sent)
-	return updates
 }
 
 // retire drops the oldest n packets in flight.
@@ -66,18 +68,23 @@ func (a *AckState) retire(e *Encoder, n int) {
 	}
 	notes := 0
 	for i := range a.inFlight[:n] {
-		if notes += int(a.inFlight[i].notes); a.inFlight[i].deferred != nil {
-			e.spare = append(e.spare, a.inFlight[i].deferred)
+		sent := &a.inFlight[i]
+		if notes += int(sent.notes); sent.deferred != nil {
+			e.spare = append(e.spare, sent.deferred)
+		}
+		if sent.roster != nil {
+			a.spareRosters = append(a.spareRosters, sent.roster)
 		}
 	}
 	a.inFlight, a.notes = slices.Delete(a.inFlight, 0, n), a.notes[:copy(a.notes, a.notes[notes:])]
 }
 
-func (e *Encoder) spareSet() (set bitset.Set) {
-	if n := len(e.spare) - 1; n >= 0 {
-		set, e.spare = e.spare[n], e.spare[:n]
+// takeSpare returns the last of some slices, or nil.
+func takeSpare[T any](spares *[]T) (spare T) {
+	if n := len(*spares) - 1; n >= 0 {
+		spare, *spares = (*spares)[n], (*spares)[:n]
 	}
-	return set
+	return spare
 }
 
 // Ack takes a client's acknowledgement. One that is old, repeated or made up does nothing.
@@ -103,8 +110,10 @@ func (a *AckState) advance(e *Encoder, sent *sentPacket, notes []note) {
 	for _, n := range notes {
 		h := &a.blocks[n&noteIndex>>6]
 		h.known |= uint64(n>>arrivalFlag&1) << (n & 63)
-		h.stale &^= uint64(n>>removalFlag) << (n & 63)
-		h.unsure &^= uint64(n>>detailFlag&1) << (n & 63)
+		h.stale &^= uint64((n>>removalFlag|n>>arrivalFlag)&1) << (n & 63)
+		if n>>detailFlag&1 != 0 {
+			a.details[n&noteIndex>>6].unsure &^= 1 << (n & 63)
+		}
 	}
 	switch {
 	case sent.outdated:
@@ -120,7 +129,7 @@ func (a *AckState) advance(e *Encoder, sent *sentPacket, notes []note) {
 			a.tables[table.class] = table.version
 		}
 	}
-	a.base, a.hasBase = sent.tick, true
+	a.base, a.hasBase, a.roster, sent.roster = sent.tick, true, sent.roster, a.roster
 }
 
 // advancePartly leaves behind the deferred entities, unless they have not changed since the last baseline.

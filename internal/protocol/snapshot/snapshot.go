@@ -6,6 +6,23 @@ import "github.com/retick/retick/internal/state/schema"
 // reliable messages, the predicted state and a code table.
 const MaxRecordBits = 4000
 
+// A Dialect is what both ends must agree on beside the schema. The zero value is the one that recordings and relays use,
+// and its bits never change.
+type Dialect struct {
+	// Rosters lets a packet go through the entities that its baseline named, with no indexes.
+	Rosters bool
+	// CoarseStep is that of the positions in an Interest's Coarse, in metres. Zero sends all at full precision.
+	CoarseStep float32
+}
+
+// ForClients is the dialect of the protocol.
+func ForClients(coarseStep float32) Dialect { return Dialect{Rosters: true, CoarseStep: coarseStep} }
+
+func (d Dialect) detailed() bool { return d.CoarseStep != 0 }
+
+// escapes reports whether a delta leaves room for the codes of a roster's members that have none.
+func (d Dialect) escapes(c coding) bool { return d.Rosters && c.age > 0 && c.kind() == changed }
+
 // kind is what a record says. The first four go on the wire, in the special list.
 type kind uint8
 

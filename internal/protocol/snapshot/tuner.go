@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -56,7 +57,7 @@ const (
 	deltasPerBit = 3
 )
 
-// tune samples what was coded in the last tick. Which records it takes does not depend on the order in which
+// tune samples the records that were used in the last tick. Which records it takes does not depend on the order in which
 // they were coded, nor on the fork that did it.
 func (e *Encoder) tune() {
 	for _, p := range e.caches[:e.open] {
@@ -76,7 +77,7 @@ func (e *Encoder) tune() {
 
 // mostFrequent halves the tables for deltas where a packet may need two.
 func (e *Encoder) mostFrequent(class int) int {
-	if e.models.detailed() && class != fullClass {
+	if e.dialect.detailed() && class != fullClass {
 		return maxFrequent / 2
 	}
 	return maxFrequent
@@ -89,16 +90,15 @@ func (e *Encoder) sample(p *encodingCache) {
 	if t.samples >= fairSample {
 		most = steadySamples
 	}
-	for coded := p.coded.Len(); coded > most; coded /= 2 {
+	taken := e.packet.indexes[:0]
+	for w, b := range p.blocks {
+		taken = bitset.AppendWord(taken, w, b.used)
+	}
+	for used := len(taken); used > most; used /= 2 {
 		skip = skip<<1 | 1
 	}
-	taken := e.packet.plain[:0]
-	for index := range p.coded.All() {
-		if (index+uint32(e.tick)<<12)*0x9E3779B1>>12&skip == 0 {
-			taken = append(taken, index)
-		}
-	}
-	e.packet.plain = taken
+	taken = slices.DeleteFunc(taken, func(index uint32) bool { return (index+uint32(e.tick)<<12)*0x9E3779B1>>12&skip != 0 })
+	e.packet.indexes = taken
 	e.fetch(taken, h.Now()-e.tick+age)
 	for _, index := range taken {
 		state, base := h.Track(index).At(e.tick), e.zeros

@@ -109,7 +109,15 @@ func newWorld(t require.TestingT) *world { return newWorldAt(t, history.Rate{Hz:
 func newWorldAt(t require.TestingT, rate history.Rate) *world {
 	s := newSchema(t)
 	h := history.New(s, rate, nearWrap)
-	return &world{t: t, rand: rand.New(rand.NewPCG(1, 2)), schema: s, history: h, encoder: NewEncoder(h)}
+	return &world{t: t, rand: rand.New(rand.NewPCG(1, 2)), schema: s, history: h, encoder: NewEncoder(h, ForClients(0))}
+}
+
+// speak changes the dialect, before anything is sent.
+func (v *viewer) speak(dialect Dialect) {
+	if v.encoder.dialect != dialect {
+		*v.encoder = *NewEncoder(v.history, dialect)
+	}
+	v.decoder = NewDecoder(v.own, v.history.Rate, dialect)
 }
 
 // spawn replaces whatever lives at the index.
@@ -202,7 +210,7 @@ func (w *world) join(player, team int32) *viewer {
 	own := newSchema(w.t)
 	return &viewer{
 		world: w, coder: w.encoder, interest: Interest{Player: player, Team: team}, room: datagramBits,
-		own: own, decoder: NewDecoder(own, w.history.Rate),
+		own: own, decoder: NewDecoder(own, w.history.Rate, w.encoder.dialect),
 	}
 }
 

@@ -53,6 +53,7 @@ type Track struct {
 	count  int32
 	// The ticks of the oldest and the newest state are kept here, so that finding a state costs one cache miss, not two.
 	earliest, latest Tick
+	unbroken         Tick
 }
 
 // state returns the i'th oldest.
@@ -95,11 +96,21 @@ func (t *Track) guess(tick Tick) int32 {
 // Latest is the tick of the newest state, if there is one.
 func (t *Track) Latest() Tick { return t.latest }
 
+// Unbroken is the tick from which the states continue one another.
+func (t *Track) Unbroken() Tick { return t.unbroken }
+
 // Prefetch asks for the newest state, and the one at a tick.
 func (t *Track) Prefetch(tick Tick) {
 	if t.count > 0 {
 		prefetch.Slice(t.state(t.guess(tick)))
 		prefetch.Shared(t.state(t.count - 1))
+	}
+}
+
+// PrefetchSince asks for the states from a tick on.
+func (t *Track) PrefetchSince(tick Tick) {
+	for i := t.guess(tick); i < t.count && i >= 0; i++ {
+		prefetch.Shared(t.state(i))
 	}
 }
 
@@ -152,11 +163,13 @@ func (t *Track) Forget(keep Tick) {
 // Push appends a state at a tick after the newest. With cut, it does not continue the one before.
 func (t *Track) Push(tick Tick, generation uint32, layout *schema.Layout, words []int32, cut bool) {
 	var life int32
-	if last := t.Newest(); last != nil {
+	switch last := t.Newest(); {
+	case last == nil:
+		t.unbroken = tick
+	case cut || !last.Exists() || last.Generation() != generation || last.Words()[schema.JumpsWord] != words[schema.JumpsWord]:
+		life, t.unbroken = last.Life()+1, tick
+	default:
 		life = last.Life()
-		if cut || !last.Exists() || last.Generation() != generation || last.Words()[schema.JumpsWord] != words[schema.JumpsWord] {
-			life++
-		}
 	}
 	s := t.extend(tick, len(words))
 	s[generationAt], s[layoutAt] = int32(generation), int32(layout.ID)|life<<16

@@ -6,6 +6,7 @@ package serialize
 import (
 	"slices"
 
+	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/base/workers"
 	"github.com/retick/retick/internal/game"
@@ -80,9 +81,7 @@ func New(g *game.Game, ticks *clock.Clock, gate *link.Gate, r *relevance.System,
 
 // NewEncoder returns an encoder of a history for a game's clients.
 func NewEncoder(g *game.Game, h *history.History) *snapshot.Encoder {
-	encoder := snapshot.NewEncoder(h)
-	encoder.SetCoarseStep(g.Rules().Detail.Step)
-	return encoder
+	return snapshot.NewEncoder(h, snapshot.ForClients(g.Rules().Detail.Step))
 }
 
 // Add starts serving a player. A spectator is served by its session, through Writer. Restart must follow.
@@ -175,8 +174,12 @@ func (c *Client) prefetchParts() {
 
 func (s *System) prefetchUpdate(c *Client) {
 	if c.player != nil && c.conn.Peer != nil {
-		relevant := s.relevance.Viewer(c.player).Relevant
-		prefetch.Slice(relevant[:min(len(relevant), 128)])
+		viewer := s.relevance.Viewer(c.player)
+		for _, set := range [...]bitset.Set{viewer.Relevant, viewer.Near} {
+			prefetch.Slice(set[:min(len(set), 128)])
+		}
+		c.acks.PrefetchRosters()
+		s.writers[0].encoder.PrefetchOwn(c.player.Controlled().Index(), c.conn.Ack.Tick)
 		prefetch.Slice(c.player.Motion().Exact)
 		prefetch.Of(c.conn.Peer)
 		c.conn.Channel.PrefetchSend()
