@@ -61,7 +61,7 @@ func TestFloorDeliversDatagramsOfTheSameSizes(t *testing.T) {
 	for i, size := range sizes {
 		var datagram []byte
 		require.Eventually(t, func() (ok bool) {
-			datagram, ok = f.receivers[i].socket.Read(make([]byte, link.MaxDatagram))
+			datagram, _, ok = f.receivers[i].socket.Read(make([]byte, link.MaxDatagram))
 			return ok
 		}, 20*time.Second, time.Millisecond)
 		assert.Len(t, datagram, size)

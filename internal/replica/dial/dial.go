@@ -28,8 +28,7 @@ type Config struct {
 	// Link, if set, impairs both directions, by Seed. Its outages wait for [Conn.ScheduleOutages].
 	Link *netsim.Config
 	Seed uint64
-	// Polled makes a client on the server's own machine cheaper for both; see package polled. Arrivals are then
-	// timed only to the frame.
+	// Polled makes a client on the server's own machine cheaper for both; see package polled.
 	Polled bool
 	// Observe, if set, is called during Update for each datagram that reached the socket, whatever Link
 	// then does to it.

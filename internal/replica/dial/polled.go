@@ -13,15 +13,16 @@ import (
 // decode in each frame, which makes the next one later still, until the server gives them up.
 const maxBacklog = 3
 
-// polledSocket is read in each frame, so it knows only that a datagram came since the one before.
+// polledSocket is read in each frame. Guessing when a datagram came would make a late frame look like a queue on the link, and
+// the server would send less.
 type polledSocket struct {
 	clock
 	udp *polled.Socket
-	// emptied is when the socket last had nothing, and arrival the guess for what has come since.
-	emptied, arrival time.Duration
+	// emptied is when the socket last had nothing.
+	emptied time.Duration
 
 	// ring has a slot to spare, for the read that finds nothing.
-	ring         [maxBacklog + 1][]byte
+	ring         [maxBacklog + 1]packet
 	taken, count int
 	taking       bool
 }
@@ -41,7 +42,7 @@ func (s *polledSocket) take(p *packet) bool {
 	if s.taking = s.taken < s.count; !s.taking {
 		return false
 	}
-	p.arrival, p.bytes = s.arrival, s.ring[s.taken%len(s.ring)]
+	*p = s.ring[s.taken%len(s.ring)]
 	s.taken++
 	return true
 }
@@ -50,15 +51,16 @@ func (s *polledSocket) take(p *packet) bool {
 func (s *polledSocket) fill() {
 	for s.count = 0; s.count < inboxSize; s.count++ {
 		slot := &s.ring[s.count%len(s.ring)]
-		*slot = slices.Grow((*slot)[:0], readBuffer)
-		datagram, ok := s.udp.Read((*slot)[:readBuffer])
+		slot.bytes = slices.Grow(slot.bytes[:0], readBuffer)
+		datagram, arrived, ok := s.udp.Read(slot.bytes[:readBuffer])
 		if !ok {
 			break
 		}
-		*slot = datagram
+		// The stamp is from the wall clock, which can be set.
+		now := s.now()
+		slot.bytes, slot.arrival = datagram, min(max(now-time.Since(arrived), s.emptied), now)
 	}
-	now := s.now()
-	s.taken, s.arrival, s.emptied = max(s.count-maxBacklog, 0), (s.emptied+now)/2, now
+	s.taken, s.emptied = max(s.count-maxBacklog, 0), s.now()
 }
 
 func (s *polledSocket) write(datagram []byte) { s.udp.Write(datagram) }

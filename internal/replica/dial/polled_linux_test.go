@@ -26,3 +26,21 @@ func TestPolledSocketThatFellBehindKeepsTheNewest(t *testing.T) {
 		assert.Equal(t, frame.taken, string(taken))
 	}
 }
+
+func TestPolledSocketTimesADatagramByItsArrivalAndNotByTheFrame(t *testing.T) {
+	far, addr := farEnd(t)
+	s, err := openPolled(addr, clock{time.Now()})
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, s.close()) }()
+	// The kernel begins to stamp a little after it is first asked to, and until then gives the time of the read.
+	require.Eventually(t, func() bool {
+		_, err := far.WriteToUDPAddrPort([]byte("a"), s.udp.Addr)
+		require.NoError(t, err)
+		sent := s.now()
+		time.Sleep(20 * time.Millisecond)
+		var p packet
+		for s.take(&p) {
+		}
+		return p.arrival > 0 && p.arrival <= sent
+	}, 20*time.Second, time.Millisecond)
+}

@@ -20,7 +20,7 @@ func TestSocketExchangesDatagramsAndNeverWaits(t *testing.T) {
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, s.Close()) }()
 	buffer := make([]byte, 16)
-	_, ok := s.Read(buffer)
+	_, _, ok := s.Read(buffer)
 	assert.False(t, ok)
 
 	s.Write([]byte("ping"))
@@ -29,10 +29,11 @@ func TestSocketExchangesDatagramsAndNeverWaits(t *testing.T) {
 	assert.Equal(t, "ping", string(buffer[:n]))
 	assert.Equal(t, s.Addr, from)
 
+	before := time.Now().Truncate(time.Microsecond)
 	_, err = peer.WriteToUDPAddrPort([]byte("pong"), from)
 	require.NoError(t, err)
 	require.Eventually(t, func() bool {
-		datagram, ok := s.Read(buffer)
-		return ok && string(datagram) == "pong"
+		datagram, arrived, ok := s.Read(buffer)
+		return ok && string(datagram) == "pong" && !arrived.Before(before) && !arrived.After(time.Now())
 	}, patience, time.Millisecond)
 }

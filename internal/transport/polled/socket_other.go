@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"time"
 )
 
 // A Socket exchanges datagrams with one peer. Here it needs a reading goroutine after all.
@@ -14,7 +15,12 @@ type Socket struct {
 	// Addr is the socket's own.
 	Addr    netip.AddrPort
 	conn    *net.UDPConn
-	arrived chan []byte
+	arrived chan arrival
+}
+
+type arrival struct {
+	datagram []byte
+	at       time.Time
 }
 
 // Open returns a socket on a free port.
@@ -23,7 +29,7 @@ func Open(peer netip.AddrPort) (*Socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Socket{Addr: addr, conn: conn, arrived: make(chan []byte, 256)}
+	s := &Socket{Addr: addr, conn: conn, arrived: make(chan arrival, 256)}
 	go s.receive()
 	return s, nil
 }
@@ -35,18 +41,18 @@ func (s *Socket) receive() {
 		case errors.Is(err, net.ErrClosed):
 			return
 		case err == nil && len(s.arrived) < cap(s.arrived):
-			s.arrived <- slices.Clone(buffer[:n])
+			s.arrived <- arrival{slices.Clone(buffer[:n]), time.Now()}
 		}
 	}
 }
 
-// Read takes the oldest datagram, and reports false at once if there is none.
-func (s *Socket) Read(buffer []byte) (datagram []byte, ok bool) {
+// Read takes the oldest datagram and the time at which it came. It reports false at once if there is none.
+func (s *Socket) Read(buffer []byte) (datagram []byte, arrived time.Time, ok bool) {
 	select {
-	case datagram = <-s.arrived:
-		return buffer[:copy(buffer, datagram)], true
+	case a := <-s.arrived:
+		return buffer[:copy(buffer, a.datagram)], a.at, true
 	default:
-		return nil, false
+		return nil, arrived, false
 	}
 }
 

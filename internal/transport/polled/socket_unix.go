@@ -4,7 +4,9 @@ package polled
 
 import (
 	"cmp"
+	"encoding/binary"
 	"net/netip"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,8 +14,9 @@ import (
 // A Socket exchanges datagrams with one peer.
 type Socket struct {
 	// Addr is the socket's own.
-	Addr netip.AddrPort
-	fd   int
+	Addr    netip.AddrPort
+	fd      int
+	control [64]byte
 }
 
 // Open returns a socket on a free port.
@@ -29,20 +32,28 @@ func Open(peer netip.AddrPort) (*Socket, error) {
 		return nil, err
 	}
 	s := &Socket{Addr: addr}
-	controlErr := raw.Control(func(fd uintptr) { s.fd, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
+	controlErr := raw.Control(func(fd uintptr) {
+		if err = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMP, 1); err == nil {
+			s.fd, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
+		}
+	})
 	if err = cmp.Or(controlErr, err); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// Read takes the oldest datagram, and reports false at once if there is none.
-func (s *Socket) Read(buffer []byte) (datagram []byte, ok bool) {
-	n, err := unix.Read(s.fd, buffer)
+// Read takes the oldest datagram and the time at which the kernel got it. It reports false at once if there is none.
+func (s *Socket) Read(buffer []byte) (datagram []byte, arrived time.Time, ok bool) {
+	n, controlSize, _, _, err := unix.Recvmsg(s.fd, buffer, s.control[:], 0)
 	if err != nil {
-		return nil, false
+		return nil, arrived, false
 	}
-	return buffer[:n], true
+	var stamp unix.Timeval
+	if _, err := binary.Decode(s.control[min(unix.CmsgLen(0), controlSize):controlSize], binary.NativeEndian, &stamp); err != nil {
+		return buffer[:n], time.Now(), true
+	}
+	return buffer[:n], time.Unix(stamp.Unix()), true
 }
 
 // Write sends a datagram, or loses it.
