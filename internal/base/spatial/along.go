@@ -27,21 +27,22 @@ func (g *Grid) Along(from, move geom.Vec3, radius float32, spans [][]Point) [][]
 	if !p.isNumbered() || z1-z0 >= maxLaps*g.rows {
 		return append(spans, slices.Clip(g.points))
 	}
-	found := joiner{points: g.points, spans: spans}
+	var open run
 	for z := z0; z <= min(z1, z0+g.rows-1); z++ {
 		if z+g.rows <= z1 {
-			found = g.addLaps(found, &p, z, z1)
+			spans, open = g.addLaps(spans, open, &p, z, z1)
 			continue
 		}
 		first, second := g.crossed(&p, z)
-		found = found.add(first).add(second)
+		spans, open = g.join(spans, open, first)
+		spans, open = g.join(spans, open, second)
 	}
-	return found.finish()
+	return g.close(spans, open)
 }
 
 // addLaps adds a row of the table that the path crosses more than once. The crossings may overlap,
-// and in ascending order the joiner merges them.
-func (g *Grid) addLaps(found joiner, p *path, z, last uint32) joiner {
+// and in ascending order join merges them.
+func (g *Grid) addLaps(spans [][]Point, open run, p *path, z, last uint32) ([][]Point, run) {
 	runs := make([]run, 0, 2*maxLaps)
 	for ; z <= last; z += g.rows {
 		first, second := g.crossed(p, z)
@@ -50,9 +51,9 @@ func (g *Grid) addLaps(found joiner, p *path, z, last uint32) joiner {
 	runs = slices.DeleteFunc(runs, func(r run) bool { return r.from == r.to })
 	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.from, b.from) })
 	for _, r := range runs {
-		found = found.add(r)
+		spans, open = g.join(spans, open, r)
 	}
-	return found
+	return spans, open
 }
 
 // crossed returns the points in the cells of row z that the path reaches.

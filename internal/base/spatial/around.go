@@ -14,12 +14,13 @@ func (g *Grid) Around(center geom.Vec3, radius float32, spans [][]Point) [][]Poi
 	if z1-z0 >= g.rows-1 {
 		z0, z1 = 0, g.rows-1
 	}
-	found := joiner{points: g.points, spans: spans}
+	var open run
 	for z := z0; z <= z1; z++ {
 		first, second := g.row(z, x0, x1)
-		found = found.add(first).add(second)
+		spans, open = g.join(spans, open, first)
+		spans, open = g.join(spans, open, second)
 	}
-	return found.finish()
+	return g.close(spans, open)
 }
 
 func (g *Grid) mayHold(radius float32) bool { return len(g.points) > 0 && radius >= 0 }

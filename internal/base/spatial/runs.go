@@ -18,28 +18,21 @@ func (g *Grid) row(z, x0, x1 uint32) (first, second run) {
 	return run{g.starts[start], g.starts[right+1]}, run{g.starts[left], g.starts[end]}
 }
 
-// joiner appends runs to a result, as one wherever a run touches or overlaps the one before it.
-type joiner struct {
-	points []Point
-	spans  [][]Point
-	open   run
-}
-
-// add takes the joiner by value, which lets a caller keep the result on its stack.
-func (j joiner) add(r run) joiner {
+// join appends a run to some spans, as one with the open run if it touches or overlaps that. The last that it returns
+// is still open, and close appends it.
+func (g *Grid) join(spans [][]Point, open, r run) ([][]Point, run) {
 	switch {
 	case r.from == r.to:
-	case j.open.from <= r.from && r.from <= j.open.to:
-		j.open.to = max(j.open.to, r.to)
-	default:
-		j.spans, j.open = j.finish(), r
+		return spans, open
+	case open.from <= r.from && r.from <= open.to:
+		return spans, run{open.from, max(open.to, r.to)}
 	}
-	return j
+	return g.close(spans, open), r
 }
 
-func (j joiner) finish() [][]Point {
-	if j.open.from == j.open.to {
-		return j.spans
+func (g *Grid) close(spans [][]Point, open run) [][]Point {
+	if open.from == open.to {
+		return spans
 	}
-	return append(j.spans, j.points[j.open.from:j.open.to:j.open.to])
+	return append(spans, g.points[open.from:open.to:open.to])
 }
