@@ -1,6 +1,7 @@
 package benchmark
 
 import (
+	"bytes"
 	"context"
 	"runtime/debug"
 	"slices"
@@ -39,6 +40,33 @@ func TestTheBotsJoinAtTheSlowestTickRates(t *testing.T) {
 		_, err := Tick(t.Context(), smallMatch(1), config, 5)
 		assert.NoError(t, err, hz)
 	}
+}
+
+func TestReplayedInputsPlayTheSameMatchWithNoBots(t *testing.T) {
+	var saved bytes.Buffer
+	run := func(players, ticks int, capture Capture) (*TickReport, error) {
+		match := smallMatch(1)
+		match.Players, match.Capture = players, capture
+		return Tick(t.Context(), match, session.Config{}, ticks)
+	}
+	live, err := run(8, 40, Capture{Save: &saved})
+	require.NoError(t, err)
+	replay := func(file []byte) Capture { return Capture{Replay: bytes.NewReader(file)} }
+
+	replayed, err := run(8, 40, replay(saved.Bytes()))
+	require.NoError(t, err)
+	assert.Equal(t, []bool{false, true}, []bool{live.Replayed, replayed.Replayed})
+	assert.Positive(t, live.ShotsPerPlayer)
+	assert.Equal(t, []any{8, live.DatagramBytes, live.ShotsPerPlayer}, []any{replayed.Players, replayed.DatagramBytes, replayed.ShotsPerPlayer})
+
+	_, err = run(9, 40, replay(saved.Bytes()))
+	assert.ErrorContains(t, err, "saved for \"8 players")
+	_, err = run(8, 41, replay(saved.Bytes()))
+	assert.ErrorContains(t, err, "end after 240 ticks")
+	_, err = run(8, 40, replay(saved.Bytes()[:2000]))
+	assert.ErrorContains(t, err, "damaged")
+	_, err = run(8, 40, replay([]byte("tick,entity\n")))
+	assert.ErrorContains(t, err, "no saved inputs")
 }
 
 func TestInterruptedBenchmarkFails(t *testing.T) {

@@ -3,6 +3,7 @@ package game
 import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/checksum"
+	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
@@ -44,6 +45,13 @@ func (m *Marks) Get(e ecs.Entity) Mark {
 		return m.byIndex[i]
 	}
 	return Mark{}
+}
+
+// Prefetch asks for an entity's mark.
+func (m *Marks) Prefetch(e ecs.Entity) {
+	if i := int(e.Index()); i < len(m.byIndex) {
+		prefetch.Of(&m.byIndex[i])
+	}
 }
 
 // Jumps counts an entity's teleports.

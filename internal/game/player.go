@@ -6,6 +6,7 @@ import (
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/checksum"
+	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
@@ -87,6 +88,13 @@ func (p *Player) Owned(yield func(ecs.Entity) bool) {
 			return
 		}
 	}
+}
+
+// Prefetch asks for the memory that a step and the end of a tick will need.
+func (p *Player) Prefetch() {
+	prefetch.Slice(p.motion.Exact)
+	prefetch.Slice(p.motion.Stepped)
+	prefetch.Slice(p.owned)
 }
 
 // TidyOwned drops from the player's list what it no longer owns, and returns the rest. No loop over Owned may be running.

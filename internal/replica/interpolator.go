@@ -67,7 +67,7 @@ func (ip *interpolator) draw(dt time.Duration, controlled ecs.Entity, player wir
 	ip.dt, m.controlled, ip.player = dt, controlled, player
 	ip.known[snapshot.FirstOnly], ip.known[snapshot.Complete] = ip.clock.known(snapshot.FirstOnly), ip.clock.known(snapshot.Complete)
 	for _, index := range m.awake {
-		prefetch.Shared(m.drawn[index : index+1])
+		prefetch.Slice(m.drawn[index : index+1])
 		m.world.Prefetch(index)
 	}
 	awake := m.awake[:0]

@@ -31,6 +31,7 @@ type slot struct {
 func (sl *slot) prefetch() {
 	sl.Input.Prefetch()
 	sl.Channel.PrefetchSend()
+	sl.Path.Prefetch()
 }
 
 // slots takes clients through their life cycle: joined, frozen, reconnected, gone. It tells the game of the players.

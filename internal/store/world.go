@@ -215,6 +215,6 @@ func (w *World) Indexes() int { return len(w.entities.slots) }
 // Prefetch asks for the memory that finding the entity at an index will need.
 func (w *World) Prefetch(index uint32) {
 	if int(index) < len(w.entities.slots) {
-		prefetch.Shared(w.entities.slots[index : index+1])
+		prefetch.Slice(w.entities.slots[index : index+1])
 	}
 }

@@ -32,6 +32,29 @@ func TestEventsComeOnceAndInOrder(t *testing.T) {
 	assert.Empty(t, *overheard)
 }
 
+func TestEventsForAllAndForOneKeepTheirOrderWithinATick(t *testing.T) {
+	m := newMeadow(t, servertest.Config{})
+	clients := []*client.Client{m.enter(servertest.Link{RTT: 100 * ms, Loss: 0.1}), m.enter(servertest.Link{})}
+	got, want := []*[]uint32{readNotices(clients[0]), readNotices(clients[1])}, make([][]uint32, 2)
+	serial := uint32(0)
+	// Each digit is an event for that client, and each dot one for all.
+	for _, tick := range []string{"...", "0..1.0", "1", "..00..1", "", ".1.", "0."} {
+		m.Do(func(netsys.Tick) {
+			for _, to := range tick {
+				if serial++; to == '.' {
+					m.notices.Broadcast(notice{Serial: serial})
+					want[0], want[1] = append(want[0], serial), append(want[1], serial)
+				} else {
+					m.notices.Send(m.Player(clients[to-'0']), notice{Serial: serial})
+					want[to-'0'] = append(want[to-'0'], serial)
+				}
+			}
+		})
+	}
+	m.Run(2 * time.Second)
+	assert.Equal(t, want, [][]uint32{*got[0], *got[1]})
+}
+
 func TestEventIsShownWithItsTicksState(t *testing.T) {
 	for _, lost := range []bool{false, true} {
 		m := newMeadow(t, servertest.Config{})

@@ -3,6 +3,7 @@ package bitio_test
 import (
 	"bytes"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +28,22 @@ func TestCopyTakesAnyLengthToAnyAlignment(t *testing.T) {
 			w := noise(lead)
 			want := spell(w) + spell(from)[8:8+size] + "0000000"
 			w.Copy(from.Bytes()[1:], size)
+			w.Write(0, 7)
+			require.Equal(t, want, spell(w))
+		}
+	}
+}
+
+func TestSeekKeepsTheBitsBeforeItAndNoOthers(t *testing.T) {
+	for lead := range 20 {
+		for added := range 70 {
+			w := noise(lead)
+			want := spell(w) + strings.Repeat("1", added) + "0000000"
+			buf, _ := w.Open(128)
+			for bit := lead; bit < lead+128; bit++ {
+				buf[bit/8] |= 1 << (bit % 8)
+			}
+			w.Seek(lead + added)
 			w.Write(0, 7)
 			require.Equal(t, want, spell(w))
 		}

@@ -41,14 +41,10 @@ func (c Cursor) Copy(buf, from []byte, n uint) Cursor {
 	return c.Put(buf, binary.LittleEndian.Uint64(from)&(1<<(n&63)-1), n)
 }
 
-// PutAll puts each of some values, which are given above six bits of their size.
-//
-//go:noinline
-func (c Cursor) PutAll(buf []byte, values []uint64) Cursor {
-	for _, v := range values {
-		c = c.Put(buf, v>>6, uint(v&63))
-	}
-	return c
+// Seek keeps the first n bits of an opened buffer, whatever lies behind them.
+func (w *Writer) Seek(n int) {
+	w.at = Cursor{n >> 3, uint64(w.buf[n>>3]) & (1<<(n&7) - 1), uint(n & 7)}
+	w.Write(0, 0)
 }
 
 // SpellCount returns what Writer.Count writes, for a v below 2^24 and a k below 16.

@@ -55,7 +55,7 @@ func (w *Writer) Bool(b bool) bool {
 
 // Align pads with zeros to a whole byte, and returns the number of bytes written.
 func (w *Writer) Align() int {
-	w.Write(0, -w.at.count&7)
+	w.at = Cursor{full: w.at.full + int(w.at.count+7)>>3}
 	return w.at.full
 }
 

@@ -105,6 +105,16 @@ func (s Set) All() iter.Seq[uint32] {
 	}
 }
 
+// AppendTo appends the members of a sparse set.
+func (s Set) AppendTo(list []uint32) []uint32 {
+	for w, word := range s {
+		for ; word != 0; word &= word - 1 {
+			list = append(list, uint32(w<<6+bits.TrailingZeros64(word)))
+		}
+	}
+	return list
+}
+
 // AppendWord appends the indexes in the w'th word of a set. It writes four at a time whether they are there or
 // not: in a sparse set, a loop that ends with the last bit is mispredicted once a word.
 func AppendWord(list []uint32, w int, word uint64) []uint32 {

@@ -2,6 +2,4 @@
 
 package prefetch
 
-func passing(start, size uintptr)
-
-func lasting(start, size uintptr)
+func lines(start, size uintptr)

@@ -2,6 +2,4 @@
 
 package prefetch
 
-func passing(_, _ uintptr) {}
-
-func lasting(_, _ uintptr) {}
+func lines(_, _ uintptr) {}

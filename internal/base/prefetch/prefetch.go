@@ -5,22 +5,19 @@ import (
 	"unsafe"
 )
 
-// Shared asks for elements that will be used again and again. The other functions are for one player's memory, which
-// is marked as passing through, so that it does not push out what all players share.
-func Shared[T any](s []T) {
-	lasting(uintptr(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
-}
-
 // Of asks for the value at p, which may be nil.
-func Of[T any](p *T) { passing(uintptr(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
+func Of[T any](p *T) { lines(uintptr(unsafe.Pointer(p)), unsafe.Sizeof(*p)) }
 
 // Slice asks for the elements of s.
 func Slice[T any](s []T) {
-	passing(uintptr(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
+	lines(uintptr(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
 }
 
 // Tail asks for the last element of s, and the room for n more that is about to be appended to.
 func Tail[T any](s []T, n int) { Slice(s[max(len(s)-1, 0):min(len(s)+n, cap(s))]) }
+
+// MostWords is how much of a bit set is worth asking for some turns ahead. Any more would be gone again before its turn.
+const MostWords = 128
 
 // stride is how many items of a loop it takes for memory to arrive, when each is little work.
 const stride = 4
@@ -36,9 +33,9 @@ func Ahead[T any](items []*T, stages ...func(*T)) iter.Seq2[int, *T] {
 			if next < len(items) {
 				Of(items[next])
 			}
-			for _, scenery := range stages {
+			for _, stage := range stages {
 				if next -= stride; next >= 0 && next < len(items) && items[next] != nil {
-					scenery(items[next])
+					stage(items[next])
 				}
 			}
 			if i >= 0 && !yield(i, items[i]) {

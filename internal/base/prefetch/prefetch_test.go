@@ -15,11 +15,11 @@ func TestAheadPassesEachItemThroughEveryStageBeforeItsTurn(t *testing.T) {
 				items[i] = new([]string)
 			}
 		}
-		scenery := func(name string) func(*[]string) {
+		stage := func(name string) func(*[]string) {
 			return func(item *[]string) { *item = append(*item, name) }
 		}
 		var yielded []*[]string
-		for i, item := range Ahead(items, scenery("first"), scenery("second")) {
+		for i, item := range Ahead(items, stage("first"), stage("second")) {
 			assert.Len(t, yielded, i)
 			if yielded = append(yielded, item); item != nil {
 				assert.Equal(t, []string{"first", "second"}, *item)
@@ -33,7 +33,6 @@ func TestNothingIsHarmless(t *testing.T) {
 	assert.NotPanics(t, func() {
 		Of[int](nil)
 		Slice[int](nil)
-		Shared[int](nil)
 		Tail[int](nil, 10)
 	})
 }

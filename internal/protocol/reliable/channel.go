@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"time"
 )
@@ -81,16 +82,35 @@ func (c *Channel) SendJoined(head, rest []byte) error {
 	if size > c.maxMessage {
 		return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, size, c.maxMessage)
 	}
-	var room [binary.MaxVarintLen64]byte
-	prefix := binary.AppendUvarint(room[:0], uint64(size))
-	if c.Backlog()+len(prefix)+size > c.maxBacklog {
+	if err := c.makeRoom((bits.Len(uint(size)|1)+6)/7 + size); err != nil {
+		return err
+	}
+	c.out.buffer = AppendFramed(c.out.buffer, head, rest)
+	return nil
+}
+
+// AppendFramed appends a message in two parts as it stands in a stream.
+func AppendFramed(stream, head, rest []byte) []byte {
+	return append(append(binary.AppendUvarint(stream, uint64(len(head)+len(rest))), head...), rest...)
+}
+
+// SendFramed queues all or none of the messages that AppendFramed made, each of which must be within the limit.
+func (c *Channel) SendFramed(stream []byte) error {
+	if err := c.makeRoom(len(stream)); err != nil {
+		return err
+	}
+	c.out.buffer = append(c.out.buffer, stream...)
+	return nil
+}
+
+func (c *Channel) makeRoom(size int) error {
+	if c.Backlog()+size > c.maxBacklog {
 		return ErrBacklogFull
 	}
 	if c.out.buffer == nil {
 		// Room for the usual traffic saves growing in small steps all through a match.
 		c.out.buffer, c.out.flights = make([]byte, 0, usualCapacity), slices.Grow(c.out.flights, maxFlights/2)
 	}
-	c.out.buffer = append(append(append(c.out.buffer, prefix...), head...), rest...)
 	return nil
 }
 

@@ -26,7 +26,9 @@ type AckState struct {
 	notes        []note // of all the packets in flight, in order
 	behind       *[behindSize]behind
 	tables       [tableClasses]uint32
-	buckets      [bucketCount]bucketState
+	// lacked adds up that of its packets, since it was last offered a table.
+	lacked  int
+	buckets [bucketCount]bucketState
 }
 
 // An ackBlock is what a client has of 64 indexes, a bit for each.
@@ -53,9 +55,6 @@ func (a *AckState) has(index uint32) ackStatus {
 	return status
 }
 
-// earlyWords is how much of a set is asked for some clients ahead. Any more would be gone again before its turn.
-const earlyWords = 128
-
 // There is room for a few packets full of arrivals, so that the lists need not grow during play.
 const (
 	usualInFlight = 8
@@ -64,14 +63,14 @@ const (
 
 // Prefetch asks for the memory that Ack and Write will need.
 func (a *AckState) Prefetch() {
-	prefetch.Slice(a.blocks[:min(len(a.blocks), earlyWords)])
-	prefetch.Slice(a.details[:min(len(a.details), earlyWords)])
+	prefetch.Slice(a.blocks[:min(len(a.blocks), prefetch.MostWords)])
+	prefetch.Slice(a.details[:min(len(a.details), prefetch.MostWords)])
 	prefetch.Slice(a.inFlight[:min(len(a.inFlight)+1, cap(a.inFlight), 8)])
 	prefetch.Slice(a.notes[:min(len(a.notes)+16, cap(a.notes), 256)])
 }
 
-// PrefetchRosters follows Prefetch, and asks for the roster that is likely to be the next baseline's and the one that
-// will be written over.
+// PrefetchRosters follows Prefetch, and asks for the one that is likely to be the next baseline's, and the one that
+// will then be written over.
 func (a *AckState) PrefetchRosters() {
 	if prefetch.Slice(a.roster); len(a.inFlight) > 0 {
 		prefetch.Slice(a.inFlight[0].roster)
@@ -158,12 +157,12 @@ func (a *AckState) olderAge(h *history.History, index uint32) history.Tick {
 }
 
 // findDue fills due with the relevant entities that have changed since the baseline, or that the client lacks
-// at it. On the way it withdraws what the client holds but may not keep, which are the removals: entities that ended or are no longer
-// relevant. Whatever comes to such an index next starts from nothing.
+// at it. On the way it withdraws what the client holds but may not keep: entities that ended or are no longer
+// relevant. Those are the removals. Whatever comes to such an index next starts from nothing.
 func (a *AckState) findDue(e *Encoder, due, removals, relevant, changes bitset.Set) {
 	if missing := len(due) - len(a.blocks); missing > 0 {
 		a.blocks = append(a.blocks, make([]ackBlock, missing)...)
-		a.notes, a.inFlight = slices.Grow(a.notes, max(usualNotes-len(a.notes), 0)), slices.Grow(a.inFlight, max(usualInFlight-len(a.inFlight), 0))
+		a.notes, a.inFlight = slices.Grow(a.notes, max(min(64*len(due), usualNotes)-len(a.notes), 0)), slices.Grow(a.inFlight, max(usualInFlight-len(a.inFlight), 0))
 	}
 	e.scratch.Resize(len(due))
 	ended, withdrawn, blocks := e.endedAfter(a.written)[:len(due)], e.scratch[:len(due)], a.blocks[:len(due)]

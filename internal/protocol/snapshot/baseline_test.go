@@ -24,7 +24,7 @@ func TestOnlyWhatChangedIsSent(t *testing.T) {
 	assert.Equal(t, map[uint32]kind{3: changed, 5: removed, 10: entered}, v.kinds())
 	v.requireCurrent()
 
-	assert.Equal(t, 6+checksumBits, v.roundTrip().bits, "an idle world is four flags, two empty lists and the checksum")
+	assert.Equal(t, 7+checksumBits, v.roundTrip().bits, "an idle world is five flags, two empty lists and the checksum")
 }
 
 func TestDeltasGoOnAcrossTheTickWrap(t *testing.T) {

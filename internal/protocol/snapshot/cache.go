@@ -12,8 +12,11 @@ import (
 // An encodingCache holds this tick's records in one regular coding.
 type encodingCache struct {
 	coding
+	// sampled is set if it holds what all its clients may see, which the tables can then be fitted to.
+	sampled bool
 	blocks  []cacheBlock
 	entries []entry // by index; valid for those that are coded
+	slots   []slot  // the same, for the public deltas of a dialect with rosters
 
 	// stale is what the audience has seen change since the baseline, and secrets what only others have. A coarse cache has neither.
 	stale   bitset.Set
@@ -23,8 +26,10 @@ type encodingCache struct {
 // A cacheBlock has a bit for each of 64 indexes.
 type cacheBlock struct {
 	coded uint64
-	// used is what a packet has asked for in this tick, and expected what one did in the last.
-	used, expected uint64
+	// slotted is those of them that have a slot.
+	slotted uint64
+	// used is what a packet has asked for in this tick, usedBefore what one did in the last, and expected in both of the last two.
+	used, usedBefore, expected uint64
 }
 
 func (p *encodingCache) isCoded(index uint32) bool {
@@ -34,20 +39,13 @@ func (p *encodingCache) isCoded(index uint32) bool {
 type entry struct {
 	handle recordHandle
 	hash   uint32
-	// reader is zero unless an owner or a team may need another record than everyone else.
+	// reader is the entity's owner and team, or zero if they get the same record as everyone.
 	reader reader
+	// private is set for the record of an owner or a team.
+	private bool
 }
 
-// suits reports whether the entry is a plain delta, and the one for a reader with no zero in it.
-func (e *entry) suits(r reader) bool {
-	return e.handle.kind() == changed && e.reader.player != r.player && e.reader.team != r.team
-}
-
-// A reader is a player and a team. It keeps entries small with only the low bits of the player, so a match
-// there has to be confirmed.
-type reader struct{ player, team uint16 }
-
-func readerOf(player, team int32) reader { return reader{uint16(player), uint16(team)} }
+type reader struct{ player, team int32 }
 
 // A recordHandle names a coded record.
 type recordHandle uint64
@@ -96,10 +94,13 @@ func (e *Encoder) empty(p *encodingCache) {
 	h := e.history
 	p.blocks = append(p.blocks, make([]cacheBlock, e.words()-len(p.blocks))...)
 	for w, b := range p.blocks {
-		p.blocks[w] = cacheBlock{expected: b.used}
+		p.blocks[w] = cacheBlock{usedBefore: b.used, expected: b.used & b.usedBefore}
 	}
 	p.entries = append(p.entries, make([]entry, h.Len()-len(p.entries))...)
-	if p.secrets = p.secrets[:0]; p.detail != fine {
+	if p.slots = p.slots[:0]; e.dialect.Rosters && p.age > 0 && p.audience == schema.Everyone {
+		p.slots = slices.Grow(p.slots, h.Len())[:h.Len()]
+	}
+	if p.sampled, p.secrets = false, p.secrets[:0]; p.detail != fine {
 		return
 	}
 	p.stale.Reset(e.words())
@@ -126,10 +127,15 @@ func (e *Encoder) fill(p *encodingCache, index uint32) {
 	} else {
 		p.entries[index] = e.code(index, p.coding)
 	}
-	p.blocks[index>>6].coded |= 1 << (index & 63)
+	b, bit, found := &p.blocks[index>>6], uint64(1)<<(index&63), &p.entries[index]
+	// A member is known to be private from the baseline, so its slot needs an entity whose audiences have not changed since.
+	if b.coded |= bit; len(p.slots) > 0 && found.handle.kind() == changed && found.handle.size() <= slotBits && !e.source.reshaped {
+		records, _ := e.records.Open(8 * slotBytes)
+		p.slots[index], b.slotted = makeSlot(records, found), b.slotted|bit
+	}
 }
 
-// precode fills the caches, once a tick, with the entities that were asked for in the last and have changed since. Taking
+// precode fills the caches, once a tick, with the entities that were asked for in the last two and have changed since. Taking
 // each entity once, for all baselines, reads the history in order and not wherever a client's turn leads.
 func (e *Encoder) precode() {
 	if e.precoded {

@@ -70,13 +70,18 @@ func TestAgeOutsideTheWindowIsMalformed(t *testing.T) {
 	}
 }
 
-// The example in docs/protocol.md.
 func TestPacketsKeepTheirBits(t *testing.T) {
-	v := newWorld(t).join(1, 0)
-	v.spawn(1, body)
-	v.set(1, posX, 100)
-	v.set(1, velX, 600)
-	assert.Equal(t, "095401600cf0ffefff6f820500c022f8", hex.EncodeToString(v.roundTrip().bytes))
-	v.set(1, posX, 131)
-	assert.Equal(t, "f9019f4602", hex.EncodeToString(v.roundTrip().bytes))
+	for dialect, want := range map[Dialect][2]string{
+		{}:            {"095401600cf0ffefff6f820500c022f8", "29d0034e2301"},
+		ForClients(0): {"095401600cf0ffefff6f820500c022f800", "f9019f4602"}, // the example in docs/protocol.md
+	} {
+		v := newWorld(t).join(1, 0)
+		v.speak(dialect)
+		v.spawn(1, body)
+		v.set(1, posX, 100)
+		v.set(1, velX, 600)
+		assert.Equal(t, want[0], hex.EncodeToString(v.roundTrip().bytes))
+		v.set(1, posX, 131)
+		assert.Equal(t, want[1], hex.EncodeToString(v.roundTrip().bytes))
+	}
 }

@@ -107,10 +107,10 @@ func makeCode(s shape) code {
 	return c
 }
 
-// spell returns the bits of a residual, given as its Digits, above six bits of their size.
-func (c *code) spell(digits uint32, length uint) uint64 {
+// spell returns the bits of a residual, given as its Digits.
+func (c *code) spell(digits uint32, length uint) (value uint64, size uint) {
 	word := c.words[length]
-	return (uint64(word>>5)|uint64(digits)<<(word&31))<<6 + uint64(word&31) + uint64(length)
+	return uint64(word>>5) | uint64(digits)<<(word&31), uint(word&31) + length
 }
 
 func (c *code) read(r *bitio.Reader) int32 {

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -18,6 +19,8 @@ type source struct {
 	hash  uint32
 	// private is set if another audience sees more.
 	private bool
+	// reshaped is set if the base of its last delta had other components.
+	reshaped bool
 }
 
 func (e *Encoder) sourceOf(index uint32, audience schema.Audience, precision detail) *source {
@@ -32,29 +35,27 @@ func (e *Encoder) sourceOf(index uint32, audience schema.Audience, precision det
 	if precision == coarse {
 		s.words = s.model.rounded(e.roundedNow, s.words)
 	}
-	s.hash = hash(index, s.state.Generation(), s.model.layout, s.words)
+	s.hash = e.dialect.term(hash(index, s.state.Generation(), s.model.layout, s.words))
 	return s
 }
 
 // code writes an entity's record. Where the coding's base is no use, or it has none, that is the full state.
 func (e *Encoder) code(index uint32, c coding) entry {
 	s := e.sourceOf(index, c.audience, c.detail.precision())
-	out, private := entry{hash: s.hash}, s.private
+	out, isPrivate := entry{hash: s.hash, private: c.audience != schema.Everyone}, s.private
 	if c.age > 0 {
 		if base := s.track.At(e.tick - history.Tick(c.age)); e.alike(base, s.state, c.audience) {
 			out.handle = e.codeDelta(s, base.Words(), c)
 			// The owner may have had a component at the baseline that is now gone.
-			private = private || c.audience != schema.Owner && base.LayoutID() != s.state.LayoutID()
+			s.reshaped = base.LayoutID() != s.state.LayoutID()
+			isPrivate = isPrivate || c.audience != schema.Owner && s.reshaped
 		}
 	}
 	if out.handle == 0 {
 		out.handle = e.codeFullState(s)
 	}
-	if out.handle.kind() == provisional {
-		out.hash = 0 // a client that skips it could not work that out
-	}
-	if private {
-		out.reader = readerOf(s.words[schema.OwnerWord], s.words[schema.TeamWord])
+	if isPrivate {
+		out.reader = reader{s.words[schema.OwnerWord], s.words[schema.TeamWord]}
 	}
 	return out
 }
@@ -104,23 +105,15 @@ func (e *Encoder) subtract(m *model, base, words []int32, c coding) []int32 {
 	return base
 }
 
-// codeDelta returns zero if the delta comes out larger than a record may be.
+// codeDelta returns zero if the delta comes out too large for a record with a head.
 func (e *Encoder) codeDelta(s *source, base []int32, c coding) recordHandle {
 	base = e.subtract(s.model, base, s.words, c)
 	plan := e.tables[c.tableClass()].plan(s.model)
 	plan.drift(e.residuals, base, -history.Tick(c.age))
-	start, w := e.records.Align(), &e.records
-	if c.kind() != changed {
-		w = &e.delta
-		w.Reset()
-	}
-	if writeDelta(w, plan, base, e.residuals, e.dialect.escapes(c)); w != &e.records {
-		c.writeHead(&e.records, w.Len())
-		delta, _ := w.Open(64)
-		e.records.Copy(delta, w.Len())
-	}
-	if size := e.records.Len() - 8*start; size <= MaxRecordBits {
-		return makeHandle(s.index, c.kind(), c.detail, start, size)
+	start := e.records.Align()
+	writeDelta(&e.records, plan, base, e.residuals, e.dialect.Rosters)
+	if size := e.records.Len() - 8*start; size <= MaxRecordBits-bitio.MaxBits {
+		return makeHandle(s.index, changed, c.detail, start, size)
 	}
 	return 0
 }

@@ -33,6 +33,7 @@ const (
 	fullClass = ageClasses
 	// The classes after it are for coarse deltas.
 	tableClasses = 2*ageClasses + 1
+	classBits    = 6
 )
 
 // ageClass gives ages 1, 2 and 3 a class each, and then two classes to each doubling. Zero is no age.
@@ -59,6 +60,8 @@ const (
 	fineTable = iota
 	coarseTable
 	fullTable
+	// offeredTable comes last, and is for later packets.
+	offeredTable
 )
 
 // tableClassesOf has -1 for a table that a packet has no use for.

@@ -22,8 +22,7 @@ func TestEveryShapeCarriesEveryLengthOfResidual(t *testing.T) {
 		c := makeCode(s)
 		w.Reset()
 		for _, residual := range residuals {
-			spelled := c.spell(bitio.Digits(residual))
-			w.Write(spelled>>6, uint(spelled&63))
+			w.Write(c.spell(bitio.Digits(residual)))
 		}
 		r, read := bitio.NewReader(w.Bytes()), make([]int32, len(residuals))
 		for i := range read {

@@ -28,8 +28,7 @@ type Decoder struct {
 	rate         history.Rate
 	dialect      Dialect
 	models       models
-	tables       [tableClasses][]datedTable
-	empty        codeTable
+	tables       receivedTables
 	spare        []history.Track
 	rosters      []datedRoster
 	spareRosters []roster
@@ -40,16 +39,10 @@ type Decoder struct {
 	tick, age history.Tick
 	// inUse is its tables, in the order of tableClassesOf.
 	inUse              [3]*codeTable
-	frequent           []frequentField
 	updates            []Update
 	words              []int32
 	residuals          []int32
 	zeros, roundedBase []int32
-}
-
-type datedTable struct {
-	since history.Tick
-	*codeTable
 }
 
 // An Update is one record of the last snapshot read.
@@ -85,13 +78,14 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 	}
 	d.prefetch(tick - age)
 	d.tick, d.age, d.updates, d.words = tick, age, d.updates[:0], d.words[:0]
+	d.tables.begin(tick, age)
 	coverage := Complete
 	if !r.Bool() {
 		coverage = Coverage(r.Read(1))
 	}
 	for i, class := range tableClassesOf(age, d.dialect.detailed()) {
 		if class >= 0 {
-			d.inUse[i] = d.readTable(r, class)
+			d.inUse[i] = d.tables.read(r, class)
 		}
 	}
 	if err := d.readRoster(r); err != nil {
@@ -105,12 +99,17 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 	var sum uint32
 	for _, u := range d.updates {
 		if u.kind != removed && u.kind != provisional {
-			sum += hash(u.Index, u.generation, u.layout, d.words[u.start:])
+			sum += d.dialect.term(hash(u.Index, u.generation, u.layout, d.words[u.start:]))
 		}
 	}
-	if claimed := r.Read(checksumBits); r.Failed() {
+	claimed := r.Read(checksumBits)
+	if d.dialect.Rosters {
+		d.tables.readOffer(r)
+	}
+	if r.Failed() {
 		return 0, ErrMalformed
-	} else if claimed != fold(sum) {
+	}
+	if claimed != d.dialect.checksum(sum) {
 		return 0, ErrChecksum
 	}
 	return coverage, nil
@@ -120,7 +119,7 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 func (d *Decoder) prefetch(base history.Tick) {
 	for i := range d.updates {
 		if index := int(d.updates[i].Index); index < len(d.Tracks) {
-			prefetch.Shared(d.Tracks[index : index+1])
+			prefetch.Slice(d.Tracks[index : index+1])
 		}
 	}
 	for i := range d.updates {
@@ -128,27 +127,6 @@ func (d *Decoder) prefetch(base history.Tick) {
 			d.Tracks[index].PrefetchFrom(base)
 		}
 	}
-}
-
-// readTable returns the table that the packet carries, or else the one in force at its baseline.
-func (d *Decoder) readTable(r *bitio.Reader, class int) *codeTable {
-	tables, table := d.tables[class], &d.empty
-	if !r.Bool() {
-		for _, b := range tables {
-			if d.age > 0 && b.since <= d.tick-d.age {
-				table = b.codeTable
-			}
-		}
-		return table
-	}
-	// A table is repeated until it is acknowledged.
-	d.frequent = readFrequentFields(r, d.frequent[:0])
-	if len(tables) > 0 && slices.Equal(tables[len(tables)-1].frequent, d.frequent) {
-		return tables[len(tables)-1].codeTable
-	}
-	table = &codeTable{}
-	table.adopt(d.frequent)
-	return table
 }
 
 func (d *Decoder) readList(r *bitio.Reader, special bool) error {
@@ -203,11 +181,13 @@ func (d *Decoder) readRecord(r *bitio.Reader, u *Update) error {
 }
 
 func (d *Decoder) readDelta(r *bitio.Reader, u *Update) error {
-	c, size := readHead(r, u.kind, u.detail, d.age)
+	c := readHead(r, u.kind, u.detail, d.age)
 	if d.age == 0 || history.Tick(c.age) > d.rate.Baselines() {
 		return ErrMalformed
 	}
-	u.kind, u.base = c.kind(), d.tick-history.Tick(c.age)
+	if u.base = d.tick - history.Tick(c.age); c.provisional {
+		u.kind = provisional
+	}
 	var base history.State
 	if int(u.Index) < len(d.Tracks) {
 		base = d.Tracks[u.Index].At(u.base)
@@ -215,15 +195,18 @@ func (d *Decoder) readDelta(r *bitio.Reader, u *Update) error {
 	switch {
 	case c.provisional && (!base.Exists() || base.Tick() != u.base):
 		// Its full state was lost. Whatever is still held at the index is gone.
-		r.Skip(uint(size))
+		r.Skip(uint(c.size))
 		u.kind, u.withheld, u.skipped = removed, true, true
 		return nil
 	case !base.Exists():
 		return ErrBaseline
 	}
-	end := r.Left() - size
+	end, table := r.Left()-c.size, d.inUse[c.detail.precision()]
+	if history.Tick(c.tableAge) != d.age {
+		table = d.tables.atBaseline(c.tableClass())
+	}
 	u.generation, u.layout = base.Generation(), d.schema.Layout(base.LayoutID())
-	if d.addDelta(r, d.inUse[c.detail.precision()], u.layout, base.Words(), c); c.provisional && r.Left() != end {
+	if d.addDelta(r, table, u.layout, base.Words(), c.coding); c.provisional && r.Left() != end {
 		return ErrMalformed
 	}
 	return nil
@@ -235,7 +218,7 @@ func (d *Decoder) addDelta(r *bitio.Reader, table *codeTable, l *schema.Layout, 
 		base = m.rounded(d.roundedBase, base)
 	}
 	plan := table.plan(m)
-	readDelta(r, plan, base, residuals, d.dialect.escapes(c))
+	readDelta(r, plan, base, residuals, d.dialect.Rosters && age > 0)
 	if plan.drift(residuals, base, age); c.detail != coarse {
 		m.add(words, base, residuals, age)
 		return
@@ -254,11 +237,7 @@ func (d *Decoder) stage(l *schema.Layout) []int32 {
 // Commit adds the snapshot that Read accepted to the tracks, and returns its records, which last
 // until the next Read. States that are in force from keep onward stay, as far as the window allows.
 func (d *Decoder) Commit(keep history.Tick) []Update {
-	for i, class := range tableClassesOf(d.age, d.dialect.detailed()) {
-		if class >= 0 {
-			d.commitTable(d.inUse[i], class)
-		}
-	}
+	d.tables.commit(d.tick, d.tick-d.rate.Baselines())
 	if d.dialect.Rosters {
 		d.commitRoster()
 	}
@@ -297,16 +276,6 @@ func (d *Decoder) returns(track *history.Track) bool {
 		return last != nil && (d.tick-last.Tick()).Instant() > d.rate.Reckoning()
 	}
 	return track.At(d.tick - d.age).Continues(last)
-}
-
-func (d *Decoder) commitTable(table *codeTable, class int) {
-	tables := &d.tables[class]
-	if table != &d.empty && !slices.ContainsFunc(*tables, func(b datedTable) bool { return b.codeTable == table }) {
-		*tables = append(*tables, datedTable{d.tick, table})
-	}
-	for len(*tables) > 1 && (*tables)[1].since <= d.tick-d.rate.Baselines() {
-		*tables = slices.Delete(*tables, 0, 1)
-	}
 }
 
 // Release frees the track of an index whose newest state is a removal, for the next entity to use.

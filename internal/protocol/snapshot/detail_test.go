@@ -63,6 +63,7 @@ func TestWhatAClientHoldsIsRightThroughLossAndChangesOfDetail(t *testing.T) {
 		w := newWorld(t)
 		w.rand = rand.New(rand.NewPCG(seed, 0))
 		v := w.joinWithDetail(1, 1)
+		v.interest.Clean = seed%2 == 0
 		for index := range uint32(40) {
 			v.spawn(index, body)
 		}

@@ -33,9 +33,8 @@ type Encoder struct {
 	classes        classes
 	packet         packet
 
-	// These are room for the words of an entity, and for a delta whose size must come before it.
+	// These are room for the words of an entity.
 	residuals, zeros, roundedBase, roundedNow []int32
-	delta                                     bitio.Writer
 	scratch                                   bitset.Set
 	// spare holds sets for the deferred entities of incomplete packets.
 	spare       []bitset.Set
@@ -54,7 +53,7 @@ func NewEncoder(h *history.History, dialect Dialect) *Encoder {
 	words := h.Schema.Words()
 	e := &Encoder{history: h, dialect: dialect, models: models{rate: h.Rate, coarseStep: dialect.CoarseStep}}
 	e.residuals, e.zeros, e.roundedBase, e.roundedNow = make([]int32, words), make([]int32, words), make([]int32, words), make([]int32, words)
-	e.records.Write(fixedRecords, 8*fixedBytes)
+	e.records.Write(1<<8, 8*removalBytes)
 	return e
 }
 
@@ -74,6 +73,7 @@ func (e *Encoder) Begin() {
 	for _, fork := range e.forks {
 		for _, p := range fork.caches[:fork.open] {
 			own := e.cache(p.coding)
+			own.sampled = own.sampled || p.sampled
 			for w, b := range p.blocks {
 				own.blocks[w].used |= b.used
 			}
@@ -104,7 +104,7 @@ func (e *Encoder) shareSpares() {
 func (e *Encoder) restart(root *Encoder) {
 	e.Priorities, e.tick = root.Priorities, e.history.Now()
 	e.precoded, e.source.model, e.ended.valid, e.waiting.valid, e.classes.valid = false, nil, false, false, false
-	e.records.Keep(fixedBytes)
+	e.records.Keep(removalBytes)
 	e.renewCaches()
 	for class := range e.tables {
 		if t, b := &root.tuners[class], &e.tables[class]; b.version != t.version {

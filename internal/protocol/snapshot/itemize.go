@@ -18,18 +18,14 @@ type Breakdown struct {
 // so the loops that write them count nothing. It returns the bits that it added, and those by which its reading of
 // the records differs from their sizes, which is zero.
 func (e *Encoder) Itemize(into *Breakdown) (added, unread int) {
-	records, _ := e.records.Open(0)
-	for _, handles := range [...][]recordHandle{e.packet.members, e.packet.special.handles, e.packet.changed.handles} {
-		for _, record := range handles {
-			if record.kind() == removed {
-				continue
-			}
-			r := bitio.NewReader(records[record.start():])
-			before := r.Left()
-			into.Identity += record.size()
-			e.itemizeRecord(&r, record, into)
-			added, unread = added+record.size(), unread+record.size()-(before-r.Left())
-		}
+	for _, m := range e.packet.named {
+		record := e.record(m.index()).handle
+		records, _ := e.records.Open(0)
+		r := bitio.NewReader(records[record.start():])
+		before := r.Left()
+		into.Identity += record.size()
+		e.itemizeRecord(&r, record, into)
+		added, unread = added+record.size(), unread+record.size()-(before-r.Left())
 	}
 	return added, unread
 }
@@ -52,7 +48,7 @@ func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Brea
 	var c coding
 	switch record.kind() {
 	case older, changed, provisional:
-		c, _ = readHead(r, record.kind(), record.detail(), e.packet.age)
+		c = readHead(r, record.kind(), record.detail(), e.packet.age).coding
 		if table, base = &e.tables[c.tableClass()], track.At(h.Now()-history.Tick(c.age)).Words(); c.detail != fine {
 			base = m.rounded(e.roundedBase, base)
 		}
@@ -67,6 +63,6 @@ func (e *Encoder) itemizeRecord(r *bitio.Reader, record recordHandle, into *Brea
 		}
 	}
 	plan := table.plan(m)
-	readDelta(r, plan, base, residuals, e.dialect.escapes(c))
+	readDelta(r, plan, base, residuals, e.dialect.Rosters && c.age > 0)
 	measureDelta(plan, base, residuals, charge)
 }

@@ -43,12 +43,17 @@ func (l *list) write(w *bitio.Writer, records []byte, t tagging) {
 		return
 	}
 	w.Write(uint64(l.order), gapOrderBits)
+	total := 0
+	for _, record := range l.handles {
+		total += bitio.MaxBits + record.size()
+	}
+	buf, at := w.Open(total)
 	next := uint32(0)
 	for _, record := range l.handles {
 		gap, gapSize := bitio.SpellCount(record.index()-next, l.order)
 		tag, tagSize := t.of(record)
-		buf, at := w.Open(bitio.MaxBits + record.size())
-		w.Close(at.Put(buf, gap|tag<<(gapSize&63), gapSize+tagSize).Copy(buf, records[record.start():], uint(record.size())))
+		at = at.Put(buf, gap|tag<<(gapSize&63), gapSize+tagSize).Copy(buf, records[record.start():], uint(record.size()))
 		next = record.index() + 1
 	}
+	w.Close(at)
 }

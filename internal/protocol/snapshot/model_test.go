@@ -85,7 +85,7 @@ func (c *trial) exchange(now int, down, up weather) {
 	})
 }
 
-// The ids include those that an entry's 16 bits confuse with each other, with nobody, and with a public record.
+// The ids include nobody's, and some that differ only in their high bits.
 var (
 	somePlayers = [][3]int32{{0, 1, 2}, {0, 1, 1<<16 + 1}, {0, 1 << 16, 1<<16 - 1}}
 	someTeams   = [3]int32{0, 1, 1<<16 - 1}
@@ -157,7 +157,9 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 		// The widest spacing makes entities share a place in the table of those that fell behind.
 		spacing := rapid.SampledFrom([]uint32{1, 7, behindSize / 8}).Draw(t, "spacing")
 		var clients []*trial
-		players, lone := rapid.SampledFrom(somePlayers).Draw(t, "players"), NewEncoder(w.history, ForClients(0))
+		dialect := rapid.SampledFrom([]Dialect{ForClients(0), ForClients(0), {}}).Draw(t, "dialect")
+		w.encoder = NewEncoder(w.history, dialect)
+		players, lone := rapid.SampledFrom(somePlayers).Draw(t, "players"), NewEncoder(w.history, dialect)
 		coders, falling := []*Encoder{w.encoder, w.encoder.Fork(), w.encoder.Fork()}, false
 		for i, player := range players {
 			clients = append(clients, &trial{viewer: w.join(player, someTeams[i]), lone: lone, expected: map[history.Tick]picture{}, provisional: map[history.Tick][]uint32{}})
@@ -182,7 +184,7 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 					if share += w.rand.IntN(len(coders) - share); c != away {
 						c.coder = coders[share]
 						c.exchange(now, down, up)
-						overflowed = overflowed || c.acks.crowded
+						overflowed = overflowed || c.acks.crowded && len(c.coder.packet.roster) > 0
 					}
 				}
 				drifted = drifted || lone.drifts()
@@ -204,7 +206,7 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 			falling = rapid.Bool().Draw(t, "falling")
 			room := rapid.SampledFrom([]int{1300, 2000, datagramBits}).Draw(t, "room")
 			for _, c := range clients {
-				c.room = room
+				c.room, c.interest.Clean = room, rapid.Bool().Draw(t, "clean")
 			}
 			run(rapid.IntRange(1, 50).Draw(t, "ticks"), rapid.IntRange(0, 60).Draw(t, "changes"),
 				anyWeather.Draw(t, "down"), anyWeather.Draw(t, "up"), away)
@@ -217,5 +219,5 @@ func TestCompleteSnapshotLeavesExactlyWhatTheClientMaySee(t *testing.T) {
 		}
 	})
 	require.True(t, drifted, "no table had a drift")
-	require.True(t, overflowed, "no packet overflowed")
+	require.True(t, overflowed, "no packet with a roster overflowed")
 }

@@ -15,11 +15,13 @@ type Interest struct {
 	Relevant bitset.Set
 	// Near goes ahead of the rest of its priority, and is repeated from when it enters until it is acknowledged.
 	Near bitset.Set
+	// Clean is set for a link that has lately lost nothing, on which no entity is repeated.
+	Clean bool
 	// Coarse is sent at the lower precision, if the encoder has a coarse step.
 	Coarse bitset.Set
 	// Urgent, if set, is asked when not all fits. It lists the entities that go ahead of all others, in order.
 	Urgent func() []uint32
-	// Player and Team unlock the components that are not for everyone. Zero unlocks nothing. A team has 16 bits.
+	// Player and Team unlock the components that are not for everyone. Zero unlocks nothing.
 	Player, Team int32
 	// Omniscient unlocks them all, for a recording.
 	Omniscient bool
@@ -51,20 +53,10 @@ type packet struct {
 
 	selection
 	ration ration
-	// Room for lists of indexes.
+	// Room for lists of indexes, and for a roster's slots and some of their places.
 	indexes, uncoded []uint32
-}
-
-// A selection is the records of a packet.
-type selection struct {
-	// Of the updates, ready have a coded delta. Left is those, and the removals, that have no place yet.
-	updates, ready, left bitset.Set
-	// members has a record for each of the roster's, and withheld the removals among them.
-	members, withheld []recordHandle
-	special, changed  list
-	// named is the packet's own roster, at full length.
-	named    roster
-	checksum uint32
+	slots            [maxRoster]slot
+	places           [maxRoster]uint8
 }
 
 // hopefulBits is the least room for each due entity with which it is worth coding them all, to see if they fit.
@@ -73,6 +65,7 @@ const hopefulBits = 16
 // Write appends the entities of the newest tick, keeping w within room bits in all.
 func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room int) Report {
 	written := a.written
+	room -= e.dialect.offerBits()
 	p := e.startPacket(a, interest)
 	best := Complete
 	if len(e.Priorities.Slow) > 0 && p.age > 0 && p.holdBack(e.waitingAfter(written)) {
@@ -85,26 +78,15 @@ func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room in
 	// Most packets hold all that is due, so try that first, with no thought of priority.
 	before := *w
 	if !a.crowded && due <= room/hopefulBits {
-		p.chooseRoster(false)
-		e.selectRecords(p.due, p.removals)
-		p.special.fitOrder()
-		p.changed.fitOrder()
-		e.writeHead(w, best, &sent)
-		e.writeRecords(w)
+		e.writeAll(w, best, &sent, due)
 	}
 	if w.Len() == before.Len() || w.Len() > room {
 		w.Rewind(before)
-		p.chooseRoster(true)
-		e.writeHead(w, Partial, &sent)
-		coverage := e.chooseByPriority(room - w.Len())
-		e.selectRecords(p.ration.updates, p.ration.removals)
-		w.Rewind(before)
-		e.writeHead(w, min(coverage, best), &sent)
-		e.writeRecords(w)
-		if a.crowded = coverage != Complete; a.crowded {
+		if a.crowded = e.writeSome(w, best, &sent, due, room) != Complete; a.crowded {
 			sent.deferred, p.due = p.due, takeSpare(&e.spare)
 		}
 	}
+	e.offerTable(w, &sent, room)
 	if best != Complete {
 		p.heldBack.Union(sent.deferred)
 		if sent.deferred, p.heldBack = p.heldBack, sent.deferred; p.heldBack == nil {
@@ -115,6 +97,36 @@ func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room in
 	return Report{Due: due, Deferred: due - len(p.named), Urgent: p.ration.unreached}
 }
 
+// writeAll goes through the baseline's roster, unless that turns out to cost more than it saves.
+func (e *Encoder) writeAll(w *bitio.Writer, coverage Coverage, sent *sentPacket, due int) {
+	p, before := &e.packet, *w
+	if p.roster = p.usableRoster(); p.roster.paysOff(due) {
+		e.writeHead(w, coverage, sent)
+		if e.writeRecords(w, p.due, p.removals, true); p.roster.paysOff(p.fromRoster + len(p.removed)) {
+			return
+		}
+		w.Rewind(before)
+	}
+	p.roster = nil
+	e.writeHead(w, coverage, sent)
+	e.writeRecords(w, p.due, p.removals, true)
+}
+
+// writeSome writes what fits, by priority, and leaves the rest in the packet's due entities.
+func (e *Encoder) writeSome(w *bitio.Writer, best Coverage, sent *sentPacket, due, room int) Coverage {
+	p, before := &e.packet, *w
+	// Where many entities take turns, few of one packet's are in the next.
+	if p.roster = p.usableRoster(); !p.roster.paysOff(due) || due >= 3*len(p.roster) {
+		p.roster = nil
+	}
+	e.writeHead(w, Partial, sent)
+	coverage := e.chooseByPriority(room - w.Len())
+	w.Rewind(before)
+	e.writeHead(w, min(coverage, best), sent)
+	e.writeRecords(w, p.ration.updates, p.ration.removals, false)
+	return coverage
+}
+
 func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {
 	if r := (rights{interest.Player, interest.Team, interest.Omniscient}); r != a.rights {
 		a.changeRights(r)
@@ -122,7 +134,7 @@ func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {
 	e.precode()
 	p := &e.packet
 	player, team := cmp.Or(interest.Player, -1), cmp.Or(interest.Team, -1)
-	p.acks, p.interest, p.reader, p.age, p.detailed = a, interest, readerOf(player, team), a.Age(e), e.dialect.detailed()
+	p.acks, p.interest, p.reader, p.age, p.detailed = a, interest, reader{player, team}, a.Age(e), e.dialect.detailed()
 	audience := schema.Everyone
 	if interest.Omniscient {
 		audience = schema.Owner
@@ -137,6 +149,9 @@ func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {
 		p.fullStates[coarse], p.deltas[coarse] = e.cache(regular(0, audience, coarse)), e.cache(regular(p.age, audience, coarse))
 		a.setCoarse(e, p.due, interest.Coarse)
 	}
+	for _, used := range [...]*encodingCache{p.deltas[fine], p.deltas[coarse], p.fullStates[fine]} {
+		used.sampled = true
+	}
 	e.findProvisional()
 	return p
 }
@@ -146,26 +161,8 @@ func (e *Encoder) writeHead(w *bitio.Writer, coverage Coverage, sent *sentPacket
 	if !w.Bool(coverage == Complete) {
 		w.Bool(coverage == FirstOnly)
 	}
-	// A table goes with every packet that uses it, until the client is known to have it at the baseline.
-	for i, class := range tableClassesOf(p.age, p.detailed) {
-		if class < 0 {
-			continue
-		}
-		if table := &e.tables[class]; w.Bool(table.version != 0 && (p.age == 0 || p.acks.tables[class] != table.version)) {
-			table.write(w)
-			sent.tables[i] = sentTable{uint8(class), table.version}
-		}
-	}
+	e.writeTables(w, sent)
 	if e.dialect.Rosters && p.age > 0 {
-		w.Bool(p.roster != nil)
+		w.Bool(len(p.roster) > 0)
 	}
-}
-
-func (e *Encoder) writeRecords(w *bitio.Writer) {
-	p := &e.packet
-	records, _ := e.records.Open(0)
-	concatenate(w, records, p.members)
-	p.special.write(w, records, tagging{kinds: true, details: p.detailed})
-	p.changed.write(w, records, tagging{details: p.detailed})
-	w.Write(fold(p.checksum), checksumBits)
 }

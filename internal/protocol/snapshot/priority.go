@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/base/bitset"
 )
 
@@ -51,43 +50,6 @@ type bucket struct {
 	nextCost int
 	// after is the index that follows the last record, in the special and in the changed list.
 	after [2]uint32
-}
-
-// A ration is what a packet that cannot hold all has been given so far.
-type ration struct {
-	updates, removals bitset.Set
-	buckets           [bucketCount]bucket
-	// listed is the members of the packet's roster, by precision.
-	listed [2]bitset.Set
-	// unreached counts urgent entities.
-	unreached int
-}
-
-// start returns what the roster costs with nothing in it.
-func (r *ration) start(members roster, words int) int {
-	for _, set := range [...]*bitset.Set{&r.updates, &r.removals, &r.listed[fine], &r.listed[coarse]} {
-		set.Reset(words)
-	}
-	for _, m := range members {
-		r.listed[m.detail()].Add(m.index())
-	}
-	return escapeBits * len(members)
-}
-
-// cost is at most the bits that a record adds, if it follows an index in its list. The second result is false for one
-// that goes into the roster.
-func (p *packet) cost(record recordHandle, after uint32) (bits int, inList bool) {
-	index, isRemoval := record.index(), record.kind() == removed
-	for d, listed := range p.ration.listed {
-		if listed.Has(index) && memberOf(index, detail(d)).takes(record) {
-			if isRemoval {
-				return 0, false
-			}
-			return record.size() - escapeBits, false
-		}
-	}
-	_, tag := tagging{kinds: record.kind() != changed, details: p.detailed}.of(record)
-	return record.size() + int(tag) + bitio.CountLen(index-after, p.special.order), true
 }
 
 // weight halves from each bucket to the next, with a gulf after each of the first two classes.
@@ -154,7 +116,7 @@ func (e *Encoder) serveUrgent(indexes []uint32, budget int) (spent int) {
 		if !p.due.Has(index) {
 			continue
 		}
-		record, _ := e.record(index)
+		record := e.record(index).handle
 		cost, _ := p.cost(record, 0)
 		if spent+cost > budget {
 			p.ration.unreached = len(indexes) - i
@@ -273,7 +235,7 @@ func (e *Encoder) serve(number, budget, limit int) (spent int) {
 		for _, index := range indexes {
 			record, after := e.removal(index), &l.after[0]
 			if number != removalBucket {
-				record, _ = e.record(index)
+				record = e.record(index).handle
 			}
 			if record.kind() == changed {
 				after = &l.after[1]

@@ -9,8 +9,8 @@ import (
 
 // A sharp turn brings dozens of entities into view, and to repeat each whole until it is acknowledged would fill every packet
 // of a round trip. So a far one is sent whole once, and then as provisional deltas against that state. If the packet with it
-// was lost, the client skips those, and the server sends it whole again when it hears of the loss. What is near, new, or
-// takes the place of something that must go cannot wait for that, and is repeated.
+// was lost, the client skips those, and the server sends it whole again when it hears of the loss. What is near or new
+// cannot wait for that, and is repeated unless the link is clean.
 
 // findProvisional picks the due entities that exactly one packet in flight has brought. With two, an acknowledgement of one would
 // not say whether the client could read a delta against the other. Those that have not changed since are no longer due.
@@ -22,30 +22,69 @@ func (e *Encoder) findProvisional() {
 		return
 	}
 	p.broughtAgo = slices.Grow(p.broughtAgo[:0], e.history.Len())[:e.history.Len()]
-	brought, notes := e.scratch[:len(p.due)], a.notes
-	clear(brought)
+	e.scratch.Reset(len(p.due))
+	once, twice, notes := p.provisional, e.scratch[:len(p.provisional)], a.notes
 	for i := range a.inFlight {
 		sent := &a.inFlight[i]
-		for _, n := range notes[:sent.notes] {
-			if index := uint32(n & noteIndex); n>>arrivalFlag&1 != 0 {
-				p.provisional.Put(index, !brought.Has(index) && !sent.outdated)
-				brought.Add(index)
-				p.broughtAgo[index] = uint16(e.tick - sent.tick)
+		for _, n := range notes[:sent.arrivals] {
+			index := n & noteIndex
+			bit := uint64(n>>arrivalFlag&1) << (index & 63)
+			if twice[index>>6] |= once[index>>6] & bit; sent.outdated {
+				twice[index>>6] |= bit
 			}
+			// A note that was overtaken comes before the one that counts.
+			once[index>>6], p.broughtAgo[index] = once[index>>6]|bit, uint16(e.tick-sent.tick)
 		}
 		notes = notes[sent.notes:]
 	}
-	for w := range p.provisional {
-		p.provisional[w] &= p.due[w] &^ (a.blocks[w].known | word(p.interest.Near, w) | word(e.Priorities.Ahead, w))
+	due, blocks := p.due[:len(once)], a.blocks[:len(once)]
+	for w := range once {
+		once[w] &= due[w] &^ (twice[w] | blocks[w].known)
 	}
-	for index := range p.provisional.All() {
-		track, ago := e.history.Track(index), history.Tick(p.broughtAgo[index])
-		switch brought := e.tick - ago; {
-		case track.Unbroken() >= brought:
-			p.provisional.Remove(index)
-		case a.has(index).unsure, a.blocks[index>>6].stale>>(index&63)&1 != 0:
-		case track.Latest() <= brought, !e.cache(regular(ago, schema.Everyone, fine)).stale.Has(index) && e.audience(index) == schema.Everyone:
-			p.due.Remove(index)
+	for w := 0; !p.interest.Clean && w < len(once); w++ {
+		once[w] &^= word(p.interest.Near, w) | word(e.Priorities.Ahead, w)
+	}
+	p.indexes = once.AppendTo(p.indexes[:0])
+	for _, index := range p.indexes {
+		e.history.Prefetch(index)
+	}
+	for _, index := range p.indexes {
+		e.checkProvisional(index)
+	}
+}
+
+func (e *Encoder) checkProvisional(index uint32) {
+	p := &e.packet
+	track, ago := e.history.Track(index), history.Tick(p.broughtAgo[index])
+	switch brought := e.tick - ago; {
+	case track.Unbroken() >= brought && !p.interest.Clean:
+		p.provisional.Remove(index)
+	case p.acks.has(index).unsure:
+	case p.acks.blocks[index>>6].stale>>(index&63)&1 != 0: // to skip the delta is also to drop what it replaces
+	case track.Latest() <= brought, !e.cache(regular(ago, schema.Everyone, fine)).stale.Has(index) && e.audience(index) == schema.Everyone:
+		p.due.Remove(index)
+	}
+}
+
+// provisionalRecord is the very delta that clients with a baseline of its age get, if this one has their table. Otherwise it
+// is coded again, in the packet's.
+func (e *Encoder) provisionalRecord(index uint32, d detail) entry {
+	p := &e.packet
+	c := regular(history.Tick(p.broughtAgo[index]), p.deltas[fine].audience, d)
+	var found entry
+	if class := c.tableClass(); d != refined && e.tables[class].version != 0 && e.tables[class].version == p.acks.tables[class] {
+		found = e.forReader(e.cache(c), index)
+	} else {
+		if e.tables[class].version != 0 && d != refined {
+			p.lacked, p.lacking = p.lacked+1, uint8(class)
 		}
+		c.tableAge = int32(p.age)
+		found = e.irregular(index, c)
 	}
+	if found.handle.kind() != changed {
+		found.handle = found.handle.as(entered)
+		return found
+	}
+	// A client that skips it could not work its hash out.
+	return entry{handle: e.withHead(found.handle, deltaHead{coding: c, provisional: true}), private: found.private}
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -62,6 +63,55 @@ func TestWhatCannotWaitIsRepeatedWhole(t *testing.T) {
 	v.send()
 	v.receive(v.send())
 	v.requireCurrent()
+}
+
+func TestNothingIsRepeatedOnACleanLink(t *testing.T) {
+	v := comeIntoView(t, body)
+	v.interest.Clean = true
+	v.interest.Near.Put(1, true)
+	v.spawn(2, body)
+	v.receive(v.send())
+	v.wander(1, 20)
+	v.wander(2, 20)
+	v.receive(v.send())
+	assert.Equal(t, map[uint32]kind{1: provisional, 2: provisional}, v.kinds())
+	v.requireCurrent()
+}
+
+func TestAnEntityGoesEvenIfTheArrivalThatReplacesItIsLost(t *testing.T) {
+	v := newWorld(t).join(1, 0)
+	v.interest.Clean = true
+	v.spawn(1, body)
+	v.roundTrip()
+	v.spawn(1, unit)
+	v.send()
+	v.receive(v.send())
+	assert.Empty(t, v.held())
+}
+
+func TestAClientThatOftenGetsProvisionalDeltasIsOfferedTheirTable(t *testing.T) {
+	quick, move := crowd(t, 40)
+	slow := quick.join(2, 0)
+	var acks []Ack
+	var first, last int
+	for tick := range 200 {
+		for i := range uint32(40) {
+			slow.hidden.Put(i, tick > 100 && tick%20 < 10 && i < 10)
+		}
+		move(20)
+		quick.roundTrip()
+		slow.receive(slow.write())
+		slow.requireCurrent()
+		if acks = append(acks, slow.ack); len(acks) > 2 {
+			slow.acks.Ack(slow.coder, acks[len(acks)-3])
+		}
+		if tick > 100 && tick%20 == 11 {
+			require.Equal(t, provisional, slow.kinds()[0])
+			first, last = cmp.Or(first, slow.coder.packet.lacked), slow.coder.packet.lacked
+		}
+	}
+	assert.Positive(t, first, "deltas that had to be coded for it alone")
+	assert.Zero(t, last)
 }
 
 func TestAProvisionalDeltaDoesNotGiveASecretChangeAway(t *testing.T) {

@@ -9,31 +9,39 @@ const rareOrder = 2
 
 // writeDelta doubles a leading one if the delta escapes.
 func writeDelta(w *bitio.Writer, p *plan, base, residuals []int32, escapes bool) {
+	var rare int32
+	for _, word := range p.rare {
+		rare |= residuals[word]
+	}
+	if rare != 0 {
+		writeRare(w, p, residuals, escapes)
+	}
+	buf, at := w.Open(1 + len(p.frequent)*bitio.MaxBits)
+	// Most residuals are short, so they are gathered in a register, behind the zero that ends the rare fields.
+	bits, size := uint64(0), uint(1)
+	for i := range p.frequent {
+		s := &p.frequent[i]
+		field, fieldSize := s.codes[s.context(base, residuals)&(contexts-1)].spell(bitio.Digits(residuals[s.word]))
+		if size+fieldSize > bitio.MaxBits {
+			at, bits, size = at.Put(buf, bits, size), 0, 0
+		}
+		bits, size = bits|field<<(size&63), size+fieldSize
+	}
+	w.Close(at.Put(buf, bits, size))
+}
+
+func writeRare(w *bitio.Writer, p *plan, residuals []int32, escapes bool) {
+	if escapes {
+		w.Write(1, 1)
+	}
 	next := 0
 	for i, word := range p.rare {
 		if residuals[word] != 0 {
-			if w.Write(1, 1); escapes && next == 0 {
-				w.Write(1, 1)
-			}
+			w.Write(1, 1)
 			w.Count(uint32(i-next), rareOrder)
 			w.NonZero(residuals[word])
 			next = i + 1
 		}
-	}
-	// Working out every code first leaves each of the two loops few enough values for the registers.
-	var room [maxFrequent]uint64
-	spelled := room[:len(p.frequent)]
-	p.spell(spelled, base, residuals)
-	buf, at := w.Open(1 + len(spelled)*bitio.MaxBits)
-	w.Close(at.Put(buf, 0, 1).PutAll(buf, spelled))
-}
-
-// spell gives the bits of each frequent field above six bits of their size.
-func (p *plan) spell(into []uint64, base, residuals []int32) {
-	frequent := p.frequent[:len(into)]
-	for i := range frequent {
-		s := &frequent[i]
-		into[i] = s.codes[s.context(base, residuals)&(contexts-1)].spell(bitio.Digits(residuals[s.word]))
 	}
 }
 
@@ -65,10 +73,10 @@ func measureDelta(p *plan, base, residuals []int32, spent func(word int32, bits 
 			next = i + 1
 		}
 	}
-	var spelled [maxFrequent]uint64
-	p.spell(spelled[:len(p.frequent)], base, residuals)
 	for i := range p.frequent {
-		spent(p.frequent[i].word, int(spelled[i]&63))
+		s := &p.frequent[i]
+		_, size := s.codes[s.context(base, residuals)].spell(bitio.Digits(residuals[s.word]))
+		spent(s.word, int(size))
 	}
 }
 

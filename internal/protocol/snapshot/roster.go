@@ -17,12 +17,15 @@ type roster []member
 // A member is an index above a bit for whether its record was coarse.
 type member uint32
 
+// private marks a member, on the server, of which the client saw more than everyone does.
+const private member = 1 << 31
+
 // maxRoster bounds what the server keeps of each packet in flight. The entities after so many are named by index.
 const maxRoster = 256
 
 func memberOf(index uint32, d detail) member { return member(index<<1) | member(d.precision()) }
 
-func (m member) index() uint32  { return uint32(m >> 1) }
+func (m member) index() uint32  { return uint32(m&^private) >> 1 }
 func (m member) detail() detail { return detail(m & 1) }
 
 // A delta begins with a zero, or with two ones if a rare field has changed. That leaves these for a member with no delta.
@@ -32,77 +35,44 @@ const (
 	escapeBits   = 3
 )
 
-// chooseRoster takes the baseline's roster for the packet, unless too few of its members would be sent to pay for the rest.
-func (p *packet) chooseRoster(overflowing bool) {
-	p.roster = nil
-	due := 0
-	for _, m := range p.acks.roster {
-		due += int(p.due[m>>7] >> (m >> 1 & 63) & 1)
+// usableRoster is the baseline's. An omniscient client has no slots to gather, and goes without.
+func (p *packet) usableRoster() roster {
+	if p.age == 0 || p.interest.Omniscient {
+		return nil
 	}
-	if p.age > 0 && 3*due > len(p.acks.roster) && (!overflowing || p.due.Len() <= 3*len(p.acks.roster)) {
-		p.roster = p.acks.roster
-	}
+	return p.acks.roster
 }
+
+// paysOff reports whether so many records of members save more than the other members cost.
+func (r roster) paysOff(records int) bool { return 3*records > len(r) }
 
 // takes reports whether a record can stand in a member's place.
 func (m member) takes(record recordHandle) bool {
 	return record.kind() == changed && record.detail() == m.detail() || record == removalOf(m.index(), 1)
 }
 
-// selectRoster finds each member's record, and takes those that it finds out of what is left for the lists.
-func (e *Encoder) selectRoster() {
+// writeRoster writes a code for each member, and takes those that have a record out of what is left for the lists.
+func (e *Encoder) writeRoster(w *bitio.Writer) {
 	p := &e.packet
-	p.members = slices.Grow(p.members[:0], len(p.roster))[:len(p.roster)]
-	for i := p.selectShared(0); i < len(p.roster); i = p.selectShared(i + 1) {
-		m, code := p.roster[i], skipAt
-		if index := m.index(); p.left.Has(index) {
-			switch record, hash := e.recordOrRemoval(index); {
-			case !m.takes(record):
-			case record.kind() == removed:
+	slots, packed, named := p.slots[:len(p.roster)], 0, 0
+	for _, i := range gather(slots, p.roster, &[2][]slot{p.deltas[fine].slots, p.deltas[coarse].slots}, p.ready, p.places[:]) {
+		m, index := p.roster[i], p.roster[i].index()
+		p.named, named, slots[i] = append(p.named, p.roster[named:i]...), int(i)+1, codeSlot(skipCode)
+		if !p.updates.Has(index) {
+			if p.left.Has(index) && e.withheld(index) != 0 {
 				p.left.Remove(index)
-				p.withheld, code = append(p.withheld, record), withheldAt
-			default:
-				p.left.Remove(index)
-				p.members[i], p.named, p.checksum = record, append(p.named, m), p.checksum+hash
-				continue
+				p.removed, slots[i] = append(p.removed, index), codeSlot(withheldCode)
 			}
+		} else if found := e.record(index); m.takes(found.handle) {
+			p.checksum, packed = p.checksum+pack(w, slots[packed:i]), int(i)+1
+			records, _ := e.records.Open(0)
+			w.Copy(records[found.handle.start():], found.handle.size())
+			p.name(found)
+			p.left.Remove(index)
+			p.ready.Remove(index)
 		}
-		p.members[i] = makeHandle(0, removed, fine, code, escapeBits)
 	}
-}
-
-// selectShared is the loop that nearly every (client, entity) pair takes. From one member on, it selects coded deltas
-// that are the same for everyone. It returns the place of the first member that has none.
-func (p *packet) selectShared(from int) int {
-	entries := [2][]entry{p.deltas[fine].entries, p.deltas[coarse].entries}
-	members, into := p.roster[from:], p.members[from:len(p.roster)]
-	ready, left, me, checksum := p.ready, p.left[:len(p.ready)], p.reader, p.checksum
-	taken := 0
-	for ; taken < len(members); taken++ {
-		m := members[taken]
-		w, bit := m>>7, uint64(1)<<(m>>1&63)
-		found := &entries[m&1][m>>1]
-		if ready[w]&bit == 0 || !found.suits(me) {
-			break
-		}
-		left[w] &^= bit
-		into[taken], checksum = found.handle, checksum+found.hash
-	}
-	p.named, p.checksum = append(p.named, members[:taken]...), checksum
-	return from + taken
-}
-
-// concatenate appends records with nothing between them.
-func concatenate(w *bitio.Writer, records []byte, handles []recordHandle) {
-	total := 0
-	for _, record := range handles {
-		total += record.size()
-	}
-	buf, at := w.Open(total)
-	for _, record := range handles {
-		at = at.Copy(buf, records[record.start():], uint(record.size()))
-	}
-	w.Close(at)
+	p.named, p.checksum = append(p.named, p.roster[named:]...), p.checksum+pack(w, slots[packed:])
 }
 
 // A datedRoster is that of an accepted packet.

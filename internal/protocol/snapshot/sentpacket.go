@@ -15,16 +15,11 @@ type sentPacket struct {
 	tick     history.Tick
 	deferred bitset.Set // nil if the packet was complete
 	roster   roster
-	notes    int32
+	// Of its notes, the arrivals come first.
+	notes, arrivals int32
 	// outdated is set if its records were cut to what the client could see before a change of team.
 	outdated bool
-	tables   [3]sentTable
-}
-
-// A sentTable is a version of one class's table. Version zero is none.
-type sentTable struct {
-	class   uint8
-	version uint32
+	tables   [4]sentTable
 }
 
 // A note is the index of an entity that a packet brought, removed or gave a new precision, with a flag for which.
@@ -40,14 +35,12 @@ const (
 // addSent notes what went out.
 func (a *AckState) addSent(sent sentPacket, e *Encoder) {
 	p, before := &e.packet, len(a.notes)
-	for _, handles := range [...][]recordHandle{p.withheld, p.special.handles} {
-		for _, record := range handles {
-			// Arrivals and removals come mixed, so a branch between them could not be predicted.
-			if index, k := record.index(), record.kind(); k <= entered {
-				a.blocks[index>>6].held |= uint64(k) << (index & 63)
-				a.notes = append(a.notes, note(index)|1<<removalFlag>>k)
-			}
-		}
+	for _, index := range p.arrived {
+		a.blocks[index>>6].held |= 1 << (index & 63)
+		a.notes = append(a.notes, note(index)|1<<arrivalFlag)
+	}
+	for _, index := range p.removed {
+		a.notes = append(a.notes, note(index)|1<<removalFlag)
 	}
 	for w := range a.details {
 		for rest := a.details[w].unsure &^ word(sent.deferred, w); rest != 0; rest &= rest - 1 {
@@ -55,9 +48,13 @@ func (a *AckState) addSent(sent sentPacket, e *Encoder) {
 		}
 	}
 	if e.dialect.Rosters {
-		sent.roster = append(slices.Grow(takeSpare(&a.spareRosters)[:0], maxRoster), p.named[:min(len(p.named), maxRoster)]...)
+		named := p.named[:min(len(p.named), maxRoster)]
+		if sent.roster = takeSpare(&a.spareRosters)[:0]; cap(sent.roster) < len(named) {
+			sent.roster = make(roster, 0, min(3*len(named), maxRoster)) // with room for a sharp turn
+		}
+		sent.roster = append(sent.roster, named...)
 	}
-	sent.notes = int32(len(a.notes) - before)
+	sent.notes, sent.arrivals = int32(len(a.notes)-before), int32(len(p.arrived))
 	a.inFlight = append(a.inFlight, sent)
 }
 

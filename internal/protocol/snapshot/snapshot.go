@@ -6,23 +6,6 @@ import "github.com/retick/retick/internal/state/schema"
 // reliable messages, the predicted state and a code table.
 const MaxRecordBits = 4000
 
-// A Dialect is what both ends must agree on beside the schema. The zero value is the one that recordings and relays use,
-// and its bits never change.
-type Dialect struct {
-	// Rosters lets a packet go through the entities that its baseline named, with no indexes.
-	Rosters bool
-	// CoarseStep is that of the positions in an Interest's Coarse, in metres. Zero sends all at full precision.
-	CoarseStep float32
-}
-
-// ForClients is the dialect of the protocol.
-func ForClients(coarseStep float32) Dialect { return Dialect{Rosters: true, CoarseStep: coarseStep} }
-
-func (d Dialect) detailed() bool { return d.CoarseStep != 0 }
-
-// escapes reports whether a delta leaves room for the codes of a roster's members that have none.
-func (d Dialect) escapes(c coding) bool { return d.Rosters && c.age > 0 && c.kind() == changed }
-
 // kind is what a record says. The first four go on the wire, in the special list.
 type kind uint8
 
@@ -74,4 +57,4 @@ func hash(index, generation uint32, layout *schema.Layout, words []int32) uint32
 	return sum ^ sum>>15
 }
 
-func fold(sum uint32) uint64 { return uint64(uint16(sum ^ sum>>16)) }
+func fold(sum uint32) uint32 { return uint32(uint16(sum ^ sum>>16)) }

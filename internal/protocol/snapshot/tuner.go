@@ -7,7 +7,6 @@ import (
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/state/history"
-	"github.com/retick/retick/internal/state/schema"
 )
 
 // A tuner fits one age class's code table to a sample of the deltas that the match really produces.
@@ -45,10 +44,10 @@ const (
 	// Fits come quickly at first, and then each time half the sample has been renewed.
 	firstRefit = 32
 	fullSample = 4096
-	// These bound the samples that a cache gives in a tick, until and once there is a fair first table.
-	eagerSamples, steadySamples = 64, 16
-	fairSample                  = 512
-	maxCalm                     = 3
+	// A cache gives at most so many samples in a tick, and once there is a fair first table only in one snapshot of so many.
+	mostSamples, steadyEvery = 64, 4
+	fairSample               = 512
+	maxCalm                  = 3
 	// rareCost is about what a rare field pays beyond its digits when it changes.
 	rareCost = 11
 	// A new table is sent to every client, so it must save this many bits, and a bit in every
@@ -61,8 +60,8 @@ const (
 // they were coded, nor on the fork that did it.
 func (e *Encoder) tune() {
 	for _, p := range e.caches[:e.open] {
-		// Every client gets the tables, and a word's drift or usual size would tell it another team's secret.
-		if p.audience != schema.Team && e.tick-history.Tick(p.age) >= e.history.Oldest() && (p.age > 0 || p.detail == fine) {
+		// Every client gets the tables, and a word's drift or usual size would tell it another player's secret.
+		if p.sampled && e.tick-history.Tick(p.age) >= e.history.Oldest() && (p.age > 0 || p.detail == fine) {
 			e.sample(p)
 		}
 	}
@@ -85,16 +84,18 @@ func (e *Encoder) mostFrequent(class int) int {
 
 func (e *Encoder) sample(p *encodingCache) {
 	h, t, age := e.history, &e.tuners[p.tableClass()], history.Tick(p.age)
-	skip := uint32(1)<<t.calm - 1 // a mask: one record in skip+1 is taken
-	most := eagerSamples
 	if t.samples >= fairSample {
-		most = steadySamples
+		// The tallies have left the processor's cache by every tick, so a steady tuner takes the samples of several at once.
+		if (e.tick/history.Tick(h.Rate.Every)+history.Tick(p.tableClass()))%(steadyEvery<<t.calm) != 0 {
+			return
+		}
 	}
 	taken := e.packet.indexes[:0]
 	for w, b := range p.blocks {
 		taken = bitset.AppendWord(taken, w, b.used)
 	}
-	for used := len(taken); used > most; used /= 2 {
+	var skip uint32 // a mask: one record in skip+1 is taken
+	for used := len(taken); used > mostSamples; used /= 2 {
 		skip = skip<<1 | 1
 	}
 	taken = slices.DeleteFunc(taken, func(index uint32) bool { return (index+uint32(e.tick)<<12)*0x9E3779B1>>12&skip != 0 })

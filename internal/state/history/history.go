@@ -56,7 +56,7 @@ func (h *History) Alive() bitset.Set { return h.alive }
 func (h *History) Track(index uint32) *Track { return &h.tracks[index] }
 
 // Prefetch asks for the track of an index below Len.
-func (h *History) Prefetch(index uint32) { prefetch.Shared(h.tracks[index : index+1]) }
+func (h *History) Prefetch(index uint32) { prefetch.Slice(h.tracks[index : index+1]) }
 
 func (h *History) frame(tick Tick) *frame { return &h.frames[uint64(tick)%uint64(len(h.frames))] }
 

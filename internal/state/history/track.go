@@ -103,23 +103,31 @@ func (t *Track) Unbroken() Tick { return t.unbroken }
 func (t *Track) Prefetch(tick Tick) {
 	if t.count > 0 {
 		prefetch.Slice(t.state(t.guess(tick)))
-		prefetch.Shared(t.state(t.count - 1))
+		prefetch.Slice(t.state(t.count - 1))
+	}
+}
+
+// PrefetchPush asks for the newest state, and the place of the next.
+func (t *Track) PrefetchPush() {
+	if t.count > 0 {
+		prefetch.Slice(t.state(t.count - 1))
+		prefetch.Slice(t.state(t.count % t.size))
 	}
 }
 
 // PrefetchSince asks for the states from a tick on.
 func (t *Track) PrefetchSince(tick Tick) {
 	for i := t.guess(tick); i < t.count && i >= 0; i++ {
-		prefetch.Shared(t.state(i))
+		prefetch.Slice(t.state(i))
 	}
 }
 
 // PrefetchFrom asks for the state at a tick, the last three, which are those that get drawn, and the place of the next.
 func (t *Track) PrefetchFrom(tick Tick) {
 	if t.count > 0 {
-		prefetch.Shared(t.state(t.guess(tick)))
+		prefetch.Slice(t.state(t.guess(tick)))
 		for i := max(t.count-3, 0); i <= t.count; i++ {
-			prefetch.Shared(t.state(i))
+			prefetch.Slice(t.state(i))
 		}
 	}
 }

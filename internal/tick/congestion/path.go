@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"time"
 
+	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/state/history"
 )
@@ -22,6 +23,8 @@ const (
 	smallestShare = 256
 	// An acknowledgement is overdue two intervals after it was expected, within these bounds.
 	leastPatience, mostPatience = 150 * time.Millisecond, 400 * time.Millisecond
+	// cleanRun is so many updates that a path with 3% of loss seldom delivers them all.
+	cleanRun = 128
 	// usualRTT stands in for one that has not been measured.
 	usualRTT = 100 * time.Millisecond
 	// ackSilence is a time without acknowledgements after which nothing is known of what went missing.
@@ -48,6 +51,8 @@ type Path struct {
 	newest, judged int64
 	// unanswered is when the first update after those was sent, and heard when the client got the last.
 	unanswered, heard time.Duration
+	// delivered counts the updates in a row that have arrived.
+	delivered int
 
 	size sizeSearch
 	rate rateControl
@@ -69,6 +74,14 @@ func NewPath(config Config) Path {
 		sent:     make([]update, 1<<bits.Len(uint(rate.Baselines())/uint(rate.Every))),
 		size:     sizeSearch{ceiling: config.MaxDatagram, limit: config.MaxDatagram},
 		rate:     newRateControl(rate.Interval(), float64(config.MaxRate)/8, config.MaxDatagram+HeaderBytes),
+	}
+}
+
+// Prefetch asks for the updates that the next acknowledgement and the next Sent are likely to need.
+func (p *Path) Prefetch() {
+	if len(p.sent) > 0 {
+		prefetch.Of(&p.sent[(p.judged+1)&int64(len(p.sent)-1)])
+		prefetch.Of(&p.sent[(p.newest+1)&int64(len(p.sent)-1)])
 	}
 }
 
@@ -151,6 +164,9 @@ func (p *Path) Acknowledge(now time.Duration, ack snapshot.Ack, received time.Du
 	for number := max(p.judged+1, p.newest-int64(len(p.sent))); number <= last; number++ {
 		if u, ok := p.find(number); ok {
 			arrived := number == last || ack.Earlier>>uint(last-number-1)&1 != 0
+			if p.delivered++; !arrived {
+				p.delivered = 0
+			}
 			p.size.count(now, int(u.size), arrived)
 			p.rate.count(now, u.at, int(u.size)+HeaderBytes, arrived)
 		}
@@ -167,6 +183,9 @@ func (p *Path) Acknowledge(now time.Duration, ack snapshot.Ack, received time.Du
 		}
 	}
 }
+
+// Clean reports whether the path has lately lost nothing.
+func (p *Path) Clean() bool { return p.delivered >= cleanRun }
 
 // Limits returns the rate, in bits a second, if it has lately held anything back, and the datagram size if larger
 // ones are known to vanish. Otherwise each is zero.

@@ -171,3 +171,18 @@ func FuzzLyingClient(f *testing.F) {
 		require.LessOrEqual(t, bytes, ceiling/8*ticks/20+largest+HeaderBytes)
 	})
 }
+
+func TestAPathIsCleanOnlyAfterALongRunWithNoLoss(t *testing.T) {
+	r := newRig(Config{}, netsim.Config{RTT: 100 * ms}, 1)
+	r.run(2 * second)
+	assert.False(t, r.Clean())
+	r.run(6 * second)
+	assert.True(t, r.Clean())
+
+	r.link.Set(netsim.Config{RTT: 100 * ms, Loss: 0.05})
+	r.run(4 * second)
+	for range 100 {
+		r.run(second / 2)
+		require.False(t, r.Clean())
+	}
+}

@@ -60,6 +60,21 @@ func (c *Conn) SendEvent(message []byte) {
 	c.Events++
 }
 
+// AppendFollowingEvent appends an event as it stands in every client's stream after another of the same tick.
+func AppendFollowingEvent(framed, message []byte) []byte {
+	var ticks wire.EventTicks
+	var room [wire.MaxEventHead]byte
+	ticks.Shorten(room[:0], message)
+	head, rest := ticks.Shorten(room[:0], message)
+	return reliable.AppendFramed(framed, head, rest)
+}
+
+// SendFollowingEvents sends so many events that AppendFollowingEvent made.
+func (c *Conn) SendFollowingEvents(framed []byte, count int) {
+	c.TooSlow = c.TooSlow || c.Channel.SendFramed(framed) != nil
+	c.Events += uint16(count)
+}
+
 // Limits are those of the path, while the client is there.
 func (c *Conn) Limits(now time.Duration) (rate, datagram int) {
 	if c.Peer == nil {

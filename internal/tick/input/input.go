@@ -98,6 +98,8 @@ func (c *Client) Prefetch() {
 	prefetch.Slice(q.last)
 }
 
+func (c *Client) prefetchPeer() { prefetch.Of(c.conn.Peer) }
+
 // Change adds a change in a player's life cycle to the next turn.
 func (s *System) Change(c game.Change) { s.changes = append(s.changes, c) }
 
@@ -108,7 +110,7 @@ func (s *System) Turn() *game.Turn { return &s.turn }
 func (s *System) Gather() {
 	s.turn.Changes, s.changes = s.changes, s.turn.Changes[:0]
 	s.turn.Moves, s.turn.Commands, s.commandWords = s.turn.Moves[:0], s.turn.Commands[:0], s.commandWords[:0]
-	for _, c := range prefetch.Ahead(s.clients, (*Client).Prefetch) {
+	for _, c := range prefetch.Ahead(s.clients, (*Client).Prefetch, (*Client).prefetchPeer) {
 		if c.conn.Peer != nil && c.conn.Player != 0 {
 			c.conn.Loss.Update(s.clock.Now, c.conn.Peer.Counts())
 			s.gatherMoves(c)

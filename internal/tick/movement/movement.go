@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/tick/relevance"
 )
@@ -14,21 +15,28 @@ type System struct {
 
 	game      *game.Game
 	relevance *relevance.System
+	movers    []*game.Player // of the moves, looked up first so that their memory can be asked for
 }
 
 // New returns the system for a game.
-func New(g *game.Game, r *relevance.System) *System { return &System{NewStepper(g), g, r} }
+func New(g *game.Game, r *relevance.System) *System {
+	return &System{Stepper: NewStepper(g), game: g, relevance: r}
+}
 
 // Run applies the turn's moves. The world is locked, so what the steps spawn moves no row under them.
 func (s *System) Run() {
 	state, moves := s.game.State(), s.game.Turn().Moves
 	s.Stepper.Begin()
-	state.World.Lock()
 	for i := range moves {
-		if p := state.Player(moves[i].Player); p != nil && p.Controlled() != 0 {
+		s.movers = append(s.movers, state.Player(moves[i].Player))
+	}
+	state.World.Lock()
+	for i, p := range prefetch.Ahead(s.movers, (*game.Player).Prefetch) {
+		if p != nil && p.Controlled() != 0 {
 			s.apply(p, &moves[i])
 		}
 	}
+	s.movers = slices.Delete(s.movers, 0, len(s.movers))
 	state.World.Unlock()
 }
 

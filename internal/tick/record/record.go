@@ -29,6 +29,7 @@ type System struct {
 	// new string could take a freed one's place, and look unchanged.
 	pinned   map[uint32][]string
 	words    []int32
+	rows     []uint32
 	gone     bitset.Set
 	subjects []subject
 }
@@ -66,15 +67,32 @@ func (s *System) Record() {
 		delete(s.pinned, index)
 	}
 	for _, t := range s.changes.Tables {
-		entities, strings := t.Entities(), slices.ContainsFunc(t.Columns, func(c game.Column) bool { return c.HasStrings() })
-		for row := range t.Changed.All() {
-			s.recordRow(t.Table, int(row), ecs.Entity(entities[row]))
-			if strings {
-				s.pin(t.Table, int(row), entities[row].Index())
+		for w, changed := range t.Changed {
+			if s.rows = bitset.AppendWord(s.rows[:0], w, changed); changed != 0 {
+				s.recordRows(t.Table)
 			}
 		}
 	}
 	s.prioritize()
+}
+
+// recordRows asks for the memory of a batch of rows before it records any.
+func (s *System) recordRows(t *game.Table) {
+	entities, marks := t.Entities(), &s.game.State().Marks
+	for _, row := range s.rows {
+		s.history.Prefetch(entities[row].Index())
+		marks.Prefetch(ecs.Entity(entities[row]))
+	}
+	for _, row := range s.rows {
+		s.history.Track(entities[row].Index()).PrefetchPush()
+	}
+	strings := slices.ContainsFunc(t.Columns, func(c game.Column) bool { return c.HasStrings() })
+	for _, row := range s.rows {
+		s.recordRow(t, int(row), ecs.Entity(entities[row]))
+		if strings {
+			s.pin(t, int(row), entities[row].Index())
+		}
+	}
 }
 
 // subjectTime is how long an entity stays ahead of the crowd after an event about it. It covers a few lost packets.

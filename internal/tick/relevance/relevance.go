@@ -1,12 +1,14 @@
 package relevance
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/base/workers"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/protocol/wire"
@@ -30,13 +32,14 @@ type System struct {
 	scene   *Scene
 	// generations is that of the entity last seen at each index.
 	generations []uint32
-	teamSecrets []teamSecret
+	teamSecrets []teamSecret   // by team
 	viewers     []playerViewer // by the player's slot
 	absent      Viewer         // of a player who has not had an update
 	witnesses   []wire.PlayerID
 
-	pool workers.Pool
-	job  workers.Job // updateViewers, bound once
+	pool     workers.Pool
+	job      workers.Job // updateViewers, bound once
+	prefetch []func(*game.Player)
 }
 
 // A teamSecret is an entity that holds something for its team, and nothing for everyone.
@@ -44,6 +47,8 @@ type teamSecret struct {
 	index uint32
 	team  game.Team
 }
+
+func byTeam(a, b teamSecret) int { return cmp.Compare(a.team, b.team) }
 
 type playerViewer struct {
 	Viewer
@@ -54,6 +59,7 @@ type playerViewer struct {
 func New(g *game.Game, detected *changes.System) *System {
 	s := &System{game: g, changes: detected, scene: NewScene(g.Rules().Distances), pool: workers.Pool{Cores: g.Config().Cores}}
 	s.job = s.updateViewers
+	s.prefetch = []func(*game.Player){func(p *game.Player) { prefetch.Of(s.Viewer(p)) }, func(p *game.Player) { s.Viewer(p).prefetch() }}
 	s.scene.SetCoarseBeyond(g.Rules().Detail.Beyond)
 	g.Replicated().Relevance = s
 	return s
@@ -109,6 +115,7 @@ func (s *System) updateScene() {
 			s.noteTeamSecrets(t.Table)
 		}
 	}
+	slices.SortFunc(s.teamSecrets, byTeam)
 	for _, e := range urgent {
 		if t, _, row := s.game.Space().Locate(e); t.Layout != nil && s.generations[e.Index()] == 0 {
 			s.put(t, row)
@@ -199,7 +206,7 @@ func (s *System) teamOfSecret(e ecs.Entity, layout *schema.Layout) game.Team {
 func (s *System) updateViewers(_, from, to int) {
 	state, h, visible := s.game.State(), s.game.History(), s.game.Rules().Visible
 	period := min(evaluationTicks, h.Rate.Ticks(evaluationTime))
-	for _, p := range state.Players[from:to] {
+	for _, p := range prefetch.Ahead(state.Players[from:to], s.prefetch...) {
 		var veto Veto
 		if visible != nil {
 			veto = func(index uint32) bool { return visible(p, ecs.Entity(store.MakeEntity(index, s.generations[index]))) }
@@ -220,10 +227,12 @@ func (s *System) includeOwn(p *game.Player, v *Viewer) {
 	if e := p.ChosenViewpoint(); s.game.State().Alive(e) && !s.scene.Private.Has(e.Index()) {
 		v.Include(e.Index())
 	}
-	for _, secret := range s.teamSecrets {
-		if secret.team == p.Team() {
-			v.Include(secret.index)
+	first, _ := slices.BinarySearchFunc(s.teamSecrets, teamSecret{team: p.Team()}, byTeam)
+	for _, secret := range s.teamSecrets[first:] {
+		if secret.team != p.Team() {
+			break
 		}
+		v.Include(secret.index)
 	}
 }
 

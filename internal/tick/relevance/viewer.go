@@ -6,6 +6,7 @@ import (
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 )
@@ -75,7 +76,7 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 		v.grow(words)
 	}
 	if v.flips == nil {
-		v.flips = make([]flip, 0, usualFlips)
+		v.flips = make([]flip, 0, min(128*len(s.Alive), usualFlips))
 	}
 	eye.Apart = eye.Apart && s.anyTouchable
 	turned := eye.Forward != v.eye.Forward && eye.Forward.Dot(v.eye.Forward) < sharpTurn
@@ -102,6 +103,14 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 		v.Relevant[w] = v.Relevant[w]&^(1<<place) | in<<place
 		v.Coarse.Remove(p.ID)
 	}
+}
+
+// prefetch asks for what every tick touches.
+func (v *Viewer) prefetch() {
+	for _, set := range [...]bitset.Set{v.Relevant, v.shown, v.Near} {
+		prefetch.Slice(set[:min(len(set), prefetch.MostWords)])
+	}
+	prefetch.Tail(v.flips, 8)
 }
 
 // grow keeps the sets in one piece of memory, with some room for the world to grow further.

@@ -109,7 +109,7 @@ func TestViewerRemembersWhatItSaw(t *testing.T) {
 			require.Equal(t, seen[past], viewer.Saw(0, past), "tick %d, asked at %d", past, tick)
 		}
 	}
-	assert.Equal(t, usualFlips, cap(viewer.flips), "old flips are dropped")
+	assert.LessOrEqual(t, cap(viewer.flips), 128, "old flips are dropped")
 }
 
 func TestEveryWayOfGatheringGivesTheSameBits(t *testing.T) {

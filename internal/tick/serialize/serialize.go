@@ -6,7 +6,6 @@ package serialize
 import (
 	"slices"
 
-	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/base/workers"
 	"github.com/retick/retick/internal/game"
@@ -175,14 +174,12 @@ func (c *Client) prefetchParts() {
 func (s *System) prefetchUpdate(c *Client) {
 	if c.player != nil && c.conn.Peer != nil {
 		viewer := s.relevance.Viewer(c.player)
-		for _, set := range [...]bitset.Set{viewer.Relevant, viewer.Near} {
-			prefetch.Slice(set[:min(len(set), 128)])
-		}
+		prefetch.Slice(viewer.Relevant[:min(len(viewer.Relevant), prefetch.MostWords)])
 		c.acks.PrefetchRosters()
-		s.writers[0].encoder.PrefetchOwn(c.player.Controlled().Index(), c.conn.Ack.Tick)
 		prefetch.Slice(c.player.Motion().Exact)
 		prefetch.Of(c.conn.Peer)
 		c.conn.Channel.PrefetchSend()
+		c.conn.Path.Prefetch()
 		c.exact.Prefetch(c.conn.Ack.Tick, s.game.Now())
 	}
 }

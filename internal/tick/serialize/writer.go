@@ -104,6 +104,7 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 	} else if learns {
 		w.urgent.add(&interest, encoder.Priorities.First, c.budget.cursor)
 	}
+	interest.Clean = on.Path.Clean()
 	report := c.acks.Write(&w.bits, encoder, interest, room)
 	if learns {
 		c.budget.adjust(size, w.urgent.count(), report)

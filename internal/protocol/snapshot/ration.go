@@ -1,0 +1,43 @@
+package snapshot
+
+import (
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/base/bitset"
+)
+
+// A ration is what a packet that cannot hold all has been given so far.
+type ration struct {
+	updates, removals bitset.Set
+	buckets           [bucketCount]bucket
+	// listed is the members of the packet's roster, by precision.
+	listed [2]bitset.Set
+	// unreached counts urgent entities.
+	unreached int
+}
+
+// start returns what the roster costs with nothing in it.
+func (r *ration) start(members roster, words int) int {
+	for _, set := range [...]*bitset.Set{&r.updates, &r.removals, &r.listed[fine], &r.listed[coarse]} {
+		set.Reset(words)
+	}
+	for _, m := range members {
+		r.listed[m.detail()].Add(m.index())
+	}
+	return escapeBits * len(members)
+}
+
+// cost is at most the bits that a record adds, if it follows an index in its list. The second result is false for one
+// that goes into the roster.
+func (p *packet) cost(record recordHandle, after uint32) (bits int, inList bool) {
+	index, isRemoval := record.index(), record.kind() == removed
+	for d, listed := range p.ration.listed {
+		if listed.Has(index) && memberOf(index, detail(d)).takes(record) {
+			if isRemoval {
+				return 0, false
+			}
+			return record.size() - escapeBits, false
+		}
+	}
+	_, tag := tagging{kinds: record.kind() != changed, details: p.detailed}.of(record)
+	return record.size() + int(tag) + bitio.CountLen(index-after, p.special.order), true
+}

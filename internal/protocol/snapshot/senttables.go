@@ -1,0 +1,62 @@
+package snapshot
+
+import (
+	"slices"
+
+	"github.com/retick/retick/internal/base/bitio"
+)
+
+// writeTables writes those that a packet's deltas and full states use. Each goes with every packet that uses it, until the
+// client is known to have it at the baseline.
+func (e *Encoder) writeTables(w *bitio.Writer, sent *sentPacket) {
+	p := &e.packet
+	for i, class := range tableClassesOf(p.age, p.detailed) {
+		if class < 0 {
+			continue
+		}
+		if table := &e.tables[class]; w.Bool(table.version != 0 && (p.age == 0 || p.acks.tables[class] != table.version)) {
+			table.write(w)
+			sent.tables[i] = sentTable{uint8(class), table.version}
+		}
+	}
+}
+
+// A sentTable is a version of one class's table. Version zero is none.
+type sentTable struct {
+	class   uint8
+	version uint32
+}
+
+// worthATable is about how many provisional deltas would save the bits of a table of their own age.
+const worthATable = 32
+
+// offerTable ends a packet with a table that the client has often lacked, if there is room. It is not repeated.
+func (e *Encoder) offerTable(w *bitio.Writer, sent *sentPacket, room int) {
+	if !e.dialect.Rosters {
+		return
+	}
+	p, a, before := &e.packet, e.packet.acks, *w
+	class := p.lacking
+	a.lacked = min(a.lacked+p.lacked, worthATable)
+	offered := func(s sentPacket) bool {
+		return slices.Contains(s.tables[:], sentTable{class, e.tables[class].version})
+	}
+	if p.lacked > 0 && a.lacked == worthATable && !offered(*sent) && !slices.ContainsFunc(a.inFlight, offered) {
+		w.Bool(true)
+		w.Write(uint64(class), classBits)
+		if e.tables[class].write(w); w.Len() <= room {
+			a.lacked, sent.tables[offeredTable] = 0, sentTable{class, e.tables[class].version}
+			return
+		}
+		w.Rewind(before)
+	}
+	w.Bool(false)
+}
+
+// offerBits is what it takes to say that a packet offers no table.
+func (d Dialect) offerBits() int {
+	if d.Rosters {
+		return 1
+	}
+	return 0
+}
