@@ -34,7 +34,7 @@ func TestEventsComeOnceAndInOrder(t *testing.T) {
 
 func TestEventsForAllAndForOneKeepTheirOrderWithinATick(t *testing.T) {
 	m := newMeadow(t, servertest.Config{})
-	clients := []*client.Client{m.enter(servertest.Link{RTT: 100 * ms, Loss: 0.1}), m.enter(servertest.Link{})}
+	clients := []*servertest.Client{m.enter(servertest.Link{RTT: 100 * ms, Loss: 0.1}), m.enter(servertest.Link{})}
 	got, want := []*[]uint32{readNotices(clients[0]), readNotices(clients[1])}, make([][]uint32, 2)
 	serial := uint32(0)
 	// Each digit is an event for that client, and each dot one for all.
