@@ -78,10 +78,10 @@ func (t *receivedTables) readNew(r *bitio.Reader, class int) *codeTable {
 // commit keeps the new tables of the packet of a tick, and drops those that they and later ones replace at the oldest baseline.
 func (t *receivedTables) commit(tick, oldest history.Tick) {
 	for _, b := range t.brought {
-		tables := append(t.byClass[b.class], datedTable{tick, b.codeTable})
-		for len(tables) > 1 && tables[1].since <= oldest {
-			tables = slices.Delete(tables, 0, 1)
+		tables := &t.byClass[b.class]
+		*tables = append(*tables, datedTable{tick, b.codeTable})
+		for len(*tables) > 1 && (*tables)[1].since <= oldest {
+			*tables = slices.Delete(*tables, 0, 1)
 		}
-		t.byClass[b.class] = tables
 	}
 }
