@@ -15,6 +15,8 @@ type botsReport struct {
 	ConnectedAtEnd int     `json:"connected_at_end"`
 	Seconds        float64 `json:"duration_s"`
 	Reconnects     uint64  `json:"reconnects"`
+	// RejoinedAsNew counts the bots that lost their player and came back as another.
+	RejoinedAsNew int `json:"rejoined_as_new"`
 	// Snapshots and UpdatesPerS are of those that clients accepted.
 	Snapshots   uint64  `json:"snapshots"`
 	UpdatesPerS float64 `json:"updates_per_s"`
@@ -55,6 +57,9 @@ func (t *trial) report(played time.Duration) botsReport {
 		if r.Players++; m.connected() {
 			r.ConnectedAtEnd++
 		}
+		if m.playsAs != m.joinedAs {
+			r.RejoinedAsNew++
+		}
 		r.Reconnects += m.last.Reconnects - m.first.Reconnects
 		r.Snapshots += m.last.Snapshots - m.first.Snapshots
 		r.Corrections += m.last.Corrections - m.first.Corrections
@@ -82,6 +87,7 @@ func (r *botsReport) rows() []row {
 	rows := []row{
 		{"connected at the end", fmt.Sprintf("%d of %d, after %.1f s", r.ConnectedAtEnd, r.Players, r.Seconds)},
 		{"reconnects", fmt.Sprint(r.Reconnects)},
+		{"rejoined as new", fmt.Sprint(r.RejoinedAsNew)},
 		{"updates a second", fmt.Sprintf("%.1f sent to each player, %.1f accepted", r.UpdatesSentPerS, r.UpdatesPerS)},
 		{"snapshots", fmt.Sprint(r.Snapshots)},
 		{"down", fmt.Sprintf("%.0f B/s a player, with IP and UDP headers", r.DownBytesPerS)},

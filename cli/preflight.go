@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,15 +19,19 @@ func checkFiles(config server.Config) error {
 			return usageError{err}
 		}
 	}
-	if config.RecordDir == "" {
+	return cmp.Or(checkFolder(config.RecordDir, "recordings"), checkFolder(config.StateDir, "saved sessions"))
+}
+
+func checkFolder(dir, contents string) error {
+	if dir == "" {
 		return nil
 	}
-	err := tryFolder(config.RecordDir)
+	err := tryFolder(dir)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // its path is a temporary one
 	}
 	if err != nil {
-		return usageError{fmt.Errorf("cannot use %s as the folder for recordings: %w", config.RecordDir, err)}
+		return usageError{fmt.Errorf("cannot use %s as the folder for %s: %w", dir, contents, err)}
 	}
 	return nil
 }

@@ -86,6 +86,9 @@ type verifyReport struct {
 
 func (c *replayVerifyCommand) Run(env *environment) error {
 	return c.read(env, func(r *recording.Reader) error {
+		if beginsResumed(r) {
+			return usagef("%s: %w", c.File, errResumed)
+		}
 		start := time.Now()
 		result, err := replay.Verify(env.ctx, r, benchmark.WithProps(env.app.Setup, r.Props), env.app.Version)
 		if errors.Is(err, replay.ErrOtherGame) || errors.Is(err, replay.ErrIncomplete) {

@@ -29,6 +29,7 @@ type serveCommand struct {
 	MaxRate        bitRate       `placeholder:"RATE" help:"The most that one player is sent, as in 80kbit, with IP and UDP headers counted."`
 	MaxDatagram    int           `default:"1200" range:"600..1399" help:"The largest datagram, in bytes of UDP payload."`
 	recordFlags
+	stateFlags
 	webFlags
 	operatorFlags
 	fleetFlags
@@ -78,13 +79,15 @@ func (c *serveCommand) config(env *environment) (server.Config, error) {
 		TickRate: c.TickRate, SnapshotEvery: c.SnapshotEvery, MaxPlayers: c.MaxPlayers, SessionCores: c.SessionCores,
 		RewindCap: c.RewindCap, RewindStrict: c.RewindStrict, MaxRate: int(c.MaxRate), MaxDatagram: c.MaxDatagram,
 		MaxSpectators: cmp.Or(c.MaxSpectators, -1), SpectatorDelay: c.SpectatorDelay,
-		RecordDir: c.Record, RecordLimit: int64(c.RecordLimit),
+		RecordDir: c.Record, RecordLimit: int64(c.RecordLimit), StateDir: c.State, SaveEvery: c.SaveEvery,
 	}
 	c.applyTo(&config, env.app)
 	if err := cmp.Or(c.operate(&config), c.checkFleet()); err != nil {
 		return config, err
 	}
 	switch err := config.Validate(); {
+	case c.State != "" && c.Redis != "":
+		return config, usagef("--state and --redis do not go together, since another server of the fleet may take a session's name while this one is down")
 	case err != nil:
 		return config, usageError{err}
 	case c.Bots > c.MaxPlayers:

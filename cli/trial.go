@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/benchmark"
 	"github.com/retick/retick/internal/replica/dial"
+	"github.com/retick/retick/netsys"
 )
 
 // A trial is one measured run of bots. It begins when the last has joined.
@@ -78,6 +80,8 @@ type botMeter struct {
 	first, last client.Stats
 	status      client.Status
 	err         error
+	// joinedAs is the player that the bot first was, and playsAs the one that it is now.
+	joinedAs, playsAs netsys.PlayerID
 
 	// delayMS is a player's view delay, or how far a spectator's picture is behind the live session.
 	delayMS, datagramBytes measure.Series
@@ -108,6 +112,7 @@ func (m *botMeter) frame(conn *dial.Conn) {
 	player := (*client.Client)(conn.Client)
 	m.last, m.status = player.Stats(), player.Status()
 	if !m.spectator && m.status == client.Playing {
+		m.joinedAs, m.playsAs = cmp.Or(m.joinedAs, player.Player()), player.Player()
 		m.trial.clock.Store(int64(player.ServerTime() - time.Since(m.trial.epoch)))
 	}
 	if !m.joined {

@@ -22,12 +22,13 @@ func (w *World) Alive(e Entity) bool { return w.untyped().Alive(store.Entity(e))
 func (w *World) Len() int { return w.untyped().Len() }
 
 // Snapshot is a copy of a world's entities. The zero value is ready for
-// [World.Save]. The copy is shallow: what a component's pointers, slices and
-// maps refer to is shared with the world, and is not rolled back.
+// [World.Save]. A component's slices and maps are copied too, each by itself, so
+// two that shared memory no longer do after a Restore. What a pointer, an interface
+// or a field tagged save:"-" refers to is shared with the world, and is not rolled back.
 type Snapshot store.Snapshot
 
 // Save copies the world into a snapshot. It reuses the snapshot's memory, so it
-// allocates only when the world has grown. It panics inside a loop.
+// allocates only when the world has grown, and for slices and maps. It panics inside a loop.
 func (w *World) Save(into *Snapshot) { w.untyped().Save((*store.Snapshot)(into)) }
 
 // Restore returns the world to a snapshot, which can be used again. Views stay

@@ -21,6 +21,8 @@ type addresses struct {
 	site    *site
 	sockets *sockets
 	http    *httpService
+	// issuer tells a page that is reloaded that its ticket has outlasted a restart.
+	issuer string
 }
 
 // public is the addresses that are set, as opposed to worked out.
@@ -53,9 +55,14 @@ func (a *addresses) urlAt(host string) string {
 	return "http://" + reachable(boundTo(a.http.plain), host)
 }
 
+type socketsAnswer struct {
+	extension.Sockets
+	Issuer string `json:"issuer,omitempty"`
+}
+
 // serveSockets tells a page where to connect. It takes POST because browsers then always name the origin.
 func (a *addresses) serveSockets(w http.ResponseWriter, r *http.Request) {
-	writeJSON(w, http.StatusOK, a.socketsFor(r))
+	writeJSON(w, http.StatusOK, socketsAnswer{a.socketsFor(r), a.issuer})
 }
 
 // socketsFor reads only the request's host and its Origin header. The WebSocket is relative to the server's root.

@@ -15,6 +15,8 @@ const maxConnections = 1 << 16
 type admission struct {
 	config   *Config
 	sessions *sessionTable
+	// restarting is as in sockets.
+	restarting func() bool
 }
 
 // newGate returns a gate that opens the backend's tickets or, without a backend, those of guests.
@@ -38,6 +40,8 @@ func (a admission) admit(hello link.Hello) (welcome []byte, route uint64, refusa
 		m, refusal = a.relayFor(hello, m)
 	}
 	switch {
+	case a.restarting():
+		return nil, 0, &link.Refusal{Reason: link.Undecided} // the next server will answer
 	case refusal != nil:
 		return nil, 0, refusal
 	case m == nil && a.sessions.isDraining():
@@ -79,6 +83,10 @@ func (a admission) relayFor(hello link.Hello, hosted *match) (*match, *link.Refu
 
 func draining() link.Refusal {
 	return link.Refusal{Reason: link.Draining, Detail: "the server is shutting down"}
+}
+
+func restarting() link.Refusal {
+	return link.Refusal{Reason: link.Restarted, Detail: "the server is restarting"}
 }
 
 func unresponsive() link.Refusal {

@@ -21,6 +21,8 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/session/savefile"
+	"github.com/retick/retick/internal/state/codec"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/transport/link"
@@ -96,6 +98,12 @@ type Config struct {
 	// Zero means no limit.
 	RecordLimit int64
 
+	// StateDir is a folder in which each session is saved, every SaveEvery and when the server stops. The next server
+	// resumes them from it, and their clients return by themselves. Empty means none. docs/saves.md has the whole story.
+	StateDir string
+	// SaveEvery is the most that a crash loses of a saved session. The default is 10 s.
+	SaveEvery time.Duration
+
 	// OnResult is called once for each session that its game ends, after the clients have been told. Each call has
 	// a goroutine of its own and 10 s, which Close waits for. If it fails or panics, the result goes to the log.
 	OnResult func(context.Context, SessionResult) error
@@ -112,6 +120,9 @@ type Config struct {
 
 	// These are the constants of the same names, unless a test shortens them.
 	closePatience, controlPatience time.Duration
+
+	// writeSave is savefile.File.Write, unless a test stands in for the disk.
+	writeSave func(savefile.File, *codec.Writer) error
 
 	recordings *recording.Folder // shared by all sessions
 	extensions                   //nolint:unused // extension.Of reaches it
@@ -134,6 +145,10 @@ func (c Config) withDefaults() Config {
 	c.Params, c.Logger = maps.Clone(c.Params), cmp.Or(c.Logger, slog.Default())
 	c.SessionIdle, c.MaxDatagram = cmp.Or(c.SessionIdle, time.Minute), cmp.Or(c.MaxDatagram, link.DefaultDatagram)
 	c.closePatience, c.controlPatience = cmp.Or(c.closePatience, closePatience), cmp.Or(c.controlPatience, controlPatience)
+	c.SaveEvery = cmp.Or(c.SaveEvery, 10*time.Second)
+	if c.writeSave == nil {
+		c.writeSave = savefile.File.Write
+	}
 	c.recordings = &recording.Folder{Dir: c.RecordDir, Limit: c.RecordLimit}
 	if c.points().Board == nil {
 		c.points().Board = &leaderboard.Memory{}
@@ -152,6 +167,10 @@ func (c Config) Validate() error {
 		return fmt.Errorf("an empty session cannot last for %v", c.SessionIdle)
 	case c.MaxDatagram < link.MinDatagram || c.MaxDatagram > link.MaxDatagram:
 		return fmt.Errorf("the largest datagram must be from %d to %d bytes, not %d", link.MinDatagram, link.MaxDatagram, c.MaxDatagram)
+	case c.SaveEvery < 0:
+		return fmt.Errorf("sessions cannot be saved every %v", c.SaveEvery)
+	case c.StateDir != "" && c.points().Fleet != nil:
+		return errors.New("a server in a fleet cannot save its sessions, since another may take their names while it is down")
 	case c.RecordLimit < 0:
 		return fmt.Errorf("recordings cannot be limited to %d bytes; zero means no limit", c.RecordLimit)
 	}

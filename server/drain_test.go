@@ -91,7 +91,7 @@ func TestStuckSessionHoldsUpNeitherOthersNorTheExit(t *testing.T) {
 
 	r.sessions.find("cup").ticked.Add(-int64(stalledAfter))
 	assert.Equal(t, 1.0, r.metric("retick_stalled_sessions"))
-	_, _, refusal := admission{&r.config, r.sessions}.admit(link.Hello{Claims: link.Claims{Account: "ada", Session: "cup"}})
+	_, _, refusal := admission{&r.config, r.sessions, r.restarting}.admit(link.Hello{Claims: link.Claims{Account: "ada", Session: "cup"}})
 	assert.ErrorContains(t, refusal, "stopped responding")
 	assert.ErrorContains(t, r.Close(), `"cup"`)
 }

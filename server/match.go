@@ -26,6 +26,8 @@ type match struct {
 	relayed bool
 	// params are the server's, with those of whoever started the session.
 	params map[string]string
+	// resumes is the save that it starts from, if any, until it has.
+	resumes *resumption
 	// delay is how long it waits before it starts.
 	delay time.Duration
 	// asked is when someone last asked to join. The table's lock guards it.

@@ -170,7 +170,8 @@ func (m *meter) measure(core *session.Session, sent *link.Batch, began, now time
 	}
 	m.metrics.countSent(sent)
 	for _, change := range core.Turn().Changes {
-		if change.Kind == game.Disconnect {
+		// In its first tick, a resumed session freezes players who have not been silent.
+		if g := core.Game(); change.Kind == game.Disconnect && g.Now() > g.Config().Start+1 {
 			m.metrics.limits.reach(limitSilence)
 		}
 	}

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"maps"
 	"net/netip"
@@ -27,6 +26,7 @@ type Server struct {
 	sockets  *sockets
 	http     *httpService
 	guests   *guests
+	saves    saves
 
 	// stopping ends when the server begins to stop. Its cause is errClosed, or else what broke.
 	stopping context.Context
@@ -34,7 +34,7 @@ type Server struct {
 	// services are the goroutines that answer handshakes and HTTP, and the watchdog.
 	services sync.WaitGroup
 	done     chan struct{}
-	// stuck, which may be read once done is closed, names the sessions that would not stop.
+	// stuck, which may be read once done is closed, names the sessions that would not stop, or one that could not be saved.
 	stuck error
 }
 
@@ -67,13 +67,21 @@ func Start(config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config.withDefaults(), clock: clock{time.Now()}, done: make(chan struct{})}
-	if err := s.assemble(); err != nil {
+	s.stopping, s.stop = context.WithCancelCause(context.Background())
+	if err := s.saves.open(config.StateDir); err != nil {
 		return nil, err
 	}
-	s.stopping, s.stop = context.WithCancelCause(context.Background())
-	s.services.Go(func() { s.sockets.answerHellos(s.stopping) })
+	if err := s.assemble(); err != nil {
+		s.saves.close()
+		return nil, err
+	}
+	s.saves.launch(s.sessions)
+	s.services.Go(func() { s.sockets.answerHellos(s.stopping, s.saves.resumed) })
 	s.http.serve(s.routes(), &s.services, s.stop)
 	go s.supervise()
+	if err := s.saves.await(); err != nil {
+		return nil, cmp.Or(s.Close(), err)
+	}
 	main, err := s.sessions.open(context.Background(), mainSession)
 	if err == nil {
 		err = host{&s.config, s.sessions, s.guests}.attach(main)
@@ -95,13 +103,12 @@ func (s *Server) assemble() (err error) {
 	if s.site, err = newSite(c); err != nil {
 		return err
 	}
-	var guestKey link.Key
-	_, _ = rand.Read(guestKey.Secret[:]) // it never fails
-	gate, err := admission{c, s.sessions}.newGate(guestKey, s.clock)
+	guestKey := s.saves.guestKey
+	gate, err := admission{c, s.sessions, s.restarting}.newGate(guestKey, s.clock)
 	if err != nil {
 		return err
 	}
-	s.sockets = &sockets{clock: s.clock, gate: gate, deliver: s.sessions.deliver, metrics: s.metrics}
+	s.sockets = &sockets{clock: s.clock, gate: gate, deliver: s.sessions.deliver, restarting: s.restarting, metrics: s.metrics}
 	if err = s.sockets.listen(c, s.site.origins); err != nil {
 		return err
 	}
@@ -111,7 +118,7 @@ func (s *Server) assemble() (err error) {
 	}
 	s.sockets.listenWebTransport(c, s.http.preferred(), s.site.certificate)
 	s.metrics.watch(s.sessions, s.sockets, s.http, c.MaxSessions)
-	s.guests = &guests{config: c, clock: s.clock, key: guestKey, sessions: s.sessions, addresses: &addresses{c, s.site, s.sockets, s.http}}
+	s.guests = &guests{config: c, clock: s.clock, key: guestKey, sessions: s.sessions, addresses: &addresses{c, s.site, s.sockets, s.http, s.saves.issuer()}}
 	return nil
 }
 
@@ -125,9 +132,13 @@ func (s *Server) runSession(m *match) {
 	if m.relayed {
 		(&relayLoop{l}).run()
 	} else {
-		(&tickLoop{loop: l, results: s.results, meter: meter{metrics: s.metrics}, names: guestNames{}}).run()
+		ticks := &tickLoop{loop: l, results: s.results, meter: meter{metrics: s.metrics}, names: guestNames{}}
+		ticks.saver = saver{loop: &ticks.loop, saves: &s.saves, names: ticks.names}
+		ticks.run()
 	}
 }
+
+func (s *Server) restarting() bool { return s.config.StateDir != "" && s.stopping.Err() != nil }
 
 func (s *Server) logStart() {
 	c, log := &s.config, s.config.Logger
@@ -150,13 +161,14 @@ func (s *Server) supervise() {
 	case <-s.sockets.udp.Done():
 		s.stop(s.sockets.udp.Close())
 	}
-	s.stuck = s.sessions.awaitEnd(s.config.closePatience)
+	s.stuck = cmp.Or(s.sessions.awaitEnd(s.config.closePatience), s.saves.failure())
 	close(sessionsOver)
 	s.site.client.Close() // or else HTTP's end would wait for requests that wait for the build
 	s.sockets.closeBrowsers()
 	s.http.close()
 	s.services.Wait()
 	_ = s.sockets.udp.Close() // its only error is the one above
+	s.saves.close()
 }
 
 // UDPAddr is where the server listens for game traffic, with the real port.
@@ -175,8 +187,12 @@ func (s *Server) Done() <-chan struct{} { return s.done }
 
 // Shutdown stops the server without cutting matches short. At once /readyz fails, and nobody new gets a player
 // slot or a session, though a player who has a slot can reconnect. Each session ends as soon as it has no players.
-// When none is left or the context ends, Shutdown does what [Server.Close] does.
+// When none is left or the context ends, Shutdown does what [Server.Close] does. With Config.StateDir it does that at
+// once, since the matches go on in the next server.
 func (s *Server) Shutdown(ctx context.Context) error {
+	if s.config.StateDir != "" {
+		return s.Close()
+	}
 	s.config.Logger.Info("draining", "sessions", len(s.sessions.all()))
 	select {
 	case <-s.sessions.drain():
@@ -189,6 +205,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 // Close tells every client that the server is going, ends the sessions and frees the ports. It returns
 // the failure, if the server had already stopped by itself. It may be called more than once, but not from
 // the game's own code, which it waits for: for 20 s, after which it leaves that running and returns an error.
+// With Config.StateDir the sessions are saved and do not end, and it is an error if one could not be.
 func (s *Server) Close() error {
 	s.stop(errClosed)
 	<-s.done

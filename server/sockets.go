@@ -24,7 +24,9 @@ type sockets struct {
 	gate  *link.Gate
 	// deliver hands a session what the gate has opened, or reports false if that session has ended.
 	deliver func(arrival time.Duration, event *link.GateEvent) bool
-	metrics *metrics
+	// restarting reports whether the sessions are stopping only to go on in the next server.
+	restarting func() bool
+	metrics    *metrics
 
 	udp      *udp.Socket
 	browsers *browser.Transport
@@ -88,8 +90,13 @@ func (s *sockets) receive(from link.Addr, datagram, scratch []byte) {
 	}
 }
 
-// answerHellos keeps the cost of handshakes away from the players who are already in.
-func (s *sockets) answerHellos(ctx context.Context) {
+// answerHellos keeps the cost of handshakes away from the players who are already in. It begins at a signal.
+func (s *sockets) answerHellos(ctx context.Context, begin <-chan struct{}) {
+	select {
+	case <-begin:
+	case <-ctx.Done():
+		return
+	}
 	var hello waitingHello
 	scratch := make([]byte, 0, link.MaxDatagram)
 	for {
@@ -113,6 +120,9 @@ func (s *sockets) reply(event *link.GateEvent) {
 // turnAway ends a connection whose session has ended since its welcome.
 func (s *sockets) turnAway(peer *link.Peer) {
 	why := link.Refusal{Reason: link.Ended, Detail: "the session ended while this client was joining"}
+	if s.restarting() {
+		why = restarting()
+	}
 	goodbye := &link.Batch{}
 	peer.SealClose(goodbye, why)
 	s.metrics.countSent(goodbye)

@@ -17,6 +17,7 @@ type tickLoop struct {
 	results  *results
 	meter    meter
 	recorder recorder
+	saver    saver
 	warnings warnings
 	names    guestNames
 	// startSkew is the time that the session lost in starting.
@@ -26,7 +27,7 @@ type tickLoop struct {
 // run is the match's whole life.
 func (l *tickLoop) run() {
 	defer close(l.ended)
-	l.err = contain(l.play)
+	l.err = l.saver.finish(contain(l.play))
 	l.tap.End(l.err)
 	l.sessions.remove(l.match)
 	why := l.explainEnd()
@@ -53,8 +54,12 @@ func (l *tickLoop) play() error {
 	}
 	for l.sleepUntil(l.core.Deadline()) {
 		now := l.tick()
+		if err := l.saver.check(); err != nil {
+			return err
+		}
 		status := l.core.Status()
 		l.observe(now, status.Stats)
+		l.saver.keepUp(now)
 		owed := l.streamToRelays()
 		if _, over := l.core.Outcome(); over && !owed {
 			return link.Refusal{Reason: link.Ended, Detail: "the match is over"}
@@ -63,14 +68,17 @@ func (l *tickLoop) play() error {
 			return err
 		}
 	}
+	if l.saver.on() && l.hasStarted() {
+		l.tick() // so that the save holds what clients and Post have delivered since the last
+	}
 	return draining()
 }
 
 func (l *tickLoop) setUp() (err error) {
-	start := firstDeadline(l.clock.now(), l.period(), l.route-1)
+	start := func() time.Duration { return firstDeadline(l.clock.now(), l.period(), l.route-1) }
 	config := l.config.session()
 	config.Params, config.Clock = l.params, l.clock.now
-	if l.core, err = session.New(config, l.sockets.gate, start); err != nil {
+	if l.core, err = l.saver.open(config, start); err != nil {
 		return err
 	}
 	l.tap, l.schemaHash = inspector.NewTap(l.core, l.ended), l.core.Game().Schema().Hash()
@@ -81,7 +89,12 @@ func (l *tickLoop) setUp() (err error) {
 	return l.recorder.start(l.config.recordings, l.match)
 }
 
-func (l *tickLoop) period() time.Duration { return time.Second / time.Duration(l.config.TickRate) }
+func (l *tickLoop) period() time.Duration {
+	if l.core != nil { // a resumed session keeps its own rate
+		return time.Second / time.Duration(l.core.Game().Terms().Rate.Hz)
+	}
+	return time.Second / time.Duration(l.config.TickRate)
+}
 
 // firstDeadline staggers sessions: the nth ticks 0, 1/2, 1/4, 3/4, 1/8… of the way through the period,
 // which is an even spread however many there come to be.
@@ -133,7 +146,7 @@ func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
 const startTicks = 2
 
 func (l *tickLoop) countSkipped() {
-	if l.core.Game().Now() <= startTicks {
+	if g := l.core.Game(); g.Now() <= g.Config().Start+startTicks {
 		l.startSkew = l.core.Skew()
 	}
 	l.skipped.Store(uint64((l.core.Skew() - l.startSkew + l.period()/2) / l.period()))

@@ -55,6 +55,8 @@ type Rules struct {
 	solidID   store.ComponentID
 	shootable schema.Mask
 	views     []*View
+	// declaredTypes is how many of the world's component types the set-up named.
+	declaredTypes int
 }
 
 // A Stage is a place in the tick where a game's systems run.
@@ -261,6 +263,7 @@ func (r *Rules) seal(config Config) {
 	r.planExact()
 	must(0, r.Schema.Seal())
 	r.solidID = r.world.Register(reflect.TypeFor[components.Solid]())
+	r.declaredTypes = len(r.world.Types())
 	for _, component := range [...]int{r.Hitboxes, r.Solid} {
 		if component >= 0 {
 			r.shootable |= 1 << component

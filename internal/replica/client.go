@@ -47,6 +47,7 @@ type Client struct {
 	links        links
 	cues         cues
 	changes      changes
+	restart      restart
 
 	// playing is set by the frame in which play begins, and announced by the next; see announce.
 	playing, announced bool
@@ -65,11 +66,12 @@ func New(config Config, now time.Duration) (*Client, error) {
 // each datagram that has come.
 func (c *Client) Frame(now time.Duration) {
 	f := c.frame.advance(now)
+	c.changes.clear()
 	if c.conn.keepAlive(f.now); !c.conn.updates.started {
 		return
 	}
 	render := &c.interpolator.clock
-	c.changes.clear()
+	c.restart.prune(c.interpolator.mirror)
 	render.advance(f, c.conn.loss.Share())
 	if !c.Spectating() {
 		c.predictor.prepare(f, c.linkTiming(), c.Player())
@@ -85,6 +87,7 @@ func (c *Client) Frame(now time.Duration) {
 	// Controls that are not set again stay held, and are then aimed at this frame.
 	c.predictor.aim(render.onScreen(), c.Controlled())
 	c.playing = c.Spectating() || c.predictor.clock.started
+	c.restart.resuming = c.restart.resuming && !c.playing
 	c.conn.sendInputs(f, &c.predictor.inputs)
 }
 
@@ -140,6 +143,9 @@ func (c *Client) Receive(arrival time.Duration, datagram []byte) {
 // setUp makes the game, on the first connection.
 func (c *Client) setUp(payload []byte) error {
 	welcome, err := c.conn.readWelcome(payload)
+	if err == nil && c.conn.afresh {
+		return c.beginAgain(welcome)
+	}
 	if err != nil || c.game != nil {
 		return err
 	}
@@ -153,14 +159,19 @@ func (c *Client) setUp(payload []byte) error {
 	if c.game = g; g.Rules().Rollback.On {
 		c.game = g.NewPicture()
 	}
-	picture, decoder, switches := newMirror(c.game, &c.changes), c.conn.updates.decoder, &c.config.Switches
+	c.assemble(g, newMirror(c.game, &c.changes))
+	return nil
+}
+
+// assemble makes the parts that simulate in a game and draw in a picture.
+func (c *Client) assemble(g *game.Game, picture *mirror) {
+	welcome, decoder, switches := &c.conn.welcome, c.conn.updates.decoder, &c.config.Switches
 	c.cues = cues{rate: welcome.Rate}
 	c.predictor = newPredictor(g, decoder, picture, &c.cues, switches)
 	c.interpolator = newInterpolator(picture, decoder, &c.cues, switches, c.predictor.spawns.handOver)
 	// A spectator has nothing to gain from a shorter delay.
 	c.interpolator.clock.low = g.Rules().LowLatency && !welcome.Spectator
 	c.links = links{interpolator: &c.interpolator, picture: picture}
-	return nil
 }
 
 func (c *Client) takeUpdate(arrival time.Duration, payload []byte) {
@@ -221,6 +232,8 @@ func (c *Client) Status() Status {
 	switch {
 	case c.conn.closed:
 		return Closed
+	case c.restart.resuming:
+		return Lost
 	case !c.playing:
 		return Connecting
 	case c.conn.redialing || c.interpolator.clock.exhausted:

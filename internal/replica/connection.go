@@ -42,8 +42,10 @@ type connection struct {
 	untried bool
 	// redialing is set from the loss of a link to the first update over the next.
 	redialing bool
-	closed    bool
-	err       error
+	// afresh is set from the news that the server has restarted to its welcome; see restart.
+	afresh bool
+	closed bool
+	err    error
 
 	rtt               estimate
 	loss              wire.LossMeter
@@ -71,7 +73,7 @@ func (c *connection) open(config *Config, now time.Duration) error {
 }
 
 func (c *connection) dial(now time.Duration) error {
-	hello := wire.Hello{Instance: c.instance, Resume: c.updates.started, Version: c.config.Version}
+	hello := wire.Hello{Instance: c.instance, Resume: c.updates.started && !c.afresh, Version: c.config.Version}
 	conn, err := link.Dial(c.config.Ticket, hello.Bytes(), c.config.Rand)
 	if err != nil {
 		return err
@@ -79,7 +81,7 @@ func (c *connection) dial(now time.Duration) error {
 	if c.link != nil {
 		c.stats.DroppedPackets += c.link.Drops().Total()
 	}
-	c.link, c.dialed, c.redialing = conn, now, c.updates.started
+	c.link, c.dialed, c.redialing = conn, now, c.redialing || c.updates.started
 	c.loss.Restart()
 	return nil
 }
@@ -171,8 +173,11 @@ func (c *connection) receive(now, arrival time.Duration, datagram []byte) link.C
 	case event.Kind == link.Data:
 		c.heard = arrival
 		c.loss.Update(arrival, c.link.Counts())
-	case event.Kind == link.Closed && event.Refusal.Reason == link.TimedOut:
-		// The server no longer hears this link, but it keeps the player slot for a while.
+	case event.Kind == link.Refused && event.Refusal.Reason == link.Restarted && !c.afresh:
+		c.afresh, c.heard = true, arrival
+		fallthrough
+	case event.Kind == link.Closed && (event.Refusal.Reason == link.TimedOut || event.Refusal.Reason == link.Restarted):
+		// The server no longer hears this link, but it or its successor keeps the player slot for a while.
 		c.reconnect(now)
 		c.untried = true
 	case event.Kind == link.Closed || event.Kind == link.Refused:
@@ -187,7 +192,9 @@ func (c *connection) readWelcome(payload []byte) (wire.Welcome, error) {
 	if err != nil {
 		return welcome, fmt.Errorf("reading the server's welcome: %w", err)
 	}
-	if c.joined() && (welcome.Seed != c.welcome.Seed || welcome.SchemaHash != c.welcome.SchemaHash || welcome.LevelHash != c.welcome.LevelHash) {
+	// A resumed session may run a later build, which join reports.
+	rebuilt := welcome.SchemaHash != c.welcome.SchemaHash || welcome.LevelHash != c.welcome.LevelHash
+	if c.joined() && (welcome.Seed != c.welcome.Seed || rebuilt && !c.afresh) {
 		return welcome, link.Refusal{Reason: link.Ended, Detail: "the session has been replaced by another"}
 	}
 	return welcome, nil

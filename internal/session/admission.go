@@ -19,6 +19,8 @@ type admission struct {
 	mu      sync.Mutex
 	welcome wire.Welcome
 	holders map[holder]uint64 // the client instance of each
+	// awaited is the holders of a resumed session who have yet to return.
+	awaited map[holder]bool
 	// taken counts the slots of each role.
 	taken     [link.Spectator + 1]int
 	farewells []farewell
@@ -45,8 +47,11 @@ type farewell struct {
 const maxFarewells = 64
 
 func newAdmission(config *Config, schemaHash, levelHash uint64) (*admission, error) {
-	a := &admission{config: config, holders: map[holder]uint64{}}
+	a := &admission{config: config, holders: map[holder]uint64{}, awaited: map[holder]bool{}}
 	a.welcome = wire.Welcome{Terms: config.Terms, SchemaHash: schemaHash, LevelHash: levelHash, Tick: config.Start, Freeze: config.Freeze}
+	if config.Saved {
+		a.welcome.Freeze += restartPatience
+	}
 	_, err := a.welcome.Bytes()
 	return a, err
 }
@@ -93,6 +98,7 @@ func (a *admission) enter(hello link.Hello) (instance uint64, refusal *link.Refu
 			a.taken[who.role]++
 		}
 		a.holders[who] = instance
+		delete(a.awaited, who)
 	}
 	return instance, refusal
 }
@@ -101,6 +107,7 @@ func (a *admission) leave(who holder) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.holders, who)
+	delete(a.awaited, who)
 	a.taken[who.role]--
 }
 
@@ -152,6 +159,8 @@ func (a *admission) check(hello link.Hello) (instance uint64, refusal *link.Refu
 		return refuse(link.Ended, "the match is over")
 	case greeting.Resume && !holds:
 		return refuse(link.TimedOut, fmt.Sprintf("the player was away for more than %v and has lost its place", a.config.Freeze))
+	case greeting.Resume && a.awaited[who]:
+		return refuse(link.Restarted, "the server has restarted")
 	case greeting.Resume && held != greeting.Instance:
 		return refuse(link.Replaced, "the same account has connected from elsewhere")
 	case holds:

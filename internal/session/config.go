@@ -30,6 +30,8 @@ type Config struct {
 	MaxRate int
 	// KeptShots is how many shot records stay in memory.
 	KeptShots int
+	// Saved says that another process may resume the session, so clients are to try for longer.
+	Saved bool
 	// Clock times the systems. Without one they are not timed.
 	Clock func() time.Duration
 }

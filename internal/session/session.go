@@ -36,15 +36,24 @@ type Session struct {
 
 // New sets a game up. Its first tick is due at start.
 func New(config Config, gate *link.Gate, start time.Duration) (*Session, error) {
-	if err := config.Validate(); err != nil {
-		return nil, err
-	}
-	config = config.WithDefaults()
-	g, err := game.New(config.Config, config.Setup)
+	g, err := config.newGame()
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{config: config, game: g, clock: clock.New(config.Rate, config.Start, start), shots: shots.NewLog(config.KeptShots)}
+	return around(g, config, gate, start)
+}
+
+func (c Config) newGame() (*game.Game, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	return game.New(c.WithDefaults().Config, c.Setup)
+}
+
+// around makes the session of a game that has yet to run in this process.
+func around(g *game.Game, config Config, gate *link.Gate, start time.Duration) (s *Session, err error) {
+	config = config.WithDefaults()
+	s = &Session{config: config, game: g, clock: clock.New(config.Rate, config.Start, start), shots: shots.NewLog(config.KeptShots)}
 	if s.admission, err = newAdmission(&s.config, g.Rules().WireHash(), g.Scenery().Cover.Hash()); err != nil {
 		return nil, err
 	}

@@ -85,14 +85,19 @@ func (ss *slots) connect(peer *link.Peer) {
 
 func (ss *slots) add(hello link.Hello, instance uint64) *slot {
 	sl := &slot{holder: holder{hello.Role, hello.Account}, instance: instance}
-	if sl.Path = congestion.NewPath(ss.ceilings); !sl.spectator() {
+	if !sl.spectator() {
 		ss.lastID++
 		sl.Player = ss.lastID
 	}
-	ss.all, ss.byHolder[sl.holder] = append(ss.all, sl), sl
-	ss.pipeline.Add(&sl.Client)
+	ss.list(sl)
 	ss.tell(sl, game.Change{Kind: game.Join, Account: sl.account, Data: string(hello.Data)})
 	return sl
+}
+
+func (ss *slots) list(sl *slot) {
+	sl.Path = congestion.NewPath(ss.ceilings)
+	ss.all, ss.byHolder[sl.holder] = append(ss.all, sl), sl
+	ss.pipeline.Add(&sl.Client)
 }
 
 // remove ends a client's stay.

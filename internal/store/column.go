@@ -11,10 +11,11 @@ type column struct {
 	capacity int
 	pointers bool
 	values   reflect.Value // a settable slice over data
+	deep     *copier       // nil unless the type holds slices or maps
 }
 
-func newColumn(t reflect.Type) column {
-	return column{size: t.Size(), pointers: holdsPointers(t), values: reflect.New(reflect.SliceOf(t)).Elem()}
+func newColumn(t reflect.Type, deep *copier) column {
+	return column{size: t.Size(), pointers: holdsPointers(t), values: reflect.New(reflect.SliceOf(t)).Elem(), deep: deep}
 }
 
 func holdsPointers(t reflect.Type) bool {
@@ -74,7 +75,7 @@ func (c *column) zero(first, n int) {
 	}
 }
 
-// replace swaps the used rows of c for the first n of src. c must have room.
+// replace swaps the used rows of c for deep copies of the first n of src. c must have room.
 func (c *column) replace(used int, src *column, n int) {
 	c.release(n, used)
 	if !c.pointers {
@@ -85,4 +86,10 @@ func (c *column) replace(used int, src *column, n int) {
 	c.values.SetLen(n)
 	reflect.Copy(c.values, src.values)
 	c.values.SetLen(c.values.Cap())
+	if c.deep != nil {
+		within := make([]Address, 0, 8)
+		for row := range n {
+			c.deep.detach(c.values.Index(row), within)
+		}
+	}
 }

@@ -44,7 +44,8 @@ func (w *World) tryRegister(t reflect.Type) (ComponentID, bool) {
 	w.ids[t] = id
 	w.types = append(w.types, t)
 	w.handles = append(w.handles, &Handle{w, id})
-	w.additions = append(w.additions, addition{values: newColumn(t)})
+	w.copiers = append(w.copiers, planCopy(t, map[reflect.Type]*copier{}))
+	w.additions = append(w.additions, addition{values: newColumn(t, nil)})
 	return id, true
 }
 

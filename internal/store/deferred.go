@@ -83,7 +83,7 @@ func (w *World) apply(c change) {
 func (w *World) stage(t *Table, n int) *Table {
 	for ; ; t.filled++ {
 		if t.filled == len(t.stages) {
-			t.stages = append(t.stages, newTable(w.types, t.mask, t.index))
+			t.stages = append(t.stages, w.newTable(t.mask, t.index))
 		}
 		stage := t.stages[t.filled]
 		if stage.Len() == 0 {

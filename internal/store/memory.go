@@ -10,9 +10,13 @@ package store
 //     every field is a slice, so the struct is laid out as an array of them;
 //   - each field gets an address in a column of its own component type, and
 //     gets it as a pointer, which keeps the write barriers;
-//   - package ecs calls Get only with the type that the handle was made for.
+//   - package ecs calls Get only with the type that the handle was made for;
+//   - Field keeps a field's own type, and Bits32 checks that it has a float32.
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // An Address points at one component. Convert it only to a pointer to the type
 // that the component's id was registered with.
@@ -139,4 +143,21 @@ func field[F any](view Address, i int) *F {
 // EntitiesAs gives a list of entities another type for its elements, without a copy.
 func EntitiesAs[To, From ~uint64](entities []From) []To {
 	return unsafe.Slice((*To)(Address(unsafe.SliceData(entities))), len(entities))
+}
+
+// Field is a field of an addressable struct, which can be read and set even if it is not exported.
+func Field(v reflect.Value, i int) reflect.Value {
+	f := v.Field(i)
+	if f.CanSet() {
+		return f
+	}
+	return reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem()
+}
+
+// Bits32 points at the bits of an addressable float32. Package reflect goes through a float64, which changes some NaNs.
+func Bits32(v reflect.Value) *uint32 {
+	if v.Kind() != reflect.Float32 {
+		panic("store: Bits32 of a " + v.Kind().String())
+	}
+	return (*uint32)(v.Addr().UnsafePointer())
 }

@@ -1,12 +1,21 @@
 package store
 
+import "reflect"
+
 // Snapshot is a copy of a world's entities. The zero value is ready for
-// [World.Save]. Components are copied shallowly.
+// [World.Save]. It shares no slice or map with the world, but for those of [Unsaved] fields.
 type Snapshot struct {
 	world    *World
 	entities directory
 	tables   []*Table // parallel to the world's, as far as it went
+	types    []reflect.Type
 }
+
+// Tables lists the saved tables. Another goroutine may read them while the world goes on.
+func (s *Snapshot) Tables() []*Table { return s.tables }
+
+// Types is what [World.Types] was at the Save.
+func (s *Snapshot) Types() []reflect.Type { return s.types }
 
 // Save copies the world into a snapshot, reusing the snapshot's buffers. It
 // panics during a loop.
@@ -15,10 +24,11 @@ func (w *World) Save(into *Snapshot) {
 	if into.world != w {
 		*into = Snapshot{world: w}
 	}
+	into.types = w.types
 	into.entities.copyFrom(&w.entities)
 	for i, t := range w.tables {
 		if i == len(into.tables) {
-			into.tables = append(into.tables, newTable(w.types, t.mask, i))
+			into.tables = append(into.tables, w.newTable(t.mask, i))
 		}
 		into.tables[i].copyFrom(t)
 	}

@@ -39,7 +39,7 @@ func (w *World) Tables() []*Table { return w.tables }
 func (w *World) tableOf(m mask) *Table {
 	t := w.byMask[m]
 	if t == nil {
-		t = newTable(w.types, m, len(w.tables))
+		t = w.newTable(m, len(w.tables))
 		w.byMask[m] = t
 		w.tables = append(w.tables, t)
 	}
@@ -59,12 +59,12 @@ func (w *World) toggled(t *Table, id ComponentID) *Table {
 	return t.neighbours[id]
 }
 
-func newTable(types []reflect.Type, m mask, index int) *Table {
-	t := &Table{mask: m, index: index, byID: make([]*column, len(types))}
-	for id, typ := range types {
+func (w *World) newTable(m mask, index int) *Table {
+	t := &Table{mask: m, index: index, byID: make([]*column, len(w.types))}
+	for id, typ := range w.types {
 		if m.has(ComponentID(id)) {
 			t.ids = append(t.ids, ComponentID(id))
-			t.columns = append(t.columns, newColumn(typ))
+			t.columns = append(t.columns, newColumn(typ, w.copiers[id]))
 		}
 	}
 	for i, id := range t.ids {
@@ -107,6 +107,9 @@ func (t *Table) Pointer(id ComponentID, row int) Address {
 	}
 	return nil
 }
+
+// Value is a component in a row below [Table.Len], which can be set. The table must have the column.
+func (t *Table) Value(id ComponentID, row int) reflect.Value { return t.column(id).values.Index(row) }
 
 func (t *Table) column(id ComponentID) *column {
 	if int(id) < len(t.byID) {

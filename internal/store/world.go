@@ -13,6 +13,7 @@ type World struct {
 	byMask   map[mask]*Table
 	types    []reflect.Type // indexed by ComponentID
 	handles  []*Handle      // likewise
+	copiers  []*copier      // likewise
 	ids      map[reflect.Type]ComponentID
 	queries  map[queryKey]*Query
 	handled  mask         // see Handle

@@ -23,6 +23,7 @@ const (
 	TooSlow                     // the client fell too far behind
 	Left                        // the client said goodbye
 	TimedOut                    // the other end fell silent
+	Restarted                   // the session goes on in another process, which knows the player but not its streams
 )
 
 // Undecided is never sent. A hello that Admit gives it gets no answer, and the client's next is decided afresh.
@@ -33,7 +34,7 @@ func (r Reason) String() string {
 	names := [...]string{
 		Outdated: "outdated", Full: "full", Draining: "draining", Kicked: "kicked",
 		Expired: "expired", NoSession: "no session", Replaced: "replaced", Ended: "ended",
-		Failed: "failed", TooSlow: "too slow", Left: "left", TimedOut: "timed out",
+		Failed: "failed", TooSlow: "too slow", Left: "left", TimedOut: "timed out", Restarted: "restarted",
 	}
 	if r == 0 || int(r) >= len(names) {
 		return fmt.Sprintf("reason %d", uint8(r))

@@ -64,8 +64,9 @@ export class Game {
     if (ticket) return this.#enter(ticket);
     const kept = (this.#handover = this.#store.take());
     // A restarted server would leave an old ticket unanswered for seconds. Its WebSocket has a new pass, which shows that at once.
+    // One that saves its sessions still takes old tickets, and names an issuer that does not change.
     // In a fleet the ticket has its own sockets, and the server that is asked may be another each time.
-    const asked = ask(new URL('retick/sockets', this.#server), {}).then(({ websocket }) => websocket);
+    const asked = ask(new URL('retick/sockets', this.#server), {}).then(({ issuer, websocket }) => issuer ?? websocket);
     if (kept && (kept.issuer === await asked || kept.ticket?.sockets)) {
       try {
         return await this.#enter(kept.ticket);
