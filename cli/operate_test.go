@@ -121,6 +121,7 @@ func TestMainRunsUntilItIsSignalled(t *testing.T) {
 	app := paddles()
 	app.Setup = func(g *netsys.Game) {
 		paddles().Setup(g)
+		g.OnReconnect(func(p *netsys.Player) { fmt.Println("player", p.ID(), "is back") })
 		if g.Param("hang") == "start" {
 			g.OnStart(func(netsys.Tick) { hang() })
 		}

@@ -87,7 +87,11 @@ func (m *match) stalled() bool { return m.silence() > stalledAfter }
 // explainEnd logs why the session is over, and returns what its clients may know of that.
 func (m *match) explainEnd() link.Refusal {
 	if why, orderly := errors.AsType[link.Refusal](m.err); orderly {
-		m.log.Info("session ended", "reason", why.Detail)
+		what := "session ended"
+		if why.Reason == link.Restarted {
+			what = "session suspended"
+		}
+		m.log.Info(what, "reason", why.Detail)
 		return why
 	}
 	// If the server's very first session cannot start, Start returns the error, and once is enough.

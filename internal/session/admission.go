@@ -21,6 +21,7 @@ type admission struct {
 	holders map[holder]uint64 // the client instance of each
 	// awaited is the holders of a resumed session who have yet to return.
 	awaited map[holder]bool
+	resumed bool
 	// taken counts the slots of each role.
 	taken     [link.Spectator + 1]int
 	farewells []farewell
@@ -157,6 +158,8 @@ func (a *admission) check(hello link.Hello) (instance uint64, refusal *link.Refu
 		return refuse(link.Kicked, a.farewells[kicked].why.Detail)
 	case a.ended && !holds:
 		return refuse(link.Ended, "the match is over")
+	case greeting.Resume && !holds && a.resumed:
+		return refuse(link.TimedOut, "the server has restarted, and the player joined after its last save or was away for too long")
 	case greeting.Resume && !holds:
 		return refuse(link.TimedOut, fmt.Sprintf("the player was away for more than %v and has lost its place", a.config.Freeze))
 	case greeting.Resume && a.awaited[who]:

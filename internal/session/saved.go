@@ -87,6 +87,7 @@ func Resume(config Config, gate *link.Gate, now func() time.Duration, r *codec.R
 	if err != nil {
 		return nil, err
 	}
+	s.admission.resumed = true
 	for _, f := range stored.Farewells {
 		s.admission.remember(farewell{holder{link.Player, f.Account}, f.Instance, link.Refusal{Reason: link.Kicked, Detail: f.Reason}})
 	}

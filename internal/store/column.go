@@ -87,7 +87,7 @@ func (c *column) replace(used int, src *column, n int) {
 	reflect.Copy(c.values, src.values)
 	c.values.SetLen(c.values.Cap())
 	if c.deep != nil {
-		within := make([]Address, 0, 8)
+		within := make([]enclosure, 0, 8)
 		for row := range n {
 			c.deep.detach(c.values.Index(row), within)
 		}

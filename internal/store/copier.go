@@ -1,9 +1,6 @@
 package store
 
-import (
-	"reflect"
-	"slices"
-)
+import "reflect"
 
 // Unsaved reports whether a field is no part of a component's state, because it is blank or is tagged save:"-".
 func Unsaved(f reflect.StructField) bool { return f.Name == "_" || f.Tag.Get("save") == "-" }
@@ -45,8 +42,14 @@ func planCopy(t reflect.Type, met map[reflect.Type]*copier) *copier {
 	return c
 }
 
-// detach replaces the slices and maps in v with copies. It is told those that v lies within, and leaves a circle shared.
-func (c *copier) detach(v reflect.Value, within []Address) {
+// An enclosure is a slice or a map that is being copied. A circle that leads back to it leads to its copy.
+type enclosure struct {
+	original Address
+	copied   reflect.Value
+}
+
+// detach replaces the slices and maps in v with copies.
+func (c *copier) detach(v reflect.Value, within []enclosure) {
 	switch kind := v.Kind(); {
 	case kind == reflect.Struct:
 		for _, f := range c.fields {
@@ -54,33 +57,42 @@ func (c *copier) detach(v reflect.Value, within []Address) {
 		}
 	case kind == reflect.Array:
 		c.detachElements(v, within)
-	case v.IsNil() || slices.Contains(within, v.UnsafePointer()):
+	case v.IsNil() || closeCircle(v, within):
 	case kind == reflect.Slice:
-		within = append(within, v.UnsafePointer())
-		copied := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
-		reflect.Copy(copied, v)
-		v.Set(copied)
-		c.detachElements(v, within)
+		e := enclosure{v.UnsafePointer(), reflect.MakeSlice(v.Type(), v.Len(), v.Len())}
+		reflect.Copy(e.copied, v)
+		v.Set(e.copied)
+		c.detachElements(v, append(within, e))
 	default:
-		v.Set(c.copyMap(v, append(within, v.UnsafePointer())))
+		e := enclosure{v.UnsafePointer(), reflect.MakeMapWithSize(v.Type(), v.Len())}
+		c.copyEntries(e.copied, v, append(within, e))
+		v.Set(e.copied)
 	}
 }
 
-func (c *copier) detachElements(v reflect.Value, within []Address) {
+func closeCircle(v reflect.Value, within []enclosure) bool {
+	for _, e := range within {
+		if e.original == v.UnsafePointer() && e.copied.Type() == v.Type() && (v.Kind() == reflect.Map || e.copied.Len() == v.Len()) {
+			v.Set(e.copied)
+			return true
+		}
+	}
+	return false
+}
+
+func (c *copier) detachElements(v reflect.Value, within []enclosure) {
 	for i := 0; c.element != nil && i < v.Len(); i++ {
 		c.element.detach(v.Index(i), within)
 	}
 }
 
-func (c *copier) copyMap(v reflect.Value, within []Address) reflect.Value {
-	t := v.Type()
-	copied, key, value := reflect.MakeMapWithSize(t, v.Len()), reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
-	for entry := v.MapRange(); entry.Next(); {
+func (c *copier) copyEntries(into, from reflect.Value, within []enclosure) {
+	key, value := reflect.New(from.Type().Key()).Elem(), reflect.New(from.Type().Elem()).Elem()
+	for entry := from.MapRange(); entry.Next(); {
 		key.SetIterKey(entry)
 		if value.SetIterValue(entry); c.element != nil {
 			c.element.detach(value, within)
 		}
-		copied.SetMapIndex(key, value)
+		into.SetMapIndex(key, value)
 	}
-	return copied
 }

@@ -28,6 +28,8 @@ func TestInChromium(t *testing.T) {
 		{"TheArenaIsPlayedByTouch", arenaIsPlayedByTouch},
 		{"ReloadsOverWebTransportKeepThePlayer", func(t *testing.T, b *tab, web server.Web) { reloadsKeepThePlayer(t, b, web, "webtransport") }},
 		{"ReloadsOverWebSocketKeepThePlayer", func(t *testing.T, b *tab, web server.Web) { reloadsKeepThePlayer(t, b, web, "websocket") }},
+		{"ARestartOverWebTransportKeepsThePlayer", func(t *testing.T, b *tab, web server.Web) { restartKeepsThePlayer(t, b, web, "webtransport") }},
+		{"ARestartOverWebSocketKeepsThePlayer", func(t *testing.T, b *tab, web server.Web) { restartKeepsThePlayer(t, b, web, "websocket") }},
 		{"OnlyAReloadKeepsThePlayer", onlyAReloadKeepsThePlayer},
 		{"WhatAFieldAcceptsArrivesWhole", acceptedTextArrivesWhole},
 		{"UnsentChatStaysInItsField", unsentChatStaysInItsField},

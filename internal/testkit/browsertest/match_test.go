@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"cmp"
 	"log/slog"
 	"os"
 	"sync"
@@ -58,7 +59,8 @@ func serve(t *testing.T, config server.Config) *server.Server {
 	if config.MaxPlayers == 0 {
 		config.MaxPlayers = 9
 	}
-	config.Listen, config.HTTP, config.Logger = "127.0.0.1:0", "127.0.0.1:0", slog.New(slog.DiscardHandler)
+	config.Listen, config.HTTP = cmp.Or(config.Listen, "127.0.0.1:0"), cmp.Or(config.HTTP, "127.0.0.1:0")
+	config.Logger = slog.New(slog.DiscardHandler)
 	host, err := server.Start(config)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, host.Close()) })
