@@ -88,6 +88,18 @@ func TestSlowFramesAndPausesAreNoNarrowLink(t *testing.T) {
 	assert.Zero(t, m.counts().RateLimited+m.counts().DatagramLimited)
 }
 
+func TestFramesLongerThanAnAcknowledgementReachesAreNoLoss(t *testing.T) {
+	for _, loss := range []float64{0, 0.1} {
+		m := newRestlessMeadow(t, servertest.Config{TickRate: 128}, 60)
+		c := m.Join(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms, Loss: loss}})
+		for range 10 {
+			c.Stall(570 * ms)
+			m.Run(580 * ms)
+			require.Zero(t, c.Stats().RateLimit, "at a loss of %v", loss)
+		}
+	}
+}
+
 func TestCeilingHoldsWhateverTheClientSays(t *testing.T) {
 	m := newRestlessMeadow(t, servertest.Config{MaxRate: 40_000}, 100)
 	c := m.Join(servertest.ClientConfig{FPS: 20, Link: servertest.Link{RTT: 100 * ms}})

@@ -163,7 +163,7 @@ func (p *Path) Acknowledge(now time.Duration, ack snapshot.Ack, received time.Du
 	}
 	for number := max(p.judged+1, p.newest-int64(len(p.sent))); number <= last; number++ {
 		if u, ok := p.find(number); ok {
-			arrived := number == last || ack.Earlier>>uint(last-number-1)&1 != 0
+			arrived := hasArrived(ack, last-number)
 			if p.delivered++; !arrived {
 				p.delivered = 0
 			}
@@ -182,6 +182,15 @@ func (p *Path) Acknowledge(now time.Duration, ack snapshot.Ack, received time.Du
 			break
 		}
 	}
+}
+
+// hasArrived reports the fate of the update so many before the acknowledged one. After a long frame a client has more
+// than an acknowledgement can name, so those beyond it are taken to have fared as most in it did.
+func hasArrived(ack snapshot.Ack, before int64) bool {
+	if before > snapshot.AckBits {
+		return bits.OnesCount16(ack.Earlier) > snapshot.AckBits/2
+	}
+	return before == 0 || ack.Earlier>>(before-1)&1 != 0
 }
 
 // Clean reports whether the path has lately lost nothing.
