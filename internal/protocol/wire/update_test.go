@@ -124,3 +124,25 @@ func FuzzUpdateHead(f *testing.F) {
 		require.Equal(t, h, again)
 	})
 }
+
+func FuzzUpdateTail(f *testing.F) {
+	tailBytes := func(tail wire.UpdateTail, parts wire.TailParts) []byte {
+		var w bitio.Writer
+		tail.Write(&w, parts)
+		return w.Bytes()
+	}
+	f.Add(tailBytes(wire.UpdateTail{}, wire.TailParts{}), false, false)
+	f.Add(tailBytes(wire.UpdateTail{Reach: 12, Events: 7, RateLimit: 48_000, DatagramLimit: 600}, wire.TailParts{Reach: true, Events: true}), true, true)
+	f.Fuzz(func(t *testing.T, payload []byte, reach, events bool) {
+		r, parts := bitio.NewReader(payload), wire.TailParts{Reach: reach, Events: events}
+		tail := wire.ReadUpdateTail(&r, parts)
+		if r.Failed() {
+			return
+		}
+		require.GreaterOrEqual(t, tail.Reach, float32(0))
+		require.GreaterOrEqual(t, tail.RateLimit, 0)
+
+		r = bitio.NewReader(tailBytes(tail, parts))
+		require.Equal(t, tail, wire.ReadUpdateTail(&r, parts))
+	})
+}
