@@ -150,6 +150,16 @@ func TestBotsReportOneJSONObject(t *testing.T) {
 	assert.Contains(t, listSessions(url), "cup")
 }
 
+func TestBotsMeasureTheQueueOfTheWayUpIfOnlyThatHasARate(t *testing.T) {
+	_, url := startServe(t, paddles(), "--tick-rate 60")
+	bots := invoke(t, paddles(), "bots --players 1 --duration 1s --up-rate 16kbit --queue 100ms --json --server "+url)
+	require.Equal(t, exitOK, bots.wait(), bots.stderr.String())
+
+	var report botsReport
+	require.NoError(t, json.Unmarshal([]byte(bots.stdout.String()), &report))
+	assert.Positive(t, report.LinkQueueMS.Max)
+}
+
 func TestBotsFailIfOneCannotJoin(t *testing.T) {
 	_, url := startServe(t, paddles(), "--max-players 2")
 	bots := invoke(t, paddles(), "bots --players 3 --duration 1h --json --server "+url)

@@ -153,7 +153,7 @@ func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
 			return nil, err
 		}
 		m.watch(c)
-		m.watchQueue(c.Link, config.Link)
+		c.Link.Narrowed().OnQueue = m.observeQueue
 	}
 	s.AroundTick, s.OnSend = m.aroundTick, m.onSend
 
@@ -217,16 +217,9 @@ func (m *netMeter) watch(c *sim.Client) {
 	}
 }
 
-// watchQueue measures the way down, unless only the way up has a rate.
-func (m *netMeter) watchQueue(link *netsim.Link, config netsim.Config) {
-	pipe := link.Down
-	if config.DownRate == 0 {
-		pipe = link.Up
-	}
-	pipe.OnQueue = func(wait time.Duration, dropped bool) {
-		if m.on {
-			m.queue.Add(wait, dropped)
-		}
+func (m *netMeter) observeQueue(wait time.Duration, dropped bool) {
+	if m.on {
+		m.queue.Add(wait, dropped)
 	}
 }
 

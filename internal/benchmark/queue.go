@@ -12,7 +12,7 @@ type QueueMeter struct {
 	dropped uint64
 }
 
-// A QueueReport is how long datagrams waited for their turn on the way down, and the share that found no room.
+// A QueueReport is how long datagrams waited for their turn, and the share that found no room.
 type QueueReport struct {
 	LinkQueueMS      measure.Summary `json:"link_queue_ms"`
 	LinkDroppedShare float64         `json:"link_dropped_share"`

@@ -33,7 +33,7 @@ type Config struct {
 	// Observe, if set, is called during Update for each datagram that reached the socket, whatever Link
 	// then does to it.
 	Observe func(Datagram)
-	// OnQueue, if set, is the hook of that name for Link's way down. It too is called during Update.
+	// OnQueue, if set, is the hook of that name for the pipe that [netsim.Link.Narrowed] names. It is called during Update or Close.
 	OnQueue func(wait time.Duration, dropped bool)
 }
 
@@ -103,7 +103,7 @@ func (c *Conn) connect(ctx context.Context, config Config, ticket link.Ticket) (
 	send := c.socket.write
 	if config.Link != nil {
 		c.impaired = impair(c.socket, c.clock, *config.Link, config.Seed)
-		send, c.impaired.link.Down.OnQueue = c.impaired.send, config.OnQueue
+		send, c.impaired.link.Narrowed().OnQueue = c.impaired.send, config.OnQueue
 	}
 	c.core, err = replica.New(replica.Config{
 		Setup: config.Setup, Version: config.Version, Ticket: ticket, Rand: rand.Reader, Send: send,

@@ -24,6 +24,14 @@ func NewLink(config Config, seed uint64) *Link {
 	return l
 }
 
+// Narrowed is the pipe whose queue is worth watching: the way down, unless only the way up has a rate.
+func (l *Link) Narrowed() *Pipe {
+	if l.Down.rate == 0 && l.Up.rate > 0 {
+		return l.Up
+	}
+	return l.Down
+}
+
 // Set changes the link for datagrams sent from now on.
 func (l *Link) Set(config Config) {
 	config.Outages = slices.Clone(config.Outages)
