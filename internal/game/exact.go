@@ -2,6 +2,7 @@ package game
 
 import (
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 )
@@ -33,7 +34,9 @@ const (
 	exactViewedIndex
 	exactViewedGeneration
 	// ExactHeader is where the components begin.
-	ExactHeader
+	ExactHeader = wire.ExactHeader
+	// This compiles only while the words above fill the header exactly.
+	_ = uint(ExactHeader-1-exactViewedGeneration) + uint(exactViewedGeneration+1-ExactHeader)
 )
 
 // maxPredictedWords keeps the exact state in an update within a datagram.

@@ -182,8 +182,8 @@ func ReadUpdateTail(r *bitio.Reader, parts TailParts) UpdateTail {
 	return t
 }
 
-// exactHeader is how many words at the start of an exact state name the entity and the player. They seldom change.
-const exactHeader = 7
+// ExactHeader is how many words at the start of an exact state name the entity and the player. They seldom change.
+const ExactHeader = 7
 
 // ExactRing holds a player's exact states by tick, as baselines for later ones.
 type ExactRing struct {
@@ -221,7 +221,7 @@ func (x *ExactRing) baseline(h *UpdateHead) ([]int32, bool) {
 func (x *ExactRing) Write(w *bitio.Writer, h *UpdateHead, exact []int32) {
 	base, _ := x.baseline(h)
 	words := exact
-	if n := min(exactHeader, len(exact)); !w.Bool(!slices.Equal(exact[:n], base[:n])) {
+	if n := min(ExactHeader, len(exact)); !w.Bool(!slices.Equal(exact[:n], base[:n])) {
 		words, base = exact[n:], base[n:]
 	}
 	buf, at := w.Open(len(words) * bitio.MaxIntLen)
@@ -237,7 +237,7 @@ func (x *ExactRing) Write(w *bitio.Writer, h *UpdateHead, exact []int32) {
 // update has proved sound.
 func (x *ExactRing) Read(r *bitio.Reader, h *UpdateHead, exact []int32) bool {
 	base, held := x.baseline(h)
-	if n := min(exactHeader, len(exact)); !r.Bool() {
+	if n := min(ExactHeader, len(exact)); !r.Bool() {
 		copy(exact, base[:n])
 		exact, base = exact[n:], base[n:]
 	}

@@ -9,11 +9,12 @@ import (
 	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/transport/netsim"
 )
 
 const (
 	// HeaderBytes is what IPv4 and UDP add to a datagram. Rates count them, and sizes do not.
-	HeaderBytes = 28
+	HeaderBytes = netsim.HeaderBytes
 	// MinRate is the lowest limit, in bits a second.
 	MinRate = 16_000
 

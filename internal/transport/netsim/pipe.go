@@ -12,8 +12,8 @@ const (
 	// MaxInFlight is how many datagrams a pipe holds. Like a router, it drops what comes beyond that.
 	MaxInFlight = 4096
 
-	// headerBytes is what IPv4 and UDP add to a datagram.
-	headerBytes = 28
+	// HeaderBytes is what IPv4 and UDP add to a datagram.
+	HeaderBytes = 28
 
 	minHoldBack = 20 * time.Millisecond
 	maxHoldBack = 80 * time.Millisecond
@@ -73,7 +73,7 @@ func (p *Pipe) transmit(now time.Duration, size int) (left time.Duration, ok boo
 		p.OnQueue(wait, !ok)
 	}
 	if ok {
-		p.busyUntil = now + wait + time.Duration(8*(size+headerBytes))*time.Second/time.Duration(p.rate)
+		p.busyUntil = now + wait + time.Duration(8*(size+HeaderBytes))*time.Second/time.Duration(p.rate)
 	}
 	return p.busyUntil, ok
 }
