@@ -207,3 +207,24 @@ func TestEntityThatFitsNoDatagramHoldsNoOtherUp(t *testing.T) {
 	}
 	assert.Equal(t, client.Playing, c.Status())
 }
+
+func TestPiledUpEventsLeaveRoomForALargePrediction(t *testing.T) {
+	type noisy struct{ Noise *noise }
+	setup := func(g *netsys.Game) {
+		netsys.ReplicateToOwner[noise](g)
+		netsys.Predict(g, func(s netsys.Step, _ stick, n noisy) {
+			for i := range n.Noise.Values {
+				n.Noise.Values[i] = uint32(s.Rand.Uint64())
+			}
+		})
+		g.OnJoin(func(p *netsys.Player) { give(g.World(), p.Controlled(), noise{}) })
+	}
+	m := newMeadow(t, servertest.Config{Setup: setup, MaxDatagram: 600, MaxRate: 90_000})
+	serials := readNotices(m.enter(servertest.Link{RTT: 100 * ms}))
+	for range 3000 {
+		m.notices.Broadcast(notice{})
+	}
+	m.Run(10 * time.Second)
+	assert.Zero(t, m.Sim().Gate.Drops().Total())
+	assert.Len(t, *serials, 3000)
+}

@@ -46,6 +46,9 @@ func (w *Writer) begin(c *conn.Conn, room int) {
 	w.payload = c.Channel.Append(w.payload[:0], w.clock.Now, c.RTT+2*w.rate.Interval(), room)
 }
 
+// emptySnapshot is the bytes to leave for a snapshot with no entity.
+const emptySnapshot = 16
+
 // eventRoom is a quarter of a payload. Events cannot be left out, so once they pile up on a narrow path they take most of it.
 func (w *Writer) eventRoom(c *conn.Conn, sizes congestion.Sizes, payload int) int {
 	if sizes.Share-link.Overhead < w.gate.MaxPayload() && c.Channel.Backlog() > 2*payload {
@@ -68,13 +71,6 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 	on, now := c.conn, w.clock.Now
 	sizes := on.Path.Sizes(now, on.RTT)
 	size := c.budget.size(sizes)
-	// In a small datagram, a large entity and all that wait behind it get their chance in every fourth update.
-	makeWay := c.budget.crowded%4 == 3 && sizes.Datagram < 2*w.largest
-	if makeWay {
-		w.begin(on, reliable.MinLimit)
-	} else {
-		w.begin(on, w.eventRoom(on, sizes, size-link.Overhead))
-	}
 	if on.Resync {
 		on.Resync = false
 		c.acks.Resync()
@@ -93,7 +89,17 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 
 	tail := wire.UpdateTail{Events: on.Events}
 	tail.RateLimit, tail.DatagramLimit = on.Path.Limits(now)
-	spent := 8*(link.Overhead+len(w.payload)) + w.tail.MaxBits() + tail.LimitBits()
+	spent := 8*link.Overhead + w.tail.MaxBits() + tail.LimitBits()
+	// In a small datagram, a large entity and all that wait behind it get their chance in every fourth update.
+	makeWay := c.budget.crowded%4 == 3 && sizes.Datagram < 2*w.largest
+	if makeWay {
+		w.begin(on, reliable.MinLimit)
+	} else {
+		// Events get no more than the rest leaves, or the update would not fit, and neither would the next.
+		left := sizes.Datagram - (spent+w.headBits)/8 - emptySnapshot
+		w.begin(on, max(min(w.eventRoom(on, sizes, size-link.Overhead), left), reliable.MinLimit))
+	}
+	spent += 8 * len(w.payload)
 	wanted := w.headBits + 8*w.largest
 	room := min(max(8*size-spent, wanted), 8*sizes.Datagram-spent)
 	// The floor learns only while the rate decides the size, and leaves the choice to it.
