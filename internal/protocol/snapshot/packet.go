@@ -120,6 +120,10 @@ func (e *Encoder) writeSome(w *bitio.Writer, best Coverage, sent *sentPacket, du
 		p.roster = nil
 	}
 	e.writeHead(w, Partial, sent)
+	// A roster's skip codes must fit, and must not keep out a record that needs nearly all the room.
+	if w.Len()+framing+escapeBits*len(p.roster) > room || p.acks.buckets[p.acks.hungriest()].starved > 1 {
+		p.roster = nil
+	}
 	coverage := e.chooseByPriority(room - w.Len())
 	w.Rewind(before)
 	e.writeHead(w, min(coverage, best), sent)

@@ -78,13 +78,7 @@ func (e *Encoder) chooseByPriority(room int) Coverage {
 
 	// A record too large for its bucket's share would wait for ever, so the bucket that has waited
 	// longest goes first, with one entity.
-	hungriest := 0
-	for i := range p.ration.buckets {
-		if p.acks.buckets[i].starved > p.acks.buckets[hungriest].starved {
-			hungriest = i
-		}
-	}
-	if p.acks.buckets[hungriest].starved > 0 {
+	if hungriest := p.acks.hungriest(); p.acks.buckets[hungriest].starved > 0 {
 		room -= e.serve(hungriest, room, 1)
 	}
 	room -= e.serve(removalBucket, room/4, p.ration.buckets[removalBucket].count)
@@ -107,6 +101,16 @@ func (e *Encoder) chooseByPriority(room int) Coverage {
 		}
 	}
 	return p.closeBuckets()
+}
+
+// hungriest is the bucket that has waited longest.
+func (a *AckState) hungriest() (number int) {
+	for i := range a.buckets {
+		if a.buckets[i].starved > a.buckets[number].starved {
+			number = i
+		}
+	}
+	return number
 }
 
 // serveUrgent selects what is due of a list, in order, until one does not fit a budget. It returns the bits spent.

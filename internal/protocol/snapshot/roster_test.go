@@ -91,3 +91,24 @@ func TestAClientKeepsOnlyTheRostersThatCanStillBeBaselines(t *testing.T) {
 	}
 	assert.LessOrEqual(t, len(v.decoder.rosters), int(v.history.Rate.Baselines())+1)
 }
+
+func TestARosterIsLeftOutOfARoomTooSmallForIt(t *testing.T) {
+	v, nudge := scattered(t, ForClients(0), maxRoster)
+	nudge(1)
+	v.room = 600
+	v.roundTrip()
+	assert.NotEmpty(t, v.updates)
+}
+
+func TestARosterMakesWayForALargeEntity(t *testing.T) {
+	v, nudge := scattered(t, ForClients(0), maxRoster)
+	v.room = MaxRecordBits + 96
+	v.spawn(1, cargo)
+	v.restock(1)
+	v.encoder.Priorities.Low.Put(1, true)
+	for range 10 {
+		nudge(1)
+		v.roundTrip()
+	}
+	assert.True(t, v.newest(1).Exists())
+}
