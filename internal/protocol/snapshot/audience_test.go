@@ -167,3 +167,35 @@ func TestCodeTablesSayNothingOfSecretWords(t *testing.T) {
 		assert.NotContains(t, []int{coins, goal}, word.global, "with a drift of %d", word.drift)
 	}
 }
+
+func TestOwnersSecretLeavesNoTraceInAMatesPacketsWhileTheEntityArrives(t *testing.T) {
+	w, _, mate, _ := secrets(t)
+	mate.hidden.Put(1, true)
+	mate.roundTrip()
+	mate.hidden.Put(1, false)
+	mate.receive(mate.send())
+
+	w.set(1, coins, 50)
+	mate.receive(mate.send())
+	assert.Empty(t, mate.updates)
+
+	w.set(1, goal, 3)
+	mate.receive(mate.send())
+	assert.EqualValues(t, 3, mate.value(1, goal))
+}
+
+func TestCodeTablesSayNothingOfWhenSecretsChange(t *testing.T) {
+	play := func(busy bool) (packets [][]byte) {
+		w, owner, mate, stranger := secrets(t)
+		w.spawn(2, body)
+		for tick := range int32(100) {
+			if w.wander(2, 50); busy {
+				w.set(1, coins, tick)
+			}
+			roundTripAll(owner, mate, stranger)
+			packets = append(packets, slices.Clone(stranger.bits.Bytes()))
+		}
+		return packets
+	}
+	assert.True(t, slices.EqualFunc(play(false), play(true), slices.Equal))
+}

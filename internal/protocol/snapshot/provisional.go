@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/state/history"
-	"github.com/retick/retick/internal/state/schema"
 )
 
 // A sharp turn brings dozens of entities into view, and to repeat each whole until it is acknowledged would fill every packet
@@ -61,7 +60,7 @@ func (e *Encoder) checkProvisional(index uint32) {
 		p.provisional.Remove(index)
 	case p.acks.has(index).unsure:
 	case p.acks.blocks[index>>6].stale>>(index&63)&1 != 0: // to skip the delta is also to drop what it replaces
-	case track.Latest() <= brought, !e.cache(regular(ago, schema.Everyone, fine)).stale.Has(index) && e.audience(index) == schema.Everyone:
+	case track.Latest() <= brought, !e.cache(regular(ago, e.audience(index), fine)).stale.Has(index):
 		p.due.Remove(index)
 	}
 }

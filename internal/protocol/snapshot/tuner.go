@@ -90,9 +90,16 @@ func (e *Encoder) sample(p *encodingCache) {
 			return
 		}
 	}
+	// An owner also asks for an entity of which only a secret has changed, and the tables must not tell of that.
+	if e.scratch.Reset(e.words()); age == 0 {
+		e.scratch.Fill()
+	}
+	for seen := range p.audience + 1 {
+		h.AddChangedFor(seen, e.scratch, e.tick-age, e.tick)
+	}
 	taken := e.packet.indexes[:0]
 	for w, b := range p.blocks {
-		taken = bitset.AppendWord(taken, w, b.used)
+		taken = bitset.AppendWord(taken, w, b.used&e.scratch[w])
 	}
 	var skip uint32 // a mask: one record in skip+1 is taken
 	for used := len(taken); used > mostSamples; used /= 2 {
