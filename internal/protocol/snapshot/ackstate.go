@@ -26,9 +26,9 @@ type AckState struct {
 	notes        []note // of all the packets in flight, in order
 	behind       *[behindSize]behind
 	tables       [tableClasses]uint32
-	// lacked adds up that of its packets, since it was last offered a table.
-	lacked  int
-	buckets [bucketCount]bucketState
+	// tableMisses counts the provisional deltas that had to do without the table of their own age, since the last offer.
+	tableMisses int
+	buckets     [bucketCount]bucketState
 }
 
 // An ackBlock is what a client has of 64 indexes, a bit for each.
@@ -50,6 +50,7 @@ func (a *AckState) has(index uint32) ackStatus {
 	status := ackStatus{known: h.known>>place&1 != 0, atBase: h.atBase>>place&1 != 0}
 	if len(a.details) > 0 {
 		d := &a.details[index>>6]
+		// An entity that is unsure and not coarse has just come near, and is refined.
 		status.unsure, status.detail = d.unsure>>place&1 != 0, detail(d.coarse>>place&1)+refined*detail(d.unsure&^d.coarse>>place&1)
 	}
 	return status

@@ -18,8 +18,8 @@ type encodingCache struct {
 	entries []entry // by index; valid for those that are coded
 	slots   []slot  // the same, for the public deltas of a dialect with rosters
 
-	// stale is what the audience has seen change since the baseline, and secrets what only others have. A coarse cache has neither.
-	stale   bitset.Set
+	// changes is what the audience has seen change since the baseline, and secrets what only others have. A coarse cache has neither.
+	changes bitset.Set
 	secrets secretList
 }
 
@@ -103,12 +103,12 @@ func (e *Encoder) empty(p *encodingCache) {
 	if p.sampled, p.secrets = false, p.secrets[:0]; p.detail != fine {
 		return
 	}
-	p.stale.Reset(e.words())
+	p.changes.Reset(e.words())
 	for seen := range p.audience + 1 {
-		h.AddChangedFor(seen, p.stale, h.Now()-history.Tick(p.age), h.Now())
+		h.AddChangedFor(seen, p.changes, h.Now()-history.Tick(p.age), h.Now())
 	}
 	if p.audience == schema.Everyone {
-		p.secrets.find(h, history.Tick(p.age), p.stale, &e.scratch)
+		p.secrets.find(h, history.Tick(p.age), p.changes, &e.scratch)
 	}
 }
 
@@ -128,8 +128,8 @@ func (e *Encoder) fill(p *encodingCache, index uint32) {
 		p.entries[index] = e.code(index, p.coding)
 	}
 	b, bit, found := &p.blocks[index>>6], uint64(1)<<(index&63), &p.entries[index]
-	// A member is known to be private from the baseline, so its slot needs an entity whose audiences have not changed since.
-	if b.coded |= bit; len(p.slots) > 0 && found.handle.kind() == changed && found.handle.size() <= slotBits && !e.source.reshaped {
+	// The roster marks the members that were private at the baseline. One whose components have changed since may have become so, and gets no slot.
+	if b.coded |= bit; len(p.slots) > 0 && found.handle.kind() == changed && found.handle.size() <= slotBits && !e.source.layoutChanged {
 		records, _ := e.records.Open(8 * slotBytes)
 		p.slots[index], b.slotted = makeSlot(records, found), b.slotted|bit
 	}

@@ -19,8 +19,8 @@ type source struct {
 	hash  uint32
 	// private is set if another audience sees more.
 	private bool
-	// reshaped is set if the base of its last delta had other components.
-	reshaped bool
+	// layoutChanged is set if the base of its last delta had other components.
+	layoutChanged bool
 }
 
 func (e *Encoder) sourceOf(index uint32, audience schema.Audience, precision detail) *source {
@@ -35,7 +35,7 @@ func (e *Encoder) sourceOf(index uint32, audience schema.Audience, precision det
 	if precision == coarse {
 		s.words = s.model.rounded(e.roundedNow, s.words)
 	}
-	s.hash = e.dialect.term(hash(index, s.state.Generation(), s.model.layout, s.words))
+	s.hash = e.dialect.checksumTerm(hash(index, s.state.Generation(), s.model.layout, s.words))
 	return s
 }
 
@@ -47,8 +47,8 @@ func (e *Encoder) code(index uint32, c coding) entry {
 		if base := s.track.At(e.tick - history.Tick(c.age)); e.alike(base, s.state, c.audience) {
 			out.handle = e.codeDelta(s, base.Words(), c)
 			// The owner may have had a component at the baseline that is now gone.
-			s.reshaped = base.LayoutID() != s.state.LayoutID()
-			isPrivate = isPrivate || c.audience != schema.Owner && s.reshaped
+			s.layoutChanged = base.LayoutID() != s.state.LayoutID()
+			isPrivate = isPrivate || c.audience != schema.Owner && s.layoutChanged
 		}
 	}
 	if out.handle == 0 {

@@ -51,6 +51,22 @@ func crowd(t require.TestingT, size uint32) (v *viewer, move func(vigor int32)) 
 	}
 }
 
+func TestAPacketFitsTheLeastRoomThatItAsksForWithItsTables(t *testing.T) {
+	v, move := crowd(t, 30)
+	withTables := 0
+	for range 60 {
+		move(20)
+		v.tick()
+		if v.room = v.acks.LeastBits(v.coder); v.room > 2*framing {
+			withTables++
+		} else {
+			v.room = datagramBits
+		}
+		v.sync()
+	}
+	assert.Positive(t, withTables)
+}
+
 func TestFittedCodeTableShrinksDeltas(t *testing.T) {
 	v, move := crowd(t, 30)
 	v.roundTrip()

@@ -99,7 +99,7 @@ func (d *Decoder) Read(r *bitio.Reader, tick, age history.Tick) (Coverage, error
 	var sum uint32
 	for _, u := range d.updates {
 		if u.kind != removed && u.kind != provisional {
-			sum += d.dialect.term(hash(u.Index, u.generation, u.layout, d.words[u.start:]))
+			sum += d.dialect.checksumTerm(hash(u.Index, u.generation, u.layout, d.words[u.start:]))
 		}
 	}
 	claimed := r.Read(checksumBits)

@@ -1,7 +1,7 @@
 package snapshot
 
 // A Dialect is what both ends must agree on beside the schema. The zero value is the one that recordings and relays use,
-// and its bits never change.
+// so its layout must never change.
 type Dialect struct {
 	// Rosters lets a packet go through the entities that its baseline named, with no indexes.
 	Rosters bool
@@ -14,8 +14,8 @@ func ForClients(coarseStep float32) Dialect { return Dialect{Rosters: true, Coar
 
 func (d Dialect) detailed() bool { return d.CoarseStep != 0 }
 
-// term is what an entity's hash adds to the checksum. With rosters it is folded before, so that it fits a slot.
-func (d Dialect) term(hash uint32) uint32 {
+// checksumTerm is what an entity's hash adds to the checksum. With rosters it is folded before, so that it fits a slot.
+func (d Dialect) checksumTerm(hash uint32) uint32 {
 	if d.Rosters {
 		return fold(hash)
 	}

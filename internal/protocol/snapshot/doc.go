@@ -25,7 +25,7 @@
 //
 //	What the client has, and what is due   ackstate.go, sentpacket.go, secrets.go
 //	Putting a packet together              packet.go, selection.go, roster.go, slot.go, list.go
-//	When not all fits                      priority.go, ration.go
+//	When not all fits                      priority.go, chosen.go
 //	Which record an entity gets            choice.go, provisional.go, detail.go
 //	Coding each record once                encoder.go, coder.go, coding.go, cache.go, resting.go
 //	A record's bits                        record.go, codetable.go, code.go

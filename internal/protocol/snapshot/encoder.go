@@ -109,7 +109,10 @@ func (e *Encoder) restart(root *Encoder) {
 	for class := range e.tables {
 		if t, b := &root.tuners[class], &e.tables[class]; b.version != t.version {
 			b.adopt(t.frequent)
-			b.version = t.version
+			before := e.records
+			b.write(&e.records)
+			b.version, b.bits = t.version, e.records.Len()-before.Len()
+			e.records.Rewind(before)
 		}
 	}
 	e.dropWoken()
@@ -118,6 +121,7 @@ func (e *Encoder) restart(root *Encoder) {
 type versionedTable struct {
 	codeTable
 	version uint32 // zero is the empty table, which every client starts with
+	bits    int
 }
 
 func (e *Encoder) words() int { return len(e.history.Alive()) }

@@ -52,15 +52,15 @@ type packet struct {
 	roster roster
 
 	selection
-	ration ration
+	chosen chosen
 	// Room for lists of indexes, and for a roster's slots and some of their places.
 	indexes, uncoded []uint32
 	slots            [maxRoster]slot
 	places           [maxRoster]uint8
 }
 
-// hopefulBits is the least room for each due entity with which it is worth coding them all, to see if they fit.
-const hopefulBits = 16
+// leastRecordBits is the least room for each due entity with which it is worth coding them all, to see if they fit.
+const leastRecordBits = 16
 
 // Write appends the entities of the newest tick, keeping w within room bits in all.
 func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room int) Report {
@@ -73,11 +73,11 @@ func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room in
 	}
 	due := p.due.Len()
 	sent := sentPacket{tick: e.history.Now()}
-	p.ration.unreached = 0
+	p.chosen.unreached = 0
 
 	// Most packets hold all that is due, so try that first, with no thought of priority.
 	before := *w
-	if !a.crowded && due <= room/hopefulBits {
+	if !a.crowded && due <= room/leastRecordBits {
 		e.writeAll(w, best, &sent, due)
 	}
 	if w.Len() == before.Len() || w.Len() > room {
@@ -94,7 +94,7 @@ func (a *AckState) Write(w *bitio.Writer, e *Encoder, interest Interest, room in
 		}
 	}
 	a.addSent(sent, e)
-	return Report{Due: due, Deferred: due - len(p.named), Urgent: p.ration.unreached}
+	return Report{Due: due, Deferred: due - len(p.named), Urgent: p.chosen.unreached}
 }
 
 // writeAll goes through the baseline's roster, unless that turns out to cost more than it saves.
@@ -127,7 +127,7 @@ func (e *Encoder) writeSome(w *bitio.Writer, best Coverage, sent *sentPacket, du
 	coverage := e.chooseByPriority(room - w.Len())
 	w.Rewind(before)
 	e.writeHead(w, min(coverage, best), sent)
-	e.writeRecords(w, p.ration.updates, p.ration.removals, false)
+	e.writeRecords(w, p.chosen.updates, p.chosen.removals, false)
 	return coverage
 }
 
@@ -147,7 +147,7 @@ func (e *Encoder) startPacket(a *AckState, interest Interest) *packet {
 	p.fullStates[coarse], p.deltas[coarse] = p.fullStates[fine], p.deltas[fine]
 	p.due.Resize(e.words())
 	p.removals.Resize(e.words())
-	a.findDue(e, p.due, p.removals, interest.Relevant, p.deltas[fine].stale)
+	a.findDue(e, p.due, p.removals, interest.Relevant, p.deltas[fine].changes)
 	p.deltas[fine].secrets.addDue(p.due, interest.Relevant, player, team)
 	if p.detailed {
 		p.fullStates[coarse], p.deltas[coarse] = e.cache(regular(0, audience, coarse)), e.cache(regular(p.age, audience, coarse))

@@ -66,11 +66,11 @@ func weight(number int) int {
 // framing is the most that the lists take beyond their entries.
 const framing = 2*(2*13+gapOrderBits) + checksumBits
 
-// chooseByPriority moves what fits out of the packet's due entities and removals, into its ration.
+// chooseByPriority moves what fits out of the packet's due entities and removals, into its chosen ones.
 func (e *Encoder) chooseByPriority(room int) Coverage {
 	p := &e.packet
 	e.countBuckets()
-	room -= framing + p.ration.start(p.roster, len(p.due))
+	room -= framing + p.chosen.start(p.roster, len(p.due))
 	reserve := room / 32
 	if p.interest.Urgent != nil {
 		room -= e.serveUrgent(p.interest.Urgent(), room*3/4)
@@ -81,22 +81,22 @@ func (e *Encoder) chooseByPriority(room int) Coverage {
 	if hungriest := p.acks.hungriest(); p.acks.buckets[hungriest].starved > 0 {
 		room -= e.serve(hungriest, room, 1)
 	}
-	room -= e.serve(removalBucket, room/4, p.ration.buckets[removalBucket].count)
+	room -= e.serve(removalBucket, room/4, p.chosen.buckets[removalBucket].count)
 	for i := firstBuckets; i < bucketCount; i++ {
 		later, demand := 0, int64(0)
 		for j := i; j < bucketCount; j++ {
-			demand += int64(p.ration.buckets[j].count) * int64(weight(j))
-			if j > i && p.ration.buckets[j].count > 0 {
+			demand += int64(p.chosen.buckets[j].count) * int64(weight(j))
+			if j > i && p.chosen.buckets[j].count > 0 {
 				later += reserve
 			}
 		}
-		if count := p.ration.buckets[i].count; count > 0 {
+		if count := p.chosen.buckets[i].count; count > 0 {
 			share := int(int64(room) * int64(count) * int64(weight(i)) / demand)
 			room -= e.serve(i, min(max(share, reserve), room-later), count)
 		}
 	}
-	for i := range p.ration.buckets {
-		if l := &p.ration.buckets[i]; l.count > 0 && l.nextCost <= room {
+	for i := range p.chosen.buckets {
+		if l := &p.chosen.buckets[i]; l.count > 0 && l.nextCost <= room {
 			room -= e.serve(i, room, l.count)
 		}
 	}
@@ -123,16 +123,16 @@ func (e *Encoder) serveUrgent(indexes []uint32, budget int) (spent int) {
 		record := e.record(index).handle
 		cost, _ := p.cost(record, 0)
 		if spent+cost > budget {
-			p.ration.unreached = len(indexes) - i
+			p.chosen.unreached = len(indexes) - i
 			break
 		}
-		p.ration.updates.Add(index)
+		p.chosen.updates.Add(index)
 		p.due.Remove(index)
 		number := firstBuckets + 2*slices.IndexFunc(e.classes.sets[:], func(class bitset.Set) bool { return class.Has(index) })
 		if !p.interest.Near.Has(index) {
 			number++
 		}
-		spent, p.ration.buckets[number].count = spent+cost, p.ration.buckets[number].count-1
+		spent, p.chosen.buckets[number].count = spent+cost, p.chosen.buckets[number].count-1
 	}
 	return spent
 }
@@ -171,7 +171,7 @@ func (e *Encoder) countBuckets() {
 	if !e.classes.valid {
 		e.classes.sort(&e.Priorities, len(p.due))
 	}
-	p.ration.buckets = [bucketCount]bucket{}
+	p.chosen.buckets = [bucketCount]bucket{}
 	normal := e.classes.sets[normalClass][:len(p.due)]
 	used, total, near := 0, 0, 0
 	for w, due := range p.due {
@@ -182,19 +182,19 @@ func (e *Encoder) countBuckets() {
 		}
 		for _, class := range [...]int{0, 1, 2, 4} {
 			members := due & e.classes.sets[class][w]
-			p.ration.buckets[firstBuckets+2*class].count += bits.OnesCount64(members & nearby)
-			p.ration.buckets[firstBuckets+2*class+1].count += bits.OnesCount64(members &^ nearby)
+			p.chosen.buckets[firstBuckets+2*class].count += bits.OnesCount64(members & nearby)
+			p.chosen.buckets[firstBuckets+2*class+1].count += bits.OnesCount64(members &^ nearby)
 		}
 	}
 	// Most entities are normal, so those are counted as what is left.
 	for _, number := range [...]int{firstBuckets, aheadBuckets, highBuckets, lowBuckets} {
-		p.ration.buckets[normalBuckets].count -= p.ration.buckets[number].count
-		p.ration.buckets[normalBuckets+1].count -= p.ration.buckets[number+1].count
+		p.chosen.buckets[normalBuckets].count -= p.chosen.buckets[number].count
+		p.chosen.buckets[normalBuckets+1].count -= p.chosen.buckets[number+1].count
 	}
-	p.ration.buckets[normalBuckets].count += near
-	p.ration.buckets[normalBuckets+1].count += total - near
-	p.ration.buckets[removalBucket].count = p.removals.Len()
-	// The gaps are not known yet, so their code is chosen from how densely the due entities lie.
+	p.chosen.buckets[normalBuckets].count += near
+	p.chosen.buckets[normalBuckets+1].count += total - near
+	p.chosen.buckets[removalBucket].count = p.removals.Len()
+	// The gaps are not known yet, so one code for both lists is chosen from how densely the due entities lie.
 	p.special.order = uint(bits.Len(uint(64 * used / max(total, 1) / 2)))
 	p.changed.order = p.special.order
 }
@@ -228,12 +228,12 @@ const batch = 48
 // serve selects up to limit entities of a bucket, in turn, within a budget. It returns the bits spent.
 func (e *Encoder) serve(number, budget, limit int) (spent int) {
 	p := &e.packet
-	l, state := &p.ration.buckets[number], &p.acks.buckets[number]
+	l, state := &p.chosen.buckets[number], &p.acks.buckets[number]
 	for limit = min(limit, l.count); limit > 0; {
-		indexes := e.upcoming(number, min(limit, batch, 1+max(budget-spent, 0)/hopefulBits))
-		waiting, given := p.removals, p.ration.removals
+		indexes := e.upcoming(number, min(limit, batch, 1+max(budget-spent, 0)/leastRecordBits))
+		waiting, given := p.removals, p.chosen.removals
 		if number != removalBucket {
-			waiting, given = p.due, p.ration.updates
+			waiting, given = p.due, p.chosen.updates
 			e.fetchUncoded(indexes)
 		}
 		for _, index := range indexes {
@@ -282,7 +282,7 @@ func (e *Encoder) fetchUncoded(indexes []uint32) {
 func (p *packet) closeBuckets() Coverage {
 	coverage := Complete
 	for i := bucketCount - 1; i >= 0; i-- {
-		l, state := &p.ration.buckets[i], &p.acks.buckets[i]
+		l, state := &p.chosen.buckets[i], &p.acks.buckets[i]
 		if state.starved++; l.served || l.count == 0 {
 			state.starved = 0
 		}

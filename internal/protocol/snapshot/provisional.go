@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // A sharp turn brings dozens of entities into view, and to repeat each whole until it is acknowledged would fill every packet
@@ -60,7 +61,10 @@ func (e *Encoder) checkProvisional(index uint32) {
 		p.provisional.Remove(index)
 	case p.acks.has(index).unsure:
 	case p.acks.blocks[index>>6].stale>>(index&63)&1 != 0: // to skip the delta is also to drop what it replaces
-	case track.Latest() <= brought, !e.cache(regular(ago, e.audience(index), fine)).stale.Has(index):
+	case track.Latest() <= brought:
+		p.due.Remove(index)
+	case e.cache(regular(ago, schema.Everyone, fine)).changes.Has(index): // which saves a look at its state
+	case !e.cache(regular(ago, e.audience(index), fine)).changes.Has(index):
 		p.due.Remove(index)
 	}
 }
@@ -75,7 +79,7 @@ func (e *Encoder) provisionalRecord(index uint32, d detail) entry {
 		found = e.forReader(e.cache(c), index)
 	} else {
 		if e.tables[class].version != 0 && d != refined {
-			p.lacked, p.lacking = p.lacked+1, uint8(class)
+			p.tableMisses, p.missedClass = p.tableMisses+1, uint8(class)
 		}
 		c.tableAge = int32(p.age)
 		found = e.irregular(index, c)

@@ -89,6 +89,22 @@ func TestAnEntityGoesEvenIfTheArrivalThatReplacesItIsLost(t *testing.T) {
 	assert.Empty(t, v.held())
 }
 
+func TestACopyThatTheServerTookForLostIsNotLeftOutOfDate(t *testing.T) {
+	v := comeIntoView(t, body)
+	v.receive(v.send())
+	v.receive(v.send())
+	v.acks.Ack(v.coder, Ack{Tick: v.ack.Tick}) // as if the arrival were too long ago for it to name
+	v.wander(1, 20)
+	v.send()
+	v.receive(v.send())
+	if held, ok := v.held()[1]; ok {
+		assert.Equal(t, v.entitled()[1], held)
+	}
+	v.acknowledge()
+	v.roundTrip()
+	v.requireCurrent()
+}
+
 func TestAClientThatOftenGetsProvisionalDeltasIsOfferedTheirTable(t *testing.T) {
 	quick, move := crowd(t, 40)
 	slow := quick.join(2, 0)
@@ -107,7 +123,7 @@ func TestAClientThatOftenGetsProvisionalDeltasIsOfferedTheirTable(t *testing.T) 
 		}
 		if tick > 100 && tick%20 == 11 {
 			require.Equal(t, provisional, slow.kinds()[0])
-			first, last = cmp.Or(first, slow.coder.packet.lacked), slow.coder.packet.lacked
+			first, last = cmp.Or(first, slow.coder.packet.tableMisses), slow.coder.packet.tableMisses
 		}
 	}
 	assert.Positive(t, first, "deltas that had to be coded for it alone")

@@ -7,7 +7,8 @@ import (
 
 const rareOrder = 2
 
-// writeDelta doubles a leading one if the delta escapes.
+// writeDelta writes the rare fields that changed, and then all frequent ones. With escapes, rare fields get an extra one in
+// front, which tells them from a roster's codes.
 func writeDelta(w *bitio.Writer, p *plan, base, residuals []int32, escapes bool) {
 	var rare int32
 	for _, word := range p.rare {

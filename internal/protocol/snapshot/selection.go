@@ -18,9 +18,9 @@ type selection struct {
 	// arrived and removed are the indexes of the entered and the removed records.
 	arrived, removed []uint32
 	checksum         uint32
-	// lacked counts the provisional deltas that had to do without the table of their own age, and lacking is the last such class.
-	lacked  int
-	lacking uint8
+	// tableMisses counts the provisional deltas that had to do without the table of their own age, and missedClass is the last such class.
+	tableMisses int
+	missedClass uint8
 	// later is room for the entries of the changed list.
 	later []entry
 }
@@ -28,7 +28,7 @@ type selection struct {
 // writeRecords writes some updates and removals: first those that the roster has a place for, and then the lists.
 func (e *Encoder) writeRecords(w *bitio.Writer, updates, removals bitset.Set, fitOrders bool) {
 	p := &e.packet
-	p.updates, p.named, p.arrived, p.removed, p.checksum, p.lacked = updates, p.named[:0], p.arrived[:0], p.removed[:0], 0, 0
+	p.updates, p.named, p.arrived, p.removed, p.checksum, p.tableMisses = updates, p.named[:0], p.arrived[:0], p.removed[:0], 0, 0
 	e.findReady(removals)
 	e.fetch(p.uncoded, p.age)
 	e.writeRoster(w)

@@ -23,7 +23,7 @@ type sentPacket struct {
 }
 
 // A note is the index of an entity that a packet brought, removed or gave a new precision, with a flag for which.
-// With none, that has since been overtaken, and the packet says nothing of what followed.
+// The flag is cleared when a later change overtakes that one, so that acknowledging the packet no longer settles it.
 type note uint32
 
 const (
@@ -36,7 +36,9 @@ const (
 func (a *AckState) addSent(sent sentPacket, e *Encoder) {
 	p, before := &e.packet, len(a.notes)
 	for _, index := range p.arrived {
-		a.blocks[index>>6].held |= 1 << (index & 63)
+		// If it was sent before, the client may have that older copy after all.
+		h, bit := &a.blocks[index>>6], uint64(1)<<(index&63)
+		h.held, h.stale = h.held|bit, h.stale|h.held&bit
 		a.notes = append(a.notes, note(index)|1<<arrivalFlag)
 	}
 	for _, index := range p.removed {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/state/history"
 )
 
 // writeTables writes those that a packet's deltas and full states use. Each goes with every packet that uses it, until the
@@ -14,11 +15,27 @@ func (e *Encoder) writeTables(w *bitio.Writer, sent *sentPacket) {
 		if class < 0 {
 			continue
 		}
-		if table := &e.tables[class]; w.Bool(table.version != 0 && (p.age == 0 || p.acks.tables[class] != table.version)) {
+		if table := &e.tables[class]; w.Bool(p.acks.lacks(table, class, p.age)) {
 			table.write(w)
 			sent.tables[i] = sentTable{uint8(class), table.version}
 		}
 	}
+}
+
+func (a *AckState) lacks(table *versionedTable, class int, age history.Tick) bool {
+	return table.version != 0 && (age == 0 || a.tables[class] != table.version)
+}
+
+// LeastBits is the room that the next packet needs, however few entities it holds.
+func (a *AckState) LeastBits(e *Encoder) int {
+	const flags = 8
+	bits, age := flags+framing, a.Age(e)
+	for _, class := range tableClassesOf(age, e.dialect.detailed()) {
+		if class >= 0 && a.lacks(&e.tables[class], class, age) {
+			bits += e.tables[class].bits
+		}
+	}
+	return bits
 }
 
 // A sentTable is a version of one class's table. Version zero is none.
@@ -27,25 +44,25 @@ type sentTable struct {
 	version uint32
 }
 
-// worthATable is about how many provisional deltas would save the bits of a table of their own age.
-const worthATable = 32
+// missesPerOffer is about how many provisional deltas would save the bits of a table of their own age.
+const missesPerOffer = 32
 
-// offerTable ends a packet with a table that the client has often lacked, if there is room. It is not repeated.
+// offerTable ends a packet with a table that the client has often tableMisses, if there is room. It is not repeated.
 func (e *Encoder) offerTable(w *bitio.Writer, sent *sentPacket, room int) {
 	if !e.dialect.Rosters {
 		return
 	}
 	p, a, before := &e.packet, e.packet.acks, *w
-	class := p.lacking
-	a.lacked = min(a.lacked+p.lacked, worthATable)
+	class := p.missedClass
+	a.tableMisses = min(a.tableMisses+p.tableMisses, missesPerOffer)
 	offered := func(s sentPacket) bool {
 		return slices.Contains(s.tables[:], sentTable{class, e.tables[class].version})
 	}
-	if p.lacked > 0 && a.lacked == worthATable && !offered(*sent) && !slices.ContainsFunc(a.inFlight, offered) {
+	if p.tableMisses > 0 && a.tableMisses == missesPerOffer && !offered(*sent) && !slices.ContainsFunc(a.inFlight, offered) {
 		w.Bool(true)
 		w.Write(uint64(class), classBits)
 		if e.tables[class].write(w); w.Len() <= room {
-			a.lacked, sent.tables[offeredTable] = 0, sentTable{class, e.tables[class].version}
+			a.tableMisses, sent.tables[offeredTable] = 0, sentTable{class, e.tables[class].version}
 			return
 		}
 		w.Rewind(before)

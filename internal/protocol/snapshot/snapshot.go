@@ -15,7 +15,7 @@ const (
 	refreshed             // that of one that it has, but with no baseline in common
 	older                 // a delta against an earlier tick than the packet's baseline
 	changed               // a delta against the packet's baseline
-	// provisional is a delta against a state that the client may not have. On the wire it is an older one with no extra age.
+	// provisional is a delta against a state that the client may not have. Its low bits are those of older, which it is on the wire, with no extra age.
 	provisional = changed | older
 )
 

@@ -192,7 +192,7 @@ func (t *tuner) refit(most int) {
 	} else if t.samples >= 2*fairSample {
 		t.calm = min(t.calm+1, maxCalm)
 	}
-	t.age()
+	t.decay()
 }
 
 // electDrifts reports whether one has changed. The sample is then of no use, and begins again.
@@ -217,8 +217,8 @@ func (t *tuner) electDrifts() (changed bool) {
 	return true
 }
 
-// age halves a full sample, so that the table follows a match that changes.
-func (t *tuner) age() {
+// decay halves a full sample, so that the table follows a match that changes.
+func (t *tuner) decay() {
 	for ; t.samples >= fullSample; t.samples /= 2 {
 		for i := range t.tallies {
 			t.tallies[i].halve()

@@ -46,9 +46,6 @@ func (w *Writer) begin(c *conn.Conn, room int) {
 	w.payload = c.Channel.Append(w.payload[:0], w.clock.Now, c.RTT+2*w.rate.Interval(), room)
 }
 
-// emptySnapshot is the bytes to leave for a snapshot with no entity.
-const emptySnapshot = 16
-
 // eventRoom is a quarter of a payload. Events cannot be left out, so once they pile up on a narrow path they take most of it.
 func (w *Writer) eventRoom(c *conn.Conn, sizes congestion.Sizes, payload int) int {
 	if sizes.Share-link.Overhead < w.gate.MaxPayload() && c.Channel.Backlog() > 2*payload {
@@ -96,7 +93,7 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 		w.begin(on, reliable.MinLimit)
 	} else {
 		// Events get no more than the rest leaves, or the update would not fit, and neither would the next.
-		left := sizes.Datagram - (spent+w.headBits)/8 - emptySnapshot
+		left := (8*sizes.Datagram - spent - w.headBits - c.acks.LeastBits(encoder)) / 8
 		w.begin(on, max(min(w.eventRoom(on, sizes, size-link.Overhead), left), reliable.MinLimit))
 	}
 	spent += 8 * len(w.payload)

@@ -5,8 +5,8 @@ import (
 	"github.com/retick/retick/internal/base/bitset"
 )
 
-// A ration is what a packet that cannot hold all has been given so far.
-type ration struct {
+// chosen is what a packet that cannot hold all has been given so far.
+type chosen struct {
 	updates, removals bitset.Set
 	buckets           [bucketCount]bucket
 	// listed is the members of the packet's roster, by precision.
@@ -16,7 +16,7 @@ type ration struct {
 }
 
 // start returns what the roster costs with nothing in it.
-func (r *ration) start(members roster, words int) int {
+func (r *chosen) start(members roster, words int) int {
 	for _, set := range [...]*bitset.Set{&r.updates, &r.removals, &r.listed[fine], &r.listed[coarse]} {
 		set.Reset(words)
 	}
@@ -30,7 +30,7 @@ func (r *ration) start(members roster, words int) int {
 // that goes into the roster.
 func (p *packet) cost(record recordHandle, after uint32) (bits int, inList bool) {
 	index, isRemoval := record.index(), record.kind() == removed
-	for d, listed := range p.ration.listed {
+	for d, listed := range p.chosen.listed {
 		if listed.Has(index) && memberOf(index, detail(d)).takes(record) {
 			if isRemoval {
 				return 0, false
