@@ -40,6 +40,10 @@ type App struct {
 	SnapshotEvery int
 	// OnResult receives, in serve, each session that the game ends; see server.Config.
 	OnResult func(context.Context, server.SessionResult) error
+	// Start, if set, is what serve calls in place of server.Start, and no other command calls it. It is the place to open a
+	// database, add Handlers to the config, and keep the running server. The context ends when serve is told to stop,
+	// which is before the last handlers run. Serve stops the server.
+	Start func(context.Context, server.Config) (*server.Server, error)
 	// Web makes it playable in a browser.
 	Web server.Web
 }

@@ -51,6 +51,7 @@ func (f *sessionFlags) rate() history.Rate {
 
 func (f *sessionFlags) sessionConfig() (config session.Config) {
 	config.Rate, config.Params = f.rate(), f.Param
+	config.Name = "bench" // as its recording says
 	return config
 }
 

@@ -71,7 +71,7 @@ func startServer(env *environment, config server.Config) (*server.Server, error)
 	}
 	started := make(chan outcome, 1)
 	go func() {
-		host, err := server.Start(config)
+		host, err := env.app.start(env.ctx, config)
 		started <- outcome{host, err}
 	}()
 	select {

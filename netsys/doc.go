@@ -10,6 +10,7 @@
 //   - Give players entities: [Game.OnJoin], [Player.Control], [Game.SetOwner], [Player.Owned].
 //   - Tell clients of something, reliably: [NewEvent], [Event.SendTeam], [Event.SendAbout].
 //   - Hear from a client, reliably: [NewCommand]. Hear from the server's own program: [NewMessage].
+//   - Load and save players: [NewCall], [Handle], [Game.OnEnd], [Game.SessionName].
 //   - Learn a player's name: [Player.Data]. Make that or a line of chat fit to pass on: [Printable].
 //   - Give the world walls: [Game.SetLevel]. Read the map or the mode: [Game.Param].
 //   - Find the entities near a place: [Grid].

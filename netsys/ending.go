@@ -24,3 +24,27 @@ func (p *Player) Kicked() bool {
 	_, kicked := p.core().Kicked()
 	return kicked
 }
+
+// An EndCause is why a session closes.
+type EndCause uint8
+
+// The causes.
+const (
+	// EndedByGame follows [Game.End].
+	EndedByGame = EndCause(game.EndedByGame)
+	// EndedEmpty is for a session that has been without players for too long.
+	EndedEmpty = EndCause(game.EndedEmpty)
+	// EndedByOperator is for the server's EndSession, and its route.
+	EndedByOperator = EndCause(game.EndedByOperator)
+	// EndedByShutdown is for the server's Shutdown or Close.
+	EndedByShutdown = EndCause(game.EndedByShutdown)
+	// EndedByFailure follows a panic or [Game.Fail]. The world is as that left it, part of the way through a tick.
+	EndedByFailure = EndCause(game.EndedByFailure)
+)
+
+// OnEnd adds a hook that runs once as the session closes, for whatever cause. The players who have not left are still
+// there with their entities, and [Game.OnLeave] does not run for them. No ordinary system runs afterwards. The server
+// waits for the calls that the hook asks, though nothing reads their answers.
+func (g *Game) OnEnd(hook func(EndCause)) {
+	g.core().Rules().OnEnd(func(cause game.EndCause) { hook(EndCause(cause)) })
+}

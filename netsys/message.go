@@ -8,7 +8,7 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// A Message is a kind of value that the server's own program posts into a session, such as the answer of a
+// A Message is a kind of value that the server's own program posts into a session, such as an order from a
 // backend. It is the way in for whatever comes from another goroutine: it is recorded, so a replay has it
 // too. Its tags work as in an event, so a float arrives rounded to its step.
 type Message[T any] struct {

@@ -29,7 +29,9 @@ func PredictWithin[C any](g *Game, distance float32) {
 //
 // This turns shared prediction on; see [Rollback].
 func (g *Game) AddPredictedSystem(stage Stage, name string, run func(Tick)) {
-	g.core().Rules().AddPredictedSystem(game.Stage(stage), name, func() { run(g.Now()) })
+	g.core().Rules().AddPredictedSystem(game.Stage(stage), name, func() {
+		g.core().RunPredicted(func() { run(g.Now()) })
+	})
 }
 
 // InputOf is the input of type I that an entity was stepped with in this tick, for a system that acts on other entities for its

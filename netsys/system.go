@@ -50,7 +50,11 @@ func (g *Game) Now() Tick {
 // AddSystem adds a system at the end of a stage. It runs on the server in every tick, and is timed under
 // its name. Whatever it must remember from tick to tick belongs in components.
 func (g *Game) AddSystem(stage Stage, name string, run func(Tick)) {
-	g.core().Rules().AddSystem(game.Stage(stage), name, func() { run(g.Now()) })
+	g.core().Rules().AddSystem(game.Stage(stage), name, func() {
+		if !g.core().Closed() {
+			run(g.Now())
+		}
+	})
 }
 
 // OnStart adds a hook that runs on the server before any player joins. Spawn the first entities there.

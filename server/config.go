@@ -100,6 +100,12 @@ type Config struct {
 	// a goroutine of its own and 10 s, which Close waits for. If it fails or panics, the result goes to the log.
 	OnResult func(context.Context, SessionResult) error
 
+	// Handlers answer the calls of every session; see netsys.NewCall. Up to 1,024 run at once, and further calls wait.
+	Handlers []netsys.Handler
+	// CallTimeout is how long a call has, with any wait for its turn, up to ten minutes. The default is 5 s. A session
+	// that ends waits that long for its last calls, and so does Close.
+	CallTimeout time.Duration
+
 	// TokenKeys are shared with a backend that issues tickets; see package ticket. With any, POST /join is off and
 	// only the operator can list sessions. Give two while the backend changes from one to the other.
 	TokenKeys []ticket.Key
@@ -133,7 +139,8 @@ func (c Config) withDefaults() Config {
 	c.TickRate, c.MaxSessions = cmp.Or(c.TickRate, session.DefaultHz), cmp.Or(c.MaxSessions, 64)
 	c.Params, c.Logger = maps.Clone(c.Params), cmp.Or(c.Logger, slog.Default())
 	c.SessionIdle, c.MaxDatagram = cmp.Or(c.SessionIdle, time.Minute), cmp.Or(c.MaxDatagram, link.DefaultDatagram)
-	c.closePatience, c.controlPatience = cmp.Or(c.closePatience, closePatience), cmp.Or(c.controlPatience, controlPatience)
+	c.CallTimeout = cmp.Or(c.CallTimeout, game.DefaultCallTimeout)
+	c.closePatience, c.controlPatience = cmp.Or(c.closePatience, closePatience+c.callPatience()), cmp.Or(c.controlPatience, controlPatience)
 	c.recordings = &recording.Folder{Dir: c.RecordDir, Limit: c.RecordLimit}
 	if c.points().Board == nil {
 		c.points().Board = &leaderboard.Memory{}
@@ -152,6 +159,8 @@ func (c Config) Validate() error {
 		return fmt.Errorf("an empty session cannot last for %v", c.SessionIdle)
 	case c.MaxDatagram < link.MinDatagram || c.MaxDatagram > link.MaxDatagram:
 		return fmt.Errorf("the largest datagram must be from %d to %d bytes, not %d", link.MinDatagram, link.MaxDatagram, c.MaxDatagram)
+	case c.CallTimeout < 0 || c.CallTimeout > maxCallTimeout:
+		return fmt.Errorf("a call's timeout can be up to %v, not %v", maxCallTimeout, c.CallTimeout)
 	case c.RecordLimit < 0:
 		return fmt.Errorf("recordings cannot be limited to %d bytes; zero means no limit", c.RecordLimit)
 	}

@@ -29,6 +29,7 @@ type metrics struct {
 	prefixed prometheus.Registerer
 	census   census
 	limits   limits
+	calls    callMetrics
 
 	tick, rtt, loss                         prometheus.Histogram
 	sentBytes, receivedBytes                prometheus.Counter
@@ -60,6 +61,7 @@ func newMetrics(extra []prometheus.Collector) *metrics {
 	m.relayGaps = counter("relay_gaps_total", "Times that a relay missed messages, and waited for a key frame.")
 	m.relayMalformed = counter("relay_malformed_total", "Messages that a relay dropped as malformed or repeated.")
 	m.relaySkipped = counter("relay_skipped_total", "Ticks that a host left out of a stream, because their coding had fallen behind.")
+	m.calls = newCallMetrics(add)
 	m.systems = add.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "system_seconds", Help: "Time that a system takes in a tick.", Buckets: prometheus.ExponentialBuckets(0.000016, 4, 7),
 	}, []string{"system"})

@@ -23,6 +23,7 @@ type Server struct {
 	metrics  *metrics
 	sessions *sessionTable
 	results  *results
+	backend  *backend
 	site     *site
 	sockets  *sockets
 	http     *httpService
@@ -92,6 +93,7 @@ func (s *Server) assemble() (err error) {
 	s.metrics = newMetrics(c.points().Metrics)
 	s.sessions = newSessionTable(c, s.clock, &s.metrics.limits, s.runSession)
 	s.results = &results{config: c, lost: s.metrics.resultsLost, running: &s.sessions.running}
+	s.backend = &backend{timeout: c.CallTimeout, busy: map[string]bool{}}
 	if s.site, err = newSite(c); err != nil {
 		return err
 	}
@@ -125,7 +127,8 @@ func (s *Server) runSession(m *match) {
 	if m.relayed {
 		(&relayLoop{l}).run()
 	} else {
-		(&tickLoop{loop: l, results: s.results, meter: meter{metrics: s.metrics}, names: guestNames{}}).run()
+		calls := &calls{backend: s.backend, metrics: &s.metrics.calls}
+		(&tickLoop{loop: l, results: s.results, calls: calls, meter: meter{metrics: s.metrics}, names: guestNames{}}).run()
 	}
 }
 
@@ -188,7 +191,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 // Close tells every client that the server is going, ends the sessions and frees the ports. It returns
 // the failure, if the server had already stopped by itself. It may be called more than once, but not from
-// the game's own code, which it waits for: for 20 s, after which it leaves that running and returns an error.
+// the game's own code, which it waits for: for 20 s, and CallTimeout more if there are handlers, after which it
+// leaves that running and returns an error.
 func (s *Server) Close() error {
 	s.stop(errClosed)
 	<-s.done
@@ -218,9 +222,9 @@ func (s *Server) StartSession(ctx context.Context, name string, params map[strin
 	return m.awaitStart(ctx)
 }
 
-// EndSession ends a session after its next tick, without a result, and returns once its recording is closed.
-// Its clients are told the reason, of which 200 bytes are sent. The context bounds only the wait. A new "main"
-// takes the place of the old a second later.
+// EndSession ends a session after its next tick, without a result, and returns once its recording is closed
+// and its calls are over. Its clients are told the reason, of which 200 bytes are sent. The context bounds only the
+// wait. A new "main" takes the place of the old a second later.
 func (s *Server) EndSession(ctx context.Context, name, reason string) error {
 	m := s.sessions.find(name)
 	if m == nil {

@@ -15,6 +15,7 @@ import (
 type tickLoop struct {
 	loop
 	results  *results
+	calls    *calls
 	meter    meter
 	recorder recorder
 	warnings warnings
@@ -27,6 +28,7 @@ type tickLoop struct {
 func (l *tickLoop) run() {
 	defer close(l.ended)
 	l.err = contain(l.play)
+	l.runEndHooks()
 	l.tap.End(l.err)
 	l.sessions.remove(l.match)
 	why := l.explainEnd()
@@ -37,6 +39,7 @@ func (l *tickLoop) run() {
 		l.outlet.Close(why)
 	}
 	l.recorder.finish()
+	l.calls.outstanding.Wait()
 	l.results.handOver(l.match, l.names, l.recorder.path)
 	if ended := l.config.points().Ended; ended != nil {
 		ended(l.name)
@@ -69,11 +72,14 @@ func (l *tickLoop) play() error {
 func (l *tickLoop) setUp() (err error) {
 	start := firstDeadline(l.clock.now(), l.period(), l.route-1)
 	config := l.config.session()
-	config.Params, config.Clock = l.params, l.clock.now
+	config.Name, config.Params, config.Clock = l.name, l.params, l.clock.now
 	if l.core, err = session.New(config, l.sockets.gate, start); err != nil {
 		return err
 	}
 	l.tap, l.schemaHash = inspector.NewTap(l.core, l.ended), l.core.Game().Schema().Hash()
+	if err = l.calls.attach(l.match, l.config.Handlers); err != nil {
+		return err
+	}
 	if l.config.routed(l.name) && l.config.MaxSpectators >= 0 {
 		// An outlet costs nothing until another server asks for the stream.
 		l.outlet = relay.NewOutlet(l.core, l.config.points().Fleet.Publish)

@@ -15,6 +15,8 @@ import (
 // Config describes one world.
 type Config struct {
 	wire.Terms
+	// Name is the session's. A client does not have it.
+	Name string
 	// Secret drives the random source of the server's systems.
 	Secret uint64
 	// Start is the tick before the first.
@@ -43,6 +45,8 @@ type Game struct {
 	rand    geom.Rand
 	step    *Step
 	stepped []stepped
+	// predicting is set while a predicted system runs.
+	predicting bool
 
 	warnings []Warning
 	onCue    func(event int, words []int32)

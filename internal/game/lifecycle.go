@@ -30,8 +30,9 @@ type Change struct {
 	Kicked bool
 }
 
-// RunHooks starts the game if this is its first tick, and applies the turn's changes to the players.
+// RunHooks starts the game if this is its first tick, and applies the turn's replies, its changes to the players and its end.
 func (g *Game) RunHooks() {
+	g.state.Calls.answer(g.turn.Replies)
 	if !g.state.started {
 		g.state.started = true
 		for _, hook := range g.rules.startHooks {
@@ -40,6 +41,9 @@ func (g *Game) RunHooks() {
 	}
 	for i := range g.turn.Changes {
 		g.change(&g.turn.Changes[i])
+	}
+	if g.turn.End != 0 {
+		g.RunEndHooks(g.turn.End)
 	}
 }
 

@@ -41,6 +41,8 @@ type Rules struct {
 	Systems    []System
 	startHooks []func()
 	hooks      [changeKinds][]func(*Player)
+	endHooks   []func(EndCause)
+	Calls      []CallType
 
 	Shapes       rewind.Shapes
 	Distances    Distances

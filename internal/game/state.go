@@ -20,6 +20,7 @@ type State struct {
 	Marks   Marks
 	Events  Events
 	Shots   Shots
+	Calls   Calls
 	// Sanitized counts the values that could not be sent as they were: not finite, too large or too long.
 	Sanitized uint64
 
@@ -27,6 +28,7 @@ type State struct {
 	running   bool
 	started   bool
 	ending    ending
+	closed    bool
 	byID      map[wire.PlayerID]*Player
 	freeSlots []int
 	client    bool
@@ -69,6 +71,8 @@ func (s *State) copyFrom(from *State) {
 	s.Marks.copyFrom(&from.Marks)
 	s.Events.copyFrom(&from.Events)
 	s.Shots.copyFrom(&from.Shots)
+	s.Calls.copyFrom(&from.Calls)
+	s.closed = from.closed
 }
 
 // A Checksum sums up each part of a State, so that a difference says where to look. It goes by values, and not by
@@ -80,6 +84,7 @@ func (s *State) Checksum() Checksum {
 	var marks, players, events, fired checksum.Sum
 	s.Marks.sum(&marks)
 	s.ending.sum(&players)
+	s.Calls.sum(&players)
 	for _, p := range s.Players {
 		p.sum(&players)
 	}

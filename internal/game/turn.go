@@ -16,6 +16,9 @@ type Turn struct {
 	Moves []Move
 	// Commands holds each player's in order, and Messages what was posted from outside.
 	Commands, Messages []Message
+	Replies            []Reply
+	// End is set in the tick that runs the end hooks.
+	End EndCause
 }
 
 // Set makes the turn a copy of another, with all its words appended to room, which it returns.
@@ -28,6 +31,7 @@ func (t *Turn) Set(other *Turn, room []int32) []int32 {
 	}
 	t.Commands, room = copyMessages(t.Commands, other.Commands, room)
 	t.Messages, room = copyMessages(t.Messages, other.Messages, room)
+	t.Replies, t.End = append(t.Replies[:0], other.Replies...), other.End
 	return room
 }
 

@@ -30,7 +30,7 @@ type segmentDecoder interface {
 // decoders has an entry for every version that was ever released.
 var decoders = map[int]func(*Header) segmentDecoder{
 	1: func(h *Header) segmentDecoder { return v1.NewDecoder(h.Schema, h.Rate(), 1) },
-	2: func(h *Header) segmentDecoder { return v1.NewDecoder(h.Schema, h.Rate(), 2) },
+	2: func(h *Header) segmentDecoder { return v1.NewDecoder(h.Schema, h.Rate(), 2).WithBackend(h.Backend) },
 }
 
 // Frames yields the frames in order, from the key frame at or before a tick. A frame lasts until the next.

@@ -39,6 +39,8 @@ type Header struct {
 	Props int `json:"props,omitempty"`
 	// Coarse is set if far entities were sent, and so shot at, at a lower precision.
 	Coarse bool `json:"coarse,omitempty"`
+	// Backend is set if the ticks hold replies to calls and the cause of the end, from version 2.
+	Backend bool `json:"backend,omitempty"`
 
 	Schema *schema.Schema `json:"schema"`
 	// Hitboxes and Cover are what it takes to draw a shot. The first set of hitboxes is number one.
@@ -63,7 +65,7 @@ func HeaderOf(name, version string, g *game.Game) Header {
 	h := Header{
 		FormatVersion: formatFor(g), Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
 		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(), Mesh: describeMesh(scenery.Cover.Mesh),
-		Coarse: g.Rules().Detail.Step != 0,
+		Coarse: g.Rules().Detail.Step != 0, Backend: hasBackend(g),
 	}
 	for _, set := range scenery.Shapes.Sets[min(1, len(scenery.Shapes.Sets)):] {
 		parts := []part{}
@@ -83,11 +85,13 @@ func HeaderOf(name, version string, g *game.Game) Header {
 // formatFor is the oldest version that holds all of a game's session, so that older programs read as much as they can.
 func formatFor(g *game.Game) int {
 	predictedTargets := g.Rules().Rollback.On && len(g.Rules().Weapons) > 0
-	if predictedTargets || g.Scenery().Cover.Mesh != nil {
+	if predictedTargets || hasBackend(g) || g.Scenery().Cover.Mesh != nil {
 		return 2
 	}
 	return 1
 }
+
+func hasBackend(g *game.Game) bool { return len(g.Rules().Calls) > 0 || g.Rules().HasEndHooks() }
 
 // array keeps an endless floor within what JSON can say.
 func array(v geom.Vec3) [3]float32 {
@@ -103,8 +107,8 @@ func (h *Header) Rate() history.Rate { return history.Rate{Hz: h.TickRate, Every
 // Config sets a game up as the session's was.
 func (h *Header) Config() game.Config {
 	return game.Config{
-		Terms:  wire.Terms{Rate: h.Rate(), MaxPlayers: h.MaxPlayers, Seed: h.Seed, Params: h.Params},
-		Secret: h.Secret, Start: h.Start, FullDetail: !h.Coarse,
+		Terms: wire.Terms{Rate: h.Rate(), MaxPlayers: h.MaxPlayers, Seed: h.Seed, Params: h.Params},
+		Name:  h.Session, Secret: h.Secret, Start: h.Start, FullDetail: !h.Coarse,
 	}
 }
 

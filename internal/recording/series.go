@@ -49,7 +49,7 @@ func (s *series) use(file File) {
 }
 
 func (s *series) keep(f *stream.RecordedFrame) error {
-	if s.idle++; len(f.Viewpoints)+len(f.Turn.Changes)+len(f.Turn.Messages) > 0 {
+	if s.idle++; len(f.Viewpoints)+len(f.Turn.Changes)+len(f.Turn.Messages)+len(f.Turn.Replies) > 0 || f.Turn.End != 0 {
 		s.idle = 0
 	}
 	if s.idle > s.header.Rate().Ticks(idleTime) {

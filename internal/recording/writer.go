@@ -40,6 +40,7 @@ type Writer struct {
 func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	h := history.New(header.Schema, header.Rate(), header.Start)
 	w := &Writer{history: h, encoder: snapshot.NewEncoder(h, snapshot.Dialect{}), segment: v1.NewSegment(header.Schema, header.Rate(), header.FormatVersion)}
+	w.segment.WithBackend(header.Backend)
 	return w, w.begin(out, header)
 }
 

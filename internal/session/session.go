@@ -28,6 +28,8 @@ type Session struct {
 	slots      slots
 	spectators spectators
 	recorder   Recorder
+	backend    Backend
+	lastCall   uint64 // that was started
 
 	stats Stats
 	board board
@@ -72,6 +74,7 @@ func (s *Session) Tick(now time.Duration, out *link.Batch) {
 	}
 	s.receive(out)
 	s.pipeline.Run(out)
+	s.StartCalls()
 	s.slots.noticeKicks()
 	s.spectators.serve(s.slots.all, out)
 	s.record()

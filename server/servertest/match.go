@@ -25,5 +25,5 @@ func (s *Server) Kick(c *Client, reason string) {
 // would close the session and call its hook. Here the session stays, so that a test can look at it.
 func (s *Server) Result() (netsys.Result, bool) {
 	result, ended := s.sim.Session.Outcome()
-	return netsys.Result(result), ended
+	return netsys.Result(result), ended && s.settled()
 }

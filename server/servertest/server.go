@@ -31,6 +31,9 @@ type Config struct {
 	RewindStrict   bool
 	MaxRate        int
 	MaxDatagram    int
+	// Handlers run on the test's goroutine, between ticks; see Server.SetCallDelay. The session's name is "main".
+	Handlers    []netsys.Handler
+	CallTimeout time.Duration
 	// CheckDeterminism runs the hooks, the steps and each system twice in every tick, with the world restored
 	// in between, and fails the test with the name of the first whose results differ. A game that passes has
 	// recordings that verify, as far as the test plays it. The game's code must not mind running twice.
@@ -44,6 +47,7 @@ type Server struct {
 	t       testing.TB
 	sim     *sim.Sim
 	pending func(netsys.Tick)
+	backend backend
 }
 
 // ownSystem runs what a test passes to Do.
@@ -63,7 +67,7 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 	}
 	s := &Server{t: t}
 	settings := sim.Config{Seed: cmp.Or(config.Seed, 1), MaxDatagram: config.MaxDatagram, Session: session.Config{
-		Config: game.Config{Terms: wire.Terms{
+		Config: game.Config{Name: "main", Terms: wire.Terms{
 			Rate: history.Rate{Hz: config.TickRate, Every: config.SnapshotEvery}, MaxPlayers: config.MaxPlayers, Params: config.Params,
 		}},
 		MaxSpectators: config.MaxSpectators, SpectatorDelay: config.SpectatorDelay, MaxRate: config.MaxRate,
@@ -78,6 +82,7 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 	if s.sim, err = sim.New(settings); err != nil {
 		t.Fatalf("servertest: %v", err)
 	}
+	s.attachBackend(config)
 	found := func(err error) { t.Errorf("servertest: %v", err) }
 	if s.sim.Session.Pipeline().CheckViews(found); config.CheckDeterminism {
 		s.sim.Session.Pipeline().CheckDeterminism(ownSystem, found)

@@ -16,8 +16,9 @@ const instantBits = 10
 // An inputCoder codes all of a frame but its entities. What it remembers from tick to tick ends with the segment.
 type inputCoder struct {
 	codec
-	rate    history.Rate
-	version int
+	rate       history.Rate
+	version    int
+	hasBackend bool
 	// inputWords is the length of a move's input, and commands and messages hold the words of each type.
 	inputWords         int
 	commands, messages [][]word
@@ -74,6 +75,7 @@ func (c *inputCoder) frame(f *stream.RecordedFrame) {
 	f.Viewpoints = append(f.Viewpoints[:0], c.viewpoints...)
 	list(&c.codec, &f.Shots, c.shot)
 	list(&c.codec, &f.Links, c.link)
+	c.backend(&f.Turn)
 }
 
 func (c *inputCoder) change(ch *game.Change) {

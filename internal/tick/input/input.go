@@ -1,5 +1,5 @@
 // Package input is the input system. It queues what each client sends, checks it, and makes each tick's game.Turn from
-// the inputs and commands that are due, the players' comings and goings, and the messages from outside.
+// the inputs and commands that are due, the players' comings and goings, and the messages and replies from outside.
 package input
 
 import (
@@ -19,6 +19,7 @@ type System struct {
 	Stats Stats
 	// Mailbox takes messages from any goroutine.
 	Mailbox Mailbox
+	Replies Replies
 
 	game   *game.Game
 	clock  *clock.Clock
@@ -27,6 +28,7 @@ type System struct {
 	clients []*Client // in order of joining
 	turn    game.Turn
 	changes []game.Change // for the next turn
+	end     game.EndCause // likewise
 
 	incoming     []wire.Input
 	commandWords []int32
@@ -103,6 +105,9 @@ func (c *Client) prefetchPeer() { prefetch.Of(c.conn.Peer) }
 // Change adds a change in a player's life cycle to the next turn.
 func (s *System) Change(c game.Change) { s.changes = append(s.changes, c) }
 
+// End makes the next turn the one that runs the end hooks.
+func (s *System) End(cause game.EndCause) { s.end = cause }
+
 // Turn is the last that was gathered.
 func (s *System) Turn() *game.Turn { return &s.turn }
 
@@ -119,4 +124,5 @@ func (s *System) Gather() {
 		c.conn.Started, c.conn.Applied = c.queue.started, c.queue.applied
 	}
 	s.turn.Messages = s.Mailbox.swap(s.turn.Messages)
+	s.turn.Replies, s.turn.End, s.end = s.Replies.take(s.turn.Replies), s.end, 0
 }
