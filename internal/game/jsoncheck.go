@@ -47,7 +47,7 @@ func (met jsonCheck) check(t reflect.Type, path string) error {
 	case reflect.Pointer, reflect.Slice, reflect.Array:
 		return met.check(t.Elem(), path)
 	case reflect.Interface, reflect.Func, reflect.Chan, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
-		return unfit(path, fmt.Sprintf("it holds a %v; use a concrete type of plain data", t))
+		return unfit(path, fmt.Sprintf("it holds the type %v; use a concrete type of plain data", t))
 	}
 	return nil
 }
