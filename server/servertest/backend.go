@@ -77,6 +77,7 @@ func (s *Server) SetCallDelay(d time.Duration) { s.backend.delay = d }
 
 // End runs the game's OnEnd hooks with a cause, as a server would that closed the session, and then runs until no call is
 // outstanding. After netsys.Game.End that happens by itself. The clients stay connected, so that a test can look at them.
+// In a game with no such hook it does nothing.
 func (s *Server) End(cause netsys.EndCause) {
 	s.t.Helper()
 	if cause < netsys.EndedByGame || cause > netsys.EndedByFailure {

@@ -24,15 +24,15 @@ func (r *Replies) Post(reply game.Reply) {
 }
 
 // take returns a tick's replies, in the last tick's list.
-func (r *Replies) take(old []game.Reply) []game.Reply {
-	clear(old)
+func (r *Replies) take(list []game.Reply) []game.Reply {
+	clear(list)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	n := 0
 	for size := 0; n < len(r.waiting) && size < maxReplyBytes; n++ {
 		size += len(r.waiting[n].Body)
 	}
-	taken := append(old[:0], r.waiting[:n]...)
+	list = append(list[:0], r.waiting[:n]...)
 	r.waiting = slices.Delete(r.waiting, 0, n)
-	return taken
+	return list
 }
