@@ -53,6 +53,7 @@ func addProfiles(g *netsys.Game) {
 		for answer := range load.Answers() {
 			switch p := g.Owner(answer.Request.Entity); {
 			case p == nil: // the player has left meanwhile
+			case errors.Is(answer.Err, netsys.ErrNoHandler): // as in a benchmark, whose bots play on with no purse
 			case answer.Err != nil:
 				p.Kick("your profile could not be loaded; try again")
 			default:
@@ -163,4 +164,11 @@ func TestClosingTheServerSavesItsPlayers(t *testing.T) {
 
 	require.NoError(t, host.Close())
 	assert.Len(t, db.Keys(t.Context(), "profile:*").Val(), 1)
+}
+
+func TestPlayersStayWhereThereIsNoBackend(t *testing.T) {
+	s := servertest.New(t, servertest.Config{Setup: addProfiles})
+	c := s.Join(servertest.ClientConfig{})
+	s.Run(time.Second)
+	assert.Equal(t, client.Playing, c.Status())
 }
