@@ -88,7 +88,7 @@ func (a *audit) difference(state *game.State, first, second game.Checksum) strin
 	case first.Events != second.Events:
 		return "the events"
 	case first.Players != second.Players:
-		return "a player's team or view, a kick or the result"
+		return "a player's team or view, a kick, a call or the result"
 	}
 	return "the shots"
 }
