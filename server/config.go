@@ -108,6 +108,12 @@ type Config struct {
 	// a goroutine of its own and 10 s, which Close waits for. If it fails or panics, the result goes to the log.
 	OnResult func(context.Context, SessionResult) error
 
+	// Handlers answer the calls of every session; see netsys.NewCall. Up to 1,024 run at once, and further calls wait.
+	Handlers []netsys.Handler
+	// CallTimeout is how long a call has, with any wait for its turn, up to ten minutes. The default is 5 s. A session
+	// that ends waits that long for its last calls, and so does Close.
+	CallTimeout time.Duration
+
 	// TokenKeys are shared with a backend that issues tickets; see package ticket. With any, POST /join is off and
 	// only the operator can list sessions. Give two while the backend changes from one to the other.
 	TokenKeys []ticket.Key
@@ -144,7 +150,8 @@ func (c Config) withDefaults() Config {
 	c.TickRate, c.MaxSessions = cmp.Or(c.TickRate, session.DefaultHz), cmp.Or(c.MaxSessions, 64)
 	c.Params, c.Logger = maps.Clone(c.Params), cmp.Or(c.Logger, slog.Default())
 	c.SessionIdle, c.MaxDatagram = cmp.Or(c.SessionIdle, time.Minute), cmp.Or(c.MaxDatagram, link.DefaultDatagram)
-	c.closePatience, c.controlPatience = cmp.Or(c.closePatience, closePatience), cmp.Or(c.controlPatience, controlPatience)
+	c.CallTimeout = cmp.Or(c.CallTimeout, game.DefaultCallTimeout)
+	c.closePatience, c.controlPatience = cmp.Or(c.closePatience, closePatience+c.callPatience()), cmp.Or(c.controlPatience, controlPatience)
 	c.SaveEvery = cmp.Or(c.SaveEvery, 10*time.Second)
 	if c.writeSave == nil {
 		c.writeSave = savefile.File.Write
@@ -167,6 +174,8 @@ func (c Config) Validate() error {
 		return fmt.Errorf("an empty session cannot last for %v", c.SessionIdle)
 	case c.MaxDatagram < link.MinDatagram || c.MaxDatagram > link.MaxDatagram:
 		return fmt.Errorf("the largest datagram must be from %d to %d bytes, not %d", link.MinDatagram, link.MaxDatagram, c.MaxDatagram)
+	case c.CallTimeout < 0 || c.CallTimeout > maxCallTimeout:
+		return fmt.Errorf("a call's timeout can be up to %v, not %v", maxCallTimeout, c.CallTimeout)
 	case c.SaveEvery < 0:
 		return fmt.Errorf("sessions cannot be saved every %v", c.SaveEvery)
 	case c.StateDir != "" && c.points().Fleet != nil:

@@ -27,7 +27,7 @@ type saver struct {
 	checked int
 	// unfit is what that check found.
 	unfit string
-	// count is of the saves that were begun, and the one that it was resumed from.
+	// count is how many saves the session has had. One that was resumed has had a first and a last.
 	count int
 	// trouble is the last thing that went wrong, which is logged once.
 	trouble string
@@ -43,7 +43,7 @@ func (s *saver) open(config session.Config, start func() time.Duration) (*sessio
 	if config.Saved = s.on(); from == nil {
 		return session.New(config, s.sockets.gate, start())
 	}
-	s.resumes, s.count = nil, 1
+	s.resumes, s.count = nil, 2
 	core, err := session.Resume(config, s.sockets.gate, start, from.rest)
 	if err != nil {
 		return nil, from.file.Refuse(err)
@@ -51,7 +51,7 @@ func (s *saver) open(config session.Config, start func() time.Duration) (*sessio
 	now, asked := core.Config(), config.WithDefaults()
 	s.log.Info("session resumed", "file", from.file, "tick", now.Start, "players", core.Status().Players)
 	if dropped := from.rest.Dropped; len(dropped) > 0 {
-		s.log.Warn("this build lacks components or fields that were saved, and drops them", "dropped", dropped)
+		s.log.Warn("this build lacks components, fields or calls that were saved, and drops them", "dropped", dropped)
 	}
 	if now.Rate != asked.Rate || now.MaxPlayers != asked.MaxPlayers || s.name == mainSession && !maps.Equal(now.Params, asked.Params) {
 		s.log.Warn("the session keeps the settings that it was started with, until it ends",
@@ -150,36 +150,44 @@ func (s *saver) wait() error {
 	}
 }
 
-// finish settles the file of a session that has stopped ticking, and returns the cause as the clients are to hear it.
-func (s *saver) finish(cause error) error {
-	if !s.on() || !s.hasStarted() {
-		return cause
-	}
-	why, orderly := errors.AsType[link.Refusal](cause)
-	stopped := why.Reason == link.Draining && !s.gameEnded()
+// goesOn reports whether a session that has stopped ticking will be resumed, and so has not ended.
+func (s *saver) goesOn(cause error) bool {
+	why, _ := errors.AsType[link.Refusal](cause)
 	switch {
-	case !s.sessions.isReady():
-		return cause
-	case stopped:
-		s.saveLast()
-		return restarting()
-	case orderly || s.count < 2: // a main that keeps failing must not fill the folder with its first ticks
-		s.begin(savefile.File.Remove)
-	default:
-		// Resuming would likely fail again, but a fault in one build must not cost the world.
-		s.begin(func(file savefile.File) error { return file.SetAside(time.Now()) })
+	case !s.on():
+		return false
+	case !s.hasStarted():
+		return s.count > 0
 	}
-	s.complain(s.wait())
-	return cause
+	return why.Reason == link.Draining && !s.gameEnded() && (s.count > 0 || s.sessions.isReady())
 }
 
-func (s *saver) saveLast() {
+// suspend makes the last save, unless the server never started, and returns the cause as the clients are to hear it.
+func (s *saver) suspend(cause error) error {
+	if !s.sessions.isReady() {
+		return cause
+	}
 	err := s.wait()
 	if s.working == nil {
 		s.save()
 		err = s.wait()
 	}
 	if s.complain(err); err != nil {
-		s.saves.noteUnsaved(fmt.Errorf("the session %q could not be saved, and will resume from its last save: %w", s.name, err))
+		s.saves.noteUnsaved(fmt.Errorf("the session %q could not be saved, and will resume from its last save, if it has one: %w", s.name, err))
 	}
+	return restarting()
+}
+
+// discard keeps a session that has ended from being resumed.
+func (s *saver) discard(cause error) {
+	switch _, orderly := errors.AsType[link.Refusal](cause); {
+	case s.count == 0:
+		return
+	case orderly || s.count == 1: // a main that keeps failing must not fill the folder with its first ticks
+		s.begin(savefile.File.Remove)
+	default:
+		// Resuming would likely fail again, but a fault in one build must not cost the world.
+		s.begin(func(file savefile.File) error { return file.SetAside(time.Now()) })
+	}
+	s.complain(s.wait())
 }

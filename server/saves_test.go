@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -83,6 +84,29 @@ func TestASessionThatEndsLosesItsSaveAndOneThatFailsKeepsItAside(t *testing.T) {
 	assert.Len(t, savesIn(config.StateDir, "*.save"), 1)
 }
 
+func TestASessionThatIsSavedHasNotEnded(t *testing.T) {
+	var ends atomic.Int32
+	config := Config{StateDir: t.TempDir(), Setup: func(g *netsys.Game) {
+		walkers(g)
+		g.OnEnd(func(netsys.EndCause) { ends.Add(1) })
+	}}
+	r := newRig(t, config)
+	require.NoError(t, r.StartSession(t.Context(), "cup", nil))
+	require.NoError(t, r.Close())
+	var headAlone codec.Writer
+	headAlone.Write(&storedMatch{Session: "cup"})
+	cup := r.saves.folder.Session("cup")
+	require.NoError(t, cup.Write(&headAlone))
+	_, err := Start(local(config))
+	require.ErrorContains(t, err, "session-cup.save", "and so main, which had resumed, stops again")
+	assert.Zero(t, ends.Load())
+
+	require.NoError(t, cup.Remove())
+	r.restart(config)
+	require.NoError(t, r.EndSession(t.Context(), mainSession, ""))
+	assert.EqualValues(t, 1, ends.Load())
+}
+
 func TestAHungDiskSkipsSavesAndDelaysNoTick(t *testing.T) {
 	var writes atomic.Int32
 	freed := make(chan struct{})
@@ -128,7 +152,8 @@ var keptVault = vault{700, []string{"rope", "lamp"}, map[int8][2]float32{-1: {0.
 
 func vaults(g *netsys.Game) {
 	walkers(g)
-	view := ecs.NewView[vaultRow](g.World())
+	view, call := ecs.NewView[vaultRow](g.World()), netsys.NewCall[errand, int](g)
+	g.AddSystem(netsys.Gameplay, "ask", func(netsys.Tick) { call.Ask(errand{What: "pay"}) })
 	g.OnJoin(func(p *netsys.Player) {
 		e, row := view.Spawn()
 		*row.Vault = keptVault
@@ -145,11 +170,18 @@ func copyKeptSave(t *testing.T) string {
 
 // Files in testdata are never replaced. A new format adds a folder.
 func TestTheKeptSaveOfFormatOneResumes(t *testing.T) {
-	r := newRig(t, Config{StateDir: copyKeptSave(t), Setup: vaults})
+	var first []netsys.Answer[errand, int]
+	r := newRig(t, Config{StateDir: copyKeptSave(t), Setup: func(g *netsys.Game) {
+		vaults(g)
+		call := netsys.NewCall[errand, int](g)
+		g.AddSystem(netsys.Gameplay, "answers", func(netsys.Tick) { first = slices.AppendSeq(first, call.Answers()) })
+	}})
 	assert.Equal(t, "bb54d63a4af23af2", r.saves.issuer())
 	core := r.sessions.find(mainSession).core
 	require.NoError(t, r.Close())
 	g := (*netsys.Game)(core.Game())
+	assert.Equal(t, "pay", first[0].Request.What)
+	assert.ErrorIs(t, first[0].Err, netsys.ErrCallInterrupted)
 	kept := ecs.NewSingleton[vault](g.World())
 	assert.Equal(t, keptVault, *kept.Get())
 	owner := g.Owner(kept.Entity())
@@ -162,7 +194,7 @@ func TestWhatALaterBuildDropsIsLogged(t *testing.T) {
 		walkers(g)
 		ecs.NewComponent[vault](g.World())
 	}})
-	assert.Contains(t, r.log.String(), `dropped="[server.vault.Items server.vault.rooms]"`)
+	assert.Contains(t, r.log.String(), `dropped="[server.vault.Items server.vault.rooms server.errand]"`)
 }
 
 func TestASaveThatCannotBeReadStopsTheStartAndIsLeftAlone(t *testing.T) {

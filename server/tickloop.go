@@ -15,6 +15,7 @@ import (
 type tickLoop struct {
 	loop
 	results  *results
+	calls    *calls
 	meter    meter
 	recorder recorder
 	saver    saver
@@ -27,7 +28,13 @@ type tickLoop struct {
 // run is the match's whole life.
 func (l *tickLoop) run() {
 	defer close(l.ended)
-	l.err = l.saver.finish(contain(l.play))
+	if l.err = contain(l.play); l.saver.goesOn(l.err) {
+		l.calls.unread.Store(true)
+		l.err = l.saver.suspend(l.err)
+	} else {
+		l.runEndHooks()
+		l.saver.discard(l.err)
+	}
 	l.tap.End(l.err)
 	l.sessions.remove(l.match)
 	why := l.explainEnd()
@@ -38,6 +45,7 @@ func (l *tickLoop) run() {
 		l.outlet.Close(why)
 	}
 	l.recorder.finish()
+	l.calls.outstanding.Wait()
 	l.results.handOver(l.match, l.names, l.recorder.path)
 	if ended := l.config.points().Ended; ended != nil {
 		ended(l.name)
@@ -68,7 +76,7 @@ func (l *tickLoop) play() error {
 			return err
 		}
 	}
-	if l.saver.on() && l.hasStarted() {
+	if l.saver.on() && l.sessions.isReady() && l.hasStarted() {
 		l.tick() // so that the save holds what clients and Post have delivered since the last
 	}
 	return draining()
@@ -77,11 +85,14 @@ func (l *tickLoop) play() error {
 func (l *tickLoop) setUp() (err error) {
 	start := func() time.Duration { return firstDeadline(l.clock.now(), l.period(), l.route-1) }
 	config := l.config.session()
-	config.Params, config.Clock = l.params, l.clock.now
+	config.Name, config.Params, config.Clock = l.name, l.params, l.clock.now
 	if l.core, err = l.saver.open(config, start); err != nil {
 		return err
 	}
 	l.tap, l.schemaHash = inspector.NewTap(l.core, l.ended), l.core.Game().Schema().Hash()
+	if err = l.calls.attach(l.match, l.config.Handlers); err != nil {
+		return err
+	}
 	if l.config.routed(l.name) && l.config.MaxSpectators >= 0 {
 		// An outlet costs nothing until another server asks for the stream.
 		l.outlet = relay.NewOutlet(l.core, l.config.points().Fleet.Publish)

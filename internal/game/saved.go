@@ -23,6 +23,7 @@ type storedState struct {
 	Ended               bool
 	EndTick             history.Tick
 	Result              Result
+	Calls               storedCalls
 }
 
 type storedMark struct {
@@ -49,7 +50,7 @@ func (s *SavedState) Encode(w *codec.Writer, rules *Rules) {
 	rest := &s.rest
 	stored := storedState{
 		Tick: rest.Tick, Started: rest.started, Sanitized: rest.Sanitized, LastShot: rest.Shots.LastID, FreeSlots: rest.freeSlots,
-		Ended: rest.ending.called, EndTick: rest.ending.tick, Result: rest.ending.result,
+		Ended: rest.ending.called, EndTick: rest.ending.tick, Result: rest.ending.result, Calls: rest.Calls.stored(rules),
 	}
 	for _, m := range rest.Marks.byIndex {
 		stored.Marks = append(stored.Marks, storedMark{
@@ -89,8 +90,8 @@ func (g *Game) Decode(r *codec.Reader) error {
 		p.slot, p.connected, p.kicked, p.kickReason, p.team = from.Slot, from.Connected, from.Kicked, from.KickReason, from.Team
 		p.controlled, p.viewpoint, p.owned = from.Controlled, from.Viewpoint, append(p.owned, from.Owned...)
 	}
-	s.freeSlots = stored.FreeSlots
-	return nil
+	s.freeSlots, s.Calls = stored.FreeSlots, stored.Calls.restored(g.rules, r)
+	return r.Err()
 }
 
 // lastTick is the latest that a welcome or a recording can name.

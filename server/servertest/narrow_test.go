@@ -88,6 +88,18 @@ func TestSlowFramesAndPausesAreNoNarrowLink(t *testing.T) {
 	assert.Zero(t, m.counts().RateLimited+m.counts().DatagramLimited)
 }
 
+func TestFramesLongerThanAnAcknowledgementReachesAreNoLoss(t *testing.T) {
+	for _, loss := range []float64{0, 0.1} {
+		m := newRestlessMeadow(t, servertest.Config{TickRate: 128}, 60)
+		c := m.Join(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms, Loss: loss}})
+		for range 10 {
+			c.Stall(570 * ms)
+			m.Run(580 * ms)
+			require.Zero(t, c.Stats().RateLimit, "at a loss of %v", loss)
+		}
+	}
+}
+
 func TestCeilingHoldsWhateverTheClientSays(t *testing.T) {
 	m := newRestlessMeadow(t, servertest.Config{MaxRate: 40_000}, 100)
 	c := m.Join(servertest.ClientConfig{FPS: 20, Link: servertest.Link{RTT: 100 * ms}})
@@ -194,4 +206,25 @@ func TestEntityThatFitsNoDatagramHoldsNoOtherUp(t *testing.T) {
 		assert.True(t, c.World().Alive(e))
 	}
 	assert.Equal(t, client.Playing, c.Status())
+}
+
+func TestPiledUpEventsLeaveRoomForALargePrediction(t *testing.T) {
+	type noisy struct{ Noise *noise }
+	setup := func(g *netsys.Game) {
+		netsys.ReplicateToOwner[noise](g)
+		netsys.Predict(g, func(s netsys.Step, _ stick, n noisy) {
+			for i := range n.Noise.Values {
+				n.Noise.Values[i] = uint32(s.Rand.Uint64())
+			}
+		})
+		g.OnJoin(func(p *netsys.Player) { give(g.World(), p.Controlled(), noise{}) })
+	}
+	m := newMeadow(t, servertest.Config{Setup: setup, MaxDatagram: 600, MaxRate: 90_000})
+	serials := readNotices(m.enter(servertest.Link{RTT: 100 * ms}))
+	for range 3000 {
+		m.notices.Broadcast(notice{})
+	}
+	m.Run(10 * time.Second)
+	assert.Zero(t, m.Sim().Gate.Drops().Total())
+	assert.Len(t, *serials, 3000)
 }

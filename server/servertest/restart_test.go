@@ -11,7 +11,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/examples/arena"
-	"github.com/retick/retick/examples/football"
+	football "github.com/retick/retick/examples/football/game"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica/driver"
@@ -113,12 +113,13 @@ func TestAClientFollowsItsSessionBackInTime(t *testing.T) {
 	type sprite struct{}
 	give(c.World(), kept, sprite{})
 	var appeared, vanished []ecs.Entity
+	var heard []notice
 	c.OnFrame(func() {
+		heard = slices.AppendSeq(heard, client.Events[notice](c.Client))
 		require.NotEqual(t, client.Connecting, c.Status())
 		require.Equal(t, own, c.Controlled())
 		appeared, vanished = slices.AppendSeq(appeared, c.Appeared()), slices.AppendSeq(vanished, c.Vanished())
 	})
-	heard := readNotices(c)
 
 	m.crash(t, stream, time.Minute)
 	assert.Equal(t, client.Lost, c.Status())
@@ -133,7 +134,7 @@ func TestAClientFollowsItsSessionBackInTime(t *testing.T) {
 	client.SetInput(c.Client, stick{DZ: 1})
 	m.notices.Broadcast(notice{Serial: 2})
 	m.Run(time.Second)
-	assert.Equal(t, []uint32{2}, *heard)
+	assert.Equal(t, []notice{{Serial: 2}}, heard)
 	assert.Positive(t, spot(m.World(), own).Z)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/retick/retick/internal/store"
@@ -16,7 +17,7 @@ var ErrMalformed = errors.New("its contents are malformed")
 
 // A Reader reads one stream, in the order in which it was written. After the first error it reads nothing more.
 type Reader struct {
-	// Dropped names, once each, the components and fields that were written and that this build does not have.
+	// Dropped names, once each, what was written but this build does not have.
 	Dropped []string
 
 	rest   []byte
@@ -57,6 +58,16 @@ func NewReader(stream []byte) *Reader {
 func (r *Reader) Fail(err error) {
 	if r.err == nil && err != nil {
 		r.err, r.rest = err, nil
+	}
+}
+
+// maxDropped bounds the list, which is for a person to read.
+const maxDropped = 256
+
+// Drop adds a name to Dropped.
+func (r *Reader) Drop(name string) {
+	if len(r.Dropped) < maxDropped && !slices.Contains(r.Dropped, name) {
+		r.Dropped = append(r.Dropped, name)
 	}
 }
 
@@ -270,7 +281,8 @@ func (r *Reader) pair(index int, t reflect.Type) []int {
 	for _, p := range r.shapes[index].parts {
 		f, found := t.FieldByName(p.name)
 		if !found || len(f.Index) > 1 || store.Unsaved(f) {
-			f.Index, r.Dropped = []int{-1}, append(r.Dropped, join(name, p.name))
+			f.Index = []int{-1}
+			r.Drop(join(name, p.name))
 		}
 		fields = append(fields, f.Index[0])
 	}

@@ -88,21 +88,26 @@ func (r *Reader) World(w *store.World) {
 		r.Fail(ErrMalformed)
 		return
 	}
-	ids := match(head.Components, w.Types())
+	var names []string
+	for _, c := range head.Components {
+		names = append(names, c.Name)
+	}
+	ids := Match(names, w.Types())
 	r.Fail(cmp.Or(checkKinship(head.Components, ids), w.SetIDs(head.IDs)))
 	for i := 0; i < head.Tables && r.err == nil; i++ {
 		r.table(w, head.Components, ids)
 	}
 }
 
-// match returns this build's id of each saved component, or -1. One that has moved to another package is still found.
-func match(saved []component, types []reflect.Type) []int {
+// Match returns the place of each saved name among this build's types, or -1. A type that has moved to another package
+// is still found.
+func Match(saved []string, types []reflect.Type) []int {
 	ids := slices.Repeat([]int{-1}, len(saved))
 	bare := func(name string) string { return name[strings.IndexByte(name, '.')+1:] }
 	for _, key := range []func(string) string{strings.Clone, bare} {
 		for id, t := range types {
-			for i, c := range saved {
-				if ids[i] < 0 && key(c.Name) == key(t.String()) && !slices.Contains(ids, id) {
+			for i, name := range saved {
+				if ids[i] < 0 && key(name) == key(t.String()) && !slices.Contains(ids, id) {
 					ids[i] = id
 				}
 			}
@@ -141,8 +146,8 @@ func (r *Reader) table(w *store.World, saved []component, ids []int) {
 			kept = append(kept, store.ComponentID(ids[c]))
 		case saved[c].Late:
 			r.Fail(lateError(saved[c].Name))
-		case !slices.Contains(r.Dropped, saved[c].Name):
-			r.Dropped = append(r.Dropped, saved[c].Name)
+		default:
+			r.Drop(saved[c].Name)
 		}
 	}
 	if len(head.Indexes) == 0 || len(head.Indexes) > len(r.rest)/max(len(head.Components), 1) && len(head.Components) > 0 {
