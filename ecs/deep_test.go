@@ -1,6 +1,7 @@
 package ecs_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,4 +60,25 @@ func TestASliceThatHoldsItselfStillDoesAsACopy(t *testing.T) {
 	w.Save(&snapshot)
 	w.Restore(&snapshot)
 	assert.True(t, &circle[0] != &c.Get().Inner[0] && &c.Get().Inner[0] == &c.Get().Inner[1].Inner[0]) // Same would print the circle
+}
+
+func TestSavingSlicesOfNumbersAgainAllocatesNothing(t *testing.T) {
+	w := ecs.NewWorld()
+	chests := ecs.NewView[struct{ Chest *chest }](w)
+	for i := range 100 {
+		_, row := chests.Spawn()
+		row.Chest.Items = slices.Repeat([]int{i}, i)
+	}
+	var snapshot ecs.Snapshot
+	w.Save(&snapshot)
+	assert.Zero(t, testing.AllocsPerRun(10, func() { w.Save(&snapshot) }))
+	w.Restore(&snapshot)
+	chests.Spawn()
+	w.Despawn(order[struct{ Chest *chest }](w)[0])
+	w.Save(&snapshot) // which moves every slice in the snapshot's memory
+	for e, row := range chests.All() {
+		if i := int(e.Index()); i < 100 {
+			assert.Equal(t, slices.Repeat([]int{i}, i), row.Chest.Items)
+		}
+	}
 }

@@ -28,7 +28,8 @@ func (w *World) Len() int { return w.untyped().Len() }
 type Snapshot store.Snapshot
 
 // Save copies the world into a snapshot. It reuses the snapshot's memory, so it
-// allocates only when the world has grown, and for slices and maps. It panics inside a loop.
+// allocates only when the world has grown, for maps, and for slices of what holds
+// pointers. It panics inside a loop.
 func (w *World) Save(into *Snapshot) { w.untyped().Save((*store.Snapshot)(into)) }
 
 // Restore returns the world to a snapshot, which can be used again. Views stay

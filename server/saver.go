@@ -83,14 +83,16 @@ func (s *saver) check() error {
 
 // keepUp follows each tick. It writes nothing until the server has started, so a start that fails changes no save.
 func (s *saver) keepUp(now time.Duration) {
+	if len(s.working) > 0 {
+		s.complain(s.wait())
+	}
 	if !s.on() || now < s.due || s.gameEnded() || !s.sessions.isReady() {
 		return
 	}
-	if s.working != nil && len(s.working) == 0 {
+	if s.working != nil {
 		s.complain(errors.New("the disk is still busy with the last save"))
 		return
 	}
-	s.complain(s.wait())
 	s.due = now + s.config.SaveEvery
 	s.save()
 }
@@ -129,7 +131,7 @@ func (s *saver) begin(job func(savefile.File) error) {
 	s.working = done
 	go func() {
 		if before != nil {
-			<-before
+			<-before //nolint:errcheck // this job replaces what that one wrote
 		}
 		done <- job(file)
 	}()

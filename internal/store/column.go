@@ -76,7 +76,7 @@ func (c *column) zero(first, n int) {
 }
 
 // replace swaps the used rows of c for deep copies of the first n of src. c must have room.
-func (c *column) replace(used int, src *column, n int) {
+func (c *column) replace(used int, src *column, n int, in *copying) {
 	c.release(n, used)
 	if !c.pointers {
 		copy(c.bytes(0, n), src.bytes(0, n))
@@ -86,10 +86,7 @@ func (c *column) replace(used int, src *column, n int) {
 	c.values.SetLen(n)
 	reflect.Copy(c.values, src.values)
 	c.values.SetLen(c.values.Cap())
-	if c.deep != nil {
-		within := make([]enclosure, 0, 8)
-		for row := range n {
-			c.deep.detach(c.values.Index(row), within)
-		}
+	for row := 0; c.deep != nil && row < n; row++ {
+		c.deep.detach(c.values.Index(row), in)
 	}
 }

@@ -10,6 +10,8 @@ func Unsaved(f reflect.StructField) bool { return f.Name == "_" || f.Tag.Get("sa
 type copier struct {
 	element *copier // of an array, a slice or a map
 	fields  []copiedField
+	// plainSize is that of an element of a slice, if it holds no pointers.
+	plainSize int
 }
 
 type copiedField struct {
@@ -25,6 +27,9 @@ func planCopy(t reflect.Type, met map[reflect.Type]*copier) *copier {
 		if met[t] == nil {
 			met[t] = c
 			c.element = planCopy(t.Elem(), met)
+			if t.Kind() == reflect.Slice && !holdsPointers(t.Elem()) {
+				c.plainSize = int(t.Elem().Size())
+			}
 		}
 		return met[t]
 	case reflect.Array:
@@ -42,6 +47,15 @@ func planCopy(t reflect.Type, met map[reflect.Type]*copier) *copier {
 	return c
 }
 
+// A copying is one Save or Restore.
+type copying struct {
+	within []enclosure
+	// arena is nil in a Restore, since a world's slices outlast the next.
+	arena *arena
+}
+
+func (in *copying) leave() { in.within = in.within[:len(in.within)-1] }
+
 // An enclosure is a slice or a map that is being copied. A circle that leads back to it leads to its copy.
 type enclosure struct {
 	original Address
@@ -49,29 +63,36 @@ type enclosure struct {
 }
 
 // detach replaces the slices and maps in v with copies.
-func (c *copier) detach(v reflect.Value, within []enclosure) {
+func (c *copier) detach(v reflect.Value, in *copying) {
 	switch kind := v.Kind(); {
 	case kind == reflect.Struct:
 		for _, f := range c.fields {
-			f.detach(Field(v, f.index), within)
+			f.detach(Field(v, f.index), in)
 		}
 	case kind == reflect.Array:
-		c.detachElements(v, within)
-	case v.IsNil() || closeCircle(v, within):
+		c.detachElements(v, in)
+	case v.IsNil():
+	case c.plainSize > 0 && in.arena != nil:
+		in.arena.adopt(v, c.plainSize)
+	case in.closeCircle(v):
 	case kind == reflect.Slice:
 		e := enclosure{v.UnsafePointer(), reflect.MakeSlice(v.Type(), v.Len(), v.Len())}
 		reflect.Copy(e.copied, v)
 		v.Set(e.copied)
-		c.detachElements(v, append(within, e))
+		in.within = append(in.within, e)
+		c.detachElements(v, in)
+		in.leave()
 	default:
 		e := enclosure{v.UnsafePointer(), reflect.MakeMapWithSize(v.Type(), v.Len())}
-		c.copyEntries(e.copied, v, append(within, e))
+		in.within = append(in.within, e)
+		c.copyEntries(e.copied, v, in)
+		in.leave()
 		v.Set(e.copied)
 	}
 }
 
-func closeCircle(v reflect.Value, within []enclosure) bool {
-	for _, e := range within {
+func (in *copying) closeCircle(v reflect.Value) bool {
+	for _, e := range in.within {
 		if e.original == v.UnsafePointer() && e.copied.Type() == v.Type() && (v.Kind() == reflect.Map || e.copied.Len() == v.Len()) {
 			v.Set(e.copied)
 			return true
@@ -80,18 +101,18 @@ func closeCircle(v reflect.Value, within []enclosure) bool {
 	return false
 }
 
-func (c *copier) detachElements(v reflect.Value, within []enclosure) {
+func (c *copier) detachElements(v reflect.Value, in *copying) {
 	for i := 0; c.element != nil && i < v.Len(); i++ {
-		c.element.detach(v.Index(i), within)
+		c.element.detach(v.Index(i), in)
 	}
 }
 
-func (c *copier) copyEntries(into, from reflect.Value, within []enclosure) {
+func (c *copier) copyEntries(into, from reflect.Value, in *copying) {
 	key, value := reflect.New(from.Type().Key()).Elem(), reflect.New(from.Type().Elem()).Elem()
 	for entry := from.MapRange(); entry.Next(); {
 		key.SetIterKey(entry)
 		if value.SetIterValue(entry); c.element != nil {
-			c.element.detach(value, within)
+			c.element.detach(value, in)
 		}
 		into.SetMapIndex(key, value)
 	}

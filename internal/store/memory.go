@@ -11,6 +11,7 @@ package store
 //   - each field gets an address in a column of its own component type, and
 //     gets it as a pointer, which keeps the write barriers;
 //   - package ecs calls Get only with the type that the handle was made for;
+//   - an arena holds only elements without pointers, at the alignment of a uint64;
 //   - Field keeps a field's own type, and Bits32 checks that it has a float32.
 
 import (
@@ -120,12 +121,13 @@ func SpawnColumns[T any](q *Query, entities []Entity) (columns T) {
 	return columns
 }
 
+type sliceHeader struct {
+	data     Address
+	len, cap int
+}
+
 // fillColumns makes slices of a table's rows from first on. There must be some.
 func (q *Query) fillColumns(view Address, t *Table, first int) {
-	type sliceHeader struct {
-		data     Address
-		len, cap int
-	}
 	n := t.Len() - first
 	for i, id := range q.ids {
 		if c := t.column(id); c != nil {
@@ -160,4 +162,23 @@ func Bits32(v reflect.Value) *uint32 {
 		panic("store: Bits32 of a " + v.Kind().String())
 	}
 	return (*uint32)(v.Addr().UnsafePointer())
+}
+
+// An arena is a snapshot's memory for slices, which each Save uses again.
+type arena struct {
+	words []uint64
+	used  int
+}
+
+// adopt moves an addressable slice, whose elements have a size and no pointers, into the arena.
+func (a *arena) adopt(slice reflect.Value, size int) {
+	header := (*sliceHeader)(Address(slice.UnsafeAddr()))
+	bytes := header.len * size
+	words := max((bytes+7)/8, 1)
+	if a.used+words > len(a.words) {
+		a.words, a.used = make([]uint64, 2*(len(a.words)+words)), 0 // the earlier slices keep the old memory
+	}
+	room := Address(&a.words[a.used])
+	copy(unsafe.Slice((*byte)(room), bytes), unsafe.Slice((*byte)(header.data), bytes))
+	header.data, header.cap, a.used = room, header.len, a.used+words
 }

@@ -9,6 +9,7 @@ type Snapshot struct {
 	entities directory
 	tables   []*Table // parallel to the world's, as far as it went
 	types    []reflect.Type
+	arena    arena
 }
 
 // Tables lists the saved tables. Another goroutine may read them while the world goes on.
@@ -24,13 +25,14 @@ func (w *World) Save(into *Snapshot) {
 	if into.world != w {
 		*into = Snapshot{world: w}
 	}
-	into.types = w.types
+	into.types, into.arena.used = w.types, 0
+	in := copying{arena: &into.arena}
 	into.entities.copyFrom(&w.entities)
 	for i, t := range w.tables {
 		if i == len(into.tables) {
 			into.tables = append(into.tables, w.newTable(t.mask, i))
 		}
-		into.tables[i].copyFrom(t)
+		into.tables[i].copyFrom(t, &in)
 	}
 }
 
@@ -48,7 +50,7 @@ func (w *World) Restore(from *Snapshot) {
 	w.version++
 	w.entities.copyFrom(&from.entities)
 	for i, saved := range from.tables {
-		w.tables[i].copyFrom(saved)
+		w.tables[i].copyFrom(saved, &copying{})
 	}
 	for _, t := range w.tables[len(from.tables):] {
 		t.empty()
@@ -60,10 +62,10 @@ func (w *World) Restore(from *Snapshot) {
 func (w *World) OnUndo(undone func(Entity)) { w.undone = undone }
 
 // copyFrom replaces t's rows with those of a table with the same components.
-func (t *Table) copyFrom(src *Table) {
+func (t *Table) copyFrom(src *Table, in *copying) {
 	t.reserve(src.Len())
 	for i := range t.columns {
-		t.columns[i].replace(t.Len(), &src.columns[i], src.Len())
+		t.columns[i].replace(t.Len(), &src.columns[i], src.Len(), in)
 	}
 	t.entities = append(t.entities[:0], src.entities...)
 }

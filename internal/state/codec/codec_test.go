@@ -65,8 +65,9 @@ func TestValuesComeBackExactly(t *testing.T) {
 
 func TestEqualMapsGiveEqualBytes(t *testing.T) {
 	write := func(w *codec.Writer) { w.Write(new(sample())) }
+	first := encode(t, write)
 	for range 20 {
-		assert.Equal(t, encode(t, write), encode(t, write))
+		assert.Equal(t, first, encode(t, write))
 	}
 }
 
