@@ -114,6 +114,14 @@ func (f File) Write(w *codec.Writer) error {
 	if err != nil {
 		return err
 	}
+	err = f.replace(contents)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = &fs.PathError{Op: cause.Op, Path: string(f), Err: cause.Err} // and not a temporary name, new each time
+	}
+	return err
+}
+
+func (f File) replace(contents []byte) error {
 	temporary, err := os.CreateTemp(filepath.Dir(string(f)), temporaryPrefix)
 	if err != nil {
 		return err
