@@ -29,15 +29,18 @@ func (r *chosen) start(members roster, words int) int {
 // cost is at most the bits that a record adds, if it follows an index in its list. The second result is false for one
 // that goes into the roster.
 func (p *packet) cost(record recordHandle, after uint32) (bits int, inList bool) {
-	index, isRemoval := record.index(), record.kind() == removed
-	for d, listed := range p.chosen.listed {
-		if listed.Has(index) && memberOf(index, detail(d)).takes(record) {
-			if isRemoval {
-				return 0, false
-			}
-			return record.size() - escapeBits, false
+	index := record.index()
+	if len(p.roster) > 0 && p.chosen.hasPlaceFor(record) {
+		if record.kind() == removed {
+			return 0, false
 		}
+		return record.size() - escapeBits, false
 	}
 	_, tag := tagging{kinds: record.kind() != changed, details: p.detailed}.of(record)
 	return record.size() + int(tag) + bitio.CountLen(index-after, p.special.order), true
+}
+
+func (r *chosen) hasPlaceFor(record recordHandle) bool {
+	index := record.index()
+	return r.listed[fine].Has(index) && memberOf(index, fine).takes(record) || r.listed[coarse].Has(index) && memberOf(index, coarse).takes(record)
 }
