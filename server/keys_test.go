@@ -117,7 +117,7 @@ func TestTicketsExpireByAClockThatWasCorrectedAfterTheStart(t *testing.T) {
 	key := newKey(1)
 	r := newRig(t, Config{TokenKeys: []ticket.Key{key}})
 	answer := func(wrongBy, life time.Duration) link.ConnEvent {
-		gate, err := admission{config: &r.config, sessions: r.sessions}.newGate(link.Key{}, clock{time.Now().Add(wrongBy)})
+		gate, err := admission{config: &r.config, sessions: r.sessions, restarting: func() bool { return false }}.newGate(link.Key{}, clock{time.Now().Add(wrongBy)})
 		require.NoError(t, err)
 		issued := r.ticket(key, ticket.Claims{Account: "ada", Expires: time.Now().Add(life)})
 		conn, err := link.Dial(link.Ticket{Token: issued.Token, Secret: [32]byte(issued.Secret)}, wire.Hello{}.Bytes(), rand.Reader)

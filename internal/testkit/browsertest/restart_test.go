@@ -23,9 +23,18 @@ func restartKeepsThePlayer(t *testing.T, b *tab, web server.Web, transport strin
 	require.NoError(t, host.Close())
 	b.until("arena.game.status === 'lost'")
 	config.Listen, config.HTTP = host.UDPAddr().String(), host.HTTPAddr().String()
-	seen.serve(t, config)
+	host = seen.serve(t, config)
 	b.untilPlaying()
 	assert.True(t, eval[bool](b, "arena.game.joins === 1 && arena.game.controlled === before"))
+
+	// The page is turned away by another version, and reloads when it and the server agree again.
+	require.NoError(t, host.Close())
+	newer := config
+	newer.Version = "newer"
+	host = seen.serve(t, newer)
+	b.until("arena.game.error?.reason === 'outdated'")
+	require.NoError(t, host.Close())
+	seen.serve(t, config)
 	b.reload()
 	b.untilPlaying()
 	b.untilText("#kills", "7")

@@ -137,6 +137,8 @@ export class Game {
   #fail(error) {
     if (this.#closed) return;
     this.error = error;
+    // After a deploy, a saved session keeps the player for the page that is reloaded.
+    if (error.reason === 'outdated' && this.#handover) this.#store.put(this.#handover);
     this.close();
     this.#notify(error.message);
   }
