@@ -86,7 +86,7 @@ func TestASessionThatEndsLosesItsSaveAndOneThatFailsKeepsItAside(t *testing.T) {
 
 func TestASessionThatIsSavedHasNotEnded(t *testing.T) {
 	var ends atomic.Int32
-	config := Config{StateDir: t.TempDir(), Setup: func(g *netsys.Game) {
+	config := Config{StateDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler), Setup: func(g *netsys.Game) {
 		walkers(g)
 		g.OnEnd(func(netsys.EndCause) { ends.Add(1) })
 	}}
