@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -217,4 +218,12 @@ func (r *rig) gather(key ticket.Key, players int, firstAddr string) (crowd []*cl
 		require.NoError(r.t, <-joined)
 	}
 	return crowd, walking.Wait
+}
+
+func TestReceivingADatagramAllocatesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector allocates")
+	}
+	s, junk, scratch := newRig(t, Config{}).sockets, bytes.Repeat([]byte{0xFF}, 64), make([]byte, 0, link.MaxDatagram)
+	assert.Zero(t, testing.AllocsPerRun(10_000, func() { s.receive(link.Addr{}, junk, scratch) }))
 }

@@ -23,7 +23,7 @@ type sockets struct {
 	clock clock
 	gate  *link.Gate
 	// deliver hands a session what the gate has opened, or reports false if that session has ended.
-	deliver func(arrival time.Duration, event *link.GateEvent) bool
+	deliver func(arrival time.Duration, event link.GateEvent) bool
 	// restarting reports whether the sessions are stopping only to go on in the next server.
 	restarting func() bool
 	metrics    *metrics
@@ -81,7 +81,7 @@ func (s *sockets) receive(from link.Addr, datagram, scratch []byte) {
 	arrival := s.clock.now()
 	event := s.gate.Receive(arrival, from, datagram, scratch)
 	s.reply(&event)
-	if event.Kind == link.Nothing || s.deliver(arrival, &event) {
+	if event.Kind == link.Nothing || s.deliver(arrival, event) {
 		return
 	}
 	// A session that has just ended says goodbye itself to every peer that it has heard of.

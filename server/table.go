@@ -270,12 +270,12 @@ func (t *sessionTable) load() extension.Load {
 }
 
 // deliver reports false if the peer's session has ended.
-func (t *sessionTable) deliver(arrival time.Duration, event *link.GateEvent) bool {
+func (t *sessionTable) deliver(arrival time.Duration, event link.GateEvent) bool {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	m := t.byRoute[event.Peer.Route()]
 	if m != nil {
-		m.core.Deliver(arrival, event)
+		m.core.Deliver(arrival, &event)
 	}
 	return m != nil
 }
