@@ -59,7 +59,7 @@ type playerViewer struct {
 func New(g *game.Game, detected *changes.System) *System {
 	s := &System{game: g, changes: detected, scene: NewScene(g.Rules().Distances), pool: workers.Pool{Cores: g.Config().Cores}}
 	s.job = s.updateViewers
-	s.prefetch = []func(*game.Player){func(p *game.Player) { prefetch.Of(s.Viewer(p)) }, func(p *game.Player) { s.Viewer(p).prefetch() }}
+	s.prefetch = []func(*game.Player){func(p *game.Player) { prefetch.Of(s.Viewer(p)) }, func(p *game.Player) { s.Viewer(p).prefetch(s.scene) }}
 	s.scene.SetCoarseBeyond(g.Rules().Detail.Beyond)
 	g.Replicated().Relevance = s
 	return s

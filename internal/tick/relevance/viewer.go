@@ -106,8 +106,12 @@ func (v *Viewer) Update(s *Scene, eye Eye, due bool, veto Veto) {
 }
 
 // prefetch asks for what every tick touches.
-func (v *Viewer) prefetch() {
-	for _, set := range [...]bitset.Set{v.Relevant, v.shown, v.Near} {
+func (v *Viewer) prefetch(s *Scene) {
+	sets := []bitset.Set{v.Relevant, v.shown, v.Near, v.Coarse, v.shownCoarse}
+	if !s.detailed() {
+		sets = sets[:3]
+	}
+	for _, set := range sets {
 		prefetch.Slice(set[:min(len(set), prefetch.MostWords)])
 	}
 	prefetch.Tail(v.flips, 8)

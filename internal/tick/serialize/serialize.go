@@ -174,7 +174,10 @@ func (c *Client) prefetchParts() {
 func (s *System) prefetchUpdate(c *Client) {
 	if c.player != nil && c.conn.Peer != nil {
 		viewer := s.relevance.Viewer(c.player)
-		prefetch.Slice(viewer.Relevant[:min(len(viewer.Relevant), prefetch.MostWords)])
+		words := min(len(viewer.Relevant), prefetch.MostWords)
+		if prefetch.Slice(viewer.Relevant[:words]); s.game.Rules().Detail.Step != 0 {
+			prefetch.Slice(viewer.Coarse[:words])
+		}
 		c.acks.PrefetchRosters()
 		prefetch.Slice(c.player.Motion().Exact)
 		prefetch.Of(c.conn.Peer)
