@@ -10,7 +10,8 @@ import (
 var ErrBusy = replica.ErrBusy
 
 // Send queues a command (see netsys.NewCommand). The server's systems get each once and in order, and not
-// before the inputs that earlier frames made. A lost connection delays it; only leaving the session loses it.
+// before the inputs that earlier frames made. A lost connection delays it; only leaving the session, or a restart
+// of its server, loses it.
 //
 // With an error nothing is sent: the value breaks its tags, the client is closed or a spectator, or it is [ErrBusy].
 // It panics if the game has no such command.
