@@ -72,7 +72,8 @@ func (e *Encoder) cache(c coding) *encodingCache {
 	}
 	p := e.caches[e.open]
 	e.open++
-	p.coding, p.blocks = c, p.blocks[:0]
+	p.coding = c
+	clear(p.blocks)
 	e.empty(p)
 	return p
 }
