@@ -150,7 +150,7 @@ func (c *Channel) Read(packet []byte) (rest []byte, err error) {
 	}
 	c.in.discardRead()
 	if len(s.chunk) > 0 {
-		c.in.store(s.start, s.chunk, c.maxMessage)
+		c.in.store(s.start, s.chunk, c.maxMessage, maxIslands)
 		if !c.in.findMessages(c.maxMessage) {
 			return nil, ErrTooLarge
 		}

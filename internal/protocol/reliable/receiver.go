@@ -31,7 +31,7 @@ type island struct{ start, end int }
 func (r *receiver) ack() offset { return r.base.plus(r.filled) }
 
 // store keeps the part of a chunk that is new and has room. The rest will be sent again.
-func (r *receiver) store(start offset, chunk []byte, maxMessage int) {
+func (r *receiver) store(start offset, chunk []byte, maxMessage, mostIslands int) {
 	r.acksOwed = ackRepeats
 	ahead := start.minus(r.ack())
 	if ahead <= -len(chunk) || ahead >= window {
@@ -40,7 +40,7 @@ func (r *receiver) store(start offset, chunk []byte, maxMessage int) {
 	at := r.filled + ahead
 	limit := min(r.filled, maxMessage+maxPrefix) + window
 	run := island{start: max(at, r.filled), end: min(at+len(chunk), limit)}
-	if run.start >= run.end || !r.cover(run) {
+	if run.start >= run.end || !r.cover(run, mostIslands) {
 		return
 	}
 	if missing := run.end - len(r.buffer); missing > 0 {
@@ -50,7 +50,7 @@ func (r *receiver) store(start offset, chunk []byte, maxMessage int) {
 }
 
 // cover records that a run has arrived. It reports false if that would take one island too many.
-func (r *receiver) cover(run island) bool {
+func (r *receiver) cover(run island, mostIslands int) bool {
 	first := 0
 	for first < len(r.islands) && r.islands[first].end < run.start {
 		first++
@@ -62,7 +62,7 @@ func (r *receiver) cover(run island) bool {
 	switch {
 	case run.start == r.filled:
 		r.filled, r.islands = run.end, slices.Delete(r.islands, first, last)
-	case first == last && len(r.islands) == maxIslands:
+	case first == last && len(r.islands) == mostIslands:
 		return false
 	default:
 		r.islands = slices.Replace(r.islands, first, last, run)
