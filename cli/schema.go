@@ -40,12 +40,21 @@ func (c *schemaCommand) Run(env *environment) error {
 		*list.types = append([]*schema.Type{}, *list.types...) // so that JSON has a list where there are none
 		for _, t := range *list.types {
 			rows = append(rows, row{t.Name, describeType(list.kind, t)})
-			for i := range t.Fields {
-				rows = append(rows, row{"  " + t.Fields[i].Name, describeField(&t.Fields[i])})
-			}
+			rows = appendFields(appendFields(rows, "", t.Fields), "", t.Bulk)
 		}
 	}
 	return env.report(c.JSON, result, rows)
+}
+
+// appendFields follows a collection with the fields of its keys and its elements.
+func appendFields(rows []row, outer string, fields []schema.Field) []row {
+	for i := range fields {
+		f := &fields[i]
+		path := strings.Trim(outer+"."+f.Name, ".")
+		rows = append(rows, row{"  " + path, describeField(f)})
+		rows = appendFields(appendFields(rows, path+"[key]", f.Keys), path+"[]", f.Items)
+	}
+	return rows
 }
 
 func describeType(kind string, t *schema.Type) string {
@@ -54,12 +63,17 @@ func describeType(kind string, t *schema.Type) string {
 		return "component, the engine's: the last input of the entity's player, for other clients to predict it with"
 	case t.Name == "(aim)":
 		return "input, the engine's: when the player's frame showed the predicted entities, for hit registration"
+	case t.Name == "(loaded)":
+		return "command, the engine's: the client is ready for the next level"
 	case kind == "event" && t.Predicted:
 		return "cue"
 	}
 	kind += [...]string{schema.Everyone: "", schema.Team: ", to its team", schema.Owner: ", to its owner"}[t.Audience]
 	if t.Predicted {
 		kind += ", predicted"
+	}
+	if t.IsBulk() {
+		kind += fmt.Sprintf(", up to %d bytes", t.MaxBulk)
 	}
 	return kind
 }
@@ -72,8 +86,10 @@ func describeField(f *schema.Field) string {
 		}
 	}
 	add(f.Step != 0, "step %v", f.Step)
-	add(f.Kind == schema.String, "up to %v bytes", f.Max)
-	add(f.Kind != schema.String && f.Max > f.Min, "%v to %v", f.Min, f.Max)
+	add(f.Kind == schema.String, "up to %.0f bytes", f.Max)
+	add(f.Kind == schema.List || f.Kind == schema.Map, "up to %.0f elements", f.Max)
+	add(f.Kind == schema.Array, "%.0f elements", f.Max)
+	add(f.Bits > 0 && f.Max > f.Min, "%v to %v", f.Min, f.Max)
 	add(f.Role != "", "%s", f.Role)
 	add(f.Snap, "snap")
 	add(f.Merge != "", "%s", f.Merge)

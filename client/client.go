@@ -61,7 +61,7 @@ func Events[T any](c *Client) iter.Seq[T] {
 				continue
 			}
 			var value T
-			if types[index].Dequantize(schema.ValueOf(&value), event.Words); !yield(value) {
+			if types[index].Unpack(schema.ValueOf(&value), event.Words); !yield(value) {
 				return
 			}
 		}

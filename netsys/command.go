@@ -31,7 +31,7 @@ func (c *Command[T]) All() iter.Seq2[*Player, T] {
 			if m.Type != c.index || p == nil {
 				continue
 			}
-			if c.game.Schema().Commands[c.index].Dequantize(schema.ValueOf(&c.value), m.Words); !yield((*Player)(p), c.value) {
+			if c.game.Schema().Commands[c.index].Unpack(schema.ValueOf(&c.value), m.Words); !yield((*Player)(p), c.value) {
 				return
 			}
 		}

@@ -13,6 +13,8 @@
 //   - Load and save players: [NewCall], [Handle], [Game.OnEnd], [Game.SessionName].
 //   - Learn a player's name: [Player.Data]. Make that or a line of chat fit to pass on: [Printable].
 //   - Give the world walls: [Game.SetLevel]. Read the map or the mode: [Game.Param].
+//   - Change the map between rounds: [Game.AddLevel], [Game.ChangeLevel], [Game.OnLevel].
+//   - Range over a map in a fixed order: [Sorted].
 //   - Find the entities near a place: [Grid].
 //   - Run a match: [Player.SetTeam], [Player.SetViewpoint], [Player.Kick], [Game.End].
 //   - Let an input do something on the server: [NewAction].
@@ -28,12 +30,14 @@
 // # Tags
 //
 // Components, inputs, events, commands and messages are structs of bools, integers, floats, strings,
-// [geom.Angle], [geom.Vec2], [geom.Vec3], [geom.Quat], [ecs.Entity], arrays and nested structs.
+// [geom.Angle], [geom.Vec2], [geom.Vec3], [geom.Quat], [ecs.Entity], arrays and nested structs. All but inputs can also
+// hold slices and maps.
 // A `net` tag, which reaches every value inside its field, says how one is sent:
 //
 //	step=0.001    a float's precision; 0.01 if not given, or 1/1024 where it is predicted with a Rollback
 //	min=0,max=9   a number's usual range; in an input, a command or a message, its only range
-//	max=32        a string's bound in bytes, which is required
+//	max=32        a string's bound in bytes, or that of a slice or a map in elements, which is required
+//	inner=16      the bound of the strings, slices and maps within a slice or a map
 //	snap          do not interpolate this float, angle or rotation
 //	position      this vector is where the entity is; a Vec2 lies on the ground
 //	yaw, rotation this is how the entity is turned

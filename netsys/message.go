@@ -29,7 +29,7 @@ func (m *Message[T]) All() iter.Seq[T] {
 			if posted.Type != m.index {
 				continue
 			}
-			if m.game.Schema().Messages[m.index].Dequantize(schema.ValueOf(&m.value), posted.Words); !yield(m.value) {
+			if m.game.Schema().Messages[m.index].Unpack(schema.ValueOf(&m.value), posted.Words); !yield(m.value) {
 				return
 			}
 		}

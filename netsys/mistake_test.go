@@ -1,7 +1,6 @@
 package netsys_test
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,7 +34,7 @@ func TestMistakeInSetupSaysHowToFixIt(t *testing.T) {
 	type (
 		named  struct{ Name string }
 		linked struct{ Next *fuel }
-		huge   struct{ Values [200]uint32 }
+		huge   struct{ Values [1 << 20]uint32 }
 		atlas  struct{ Tiles [30_000]uint32 }
 		keys   struct{ Down [65]bool }
 		saga   struct {
@@ -68,7 +67,7 @@ func TestMistakeInSetupSaysHowToFixIt(t *testing.T) {
 		{netsys.Replicate[named], []string{"named.Name", "max="}},
 		{netsys.Replicate[linked], []string{"linked.Next"}},
 		{netsys.Replicate[huge], []string{"huge", "spread it over several entities"}},
-		{func(g *netsys.Game) { netsys.NewEvent[atlas](g) }, []string{"atlas.Tiles", "use a shorter array"}},
+		{func(g *netsys.Game) { netsys.NewEvent[atlas](g) }, []string{"atlas can take 150016 bytes", "send it in parts"}},
 		{func(g *netsys.Game) {
 			netsys.Replicate[fuel](g)
 			netsys.Predict(g, func(netsys.Step, keys, cart) {})
@@ -134,26 +133,4 @@ func TestUsingAClientBeforeItHasJoinedIsAMistake(t *testing.T) {
 	c := servertest.New(t, servertest.Config{Setup: declareCarts}).Connect(servertest.ClientConfig{})
 	assert.Contains(t, mistakeOf(t, func() { client.SetInput(c.Client, throttle{}) }), "wait until its Status is Playing")
 	assert.Contains(t, mistakeOf(t, func() { c.World() }), "wait until its Status is Playing")
-}
-
-// doomed is a test that is meant to fail.
-type doomed struct {
-	testing.TB
-	message string
-}
-
-func (d *doomed) Fatalf(format string, args ...any) { d.message = fmt.Sprintf(format, args...) }
-
-func TestEntityTooLargeForAPacketIsAMistake(t *testing.T) {
-	test := &doomed{TB: t}
-	s := servertest.New(test, servertest.Config{Setup: func(g *netsys.Game) {
-		netsys.Replicate[cargo](g)
-		netsys.Replicate[mail](g)
-	}})
-	ecs.NewView[struct {
-		Cargo *cargo
-		Mail  *mail
-	}](s.World()).Spawn()
-	s.RunTicks(1)
-	assert.Regexp(t, `an entity with cargo, mail .* spread them over several entities`, test.message)
 }

@@ -27,6 +27,9 @@ func CueKey(words []int32) (e ecs.Entity, moment uint16) {
 func (r *Rules) AddCue(cue, value reflect.Type) int {
 	r.declaring("NewCue")
 	i := r.addEvent(cue, must(schema.Parse(value)).Name)
+	if r.Schema.Events[i].IsBulk() {
+		Fail("the cue %s needs a small, fixed size, since each rollback plays it again; send a slice or a map in an event", value.Name())
+	}
 	r.Schema.Events[i].Predicted, r.HasCues = true, true
 	return i
 }
@@ -48,5 +51,5 @@ func (g *Game) PlayCue(event int, cue schema.Value, e ecs.Entity) {
 		g.EmitAbout(event, cue, e)
 		return
 	}
-	g.onCue(event, g.quantize(g.rules.Schema.Events[event], cue))
+	g.onCue(event, g.pack(g.rules.Schema.Events[event], cue))
 }

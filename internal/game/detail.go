@@ -65,4 +65,6 @@ func (r *Rules) NeedsAll(components schema.Mask) bool {
 }
 
 // WireHash is what both ends must agree on to read each other's packets.
-func (r *Rules) WireHash() uint64 { return r.Schema.Hash() + uint64(math.Float32bits(r.Detail.Step)) }
+func (r *Rules) WireHash() uint64 {
+	return r.Schema.Hash() + uint64(math.Float32bits(r.Detail.Step)) + r.Levels.hash()
+}

@@ -125,9 +125,6 @@ func (g *Game) EmitAbout(event int, value schema.Value, e ecs.Entity) {
 	}
 }
 
-// eventHeadBytes is the most that an event's type and tick take.
-const eventHeadBytes = 12
-
 // code writes an event's type, its tick and its words.
 func (g *Game) code(event int, value schema.Value) span {
 	if !g.rules.sealed {
@@ -138,16 +135,17 @@ func (g *Game) code(event int, value schema.Value) span {
 	es.coder.Reset()
 	es.coder.Count(uint32(event), 0)
 	es.coder.Write(uint64(uint32(es.tick)), 32)
-	schema.WriteFull(&es.coder, t.Words, g.quantize(t, value))
+	t.WritePacked(&es.coder, g.pack(t, value))
 	start := len(es.messages)
 	es.messages = append(es.messages, es.coder.Bytes()...)
 	return span{start, len(es.messages)}
 }
 
-// quantize returns words that last until its next call.
-func (g *Game) quantize(t *schema.Type, value schema.Value) []int32 {
-	g.words = slices.Grow(g.words[:0], len(t.Words))[:len(t.Words)]
-	g.state.Sanitized += uint64(t.Quantize(value, g.words))
+// pack returns words that last until its next call.
+func (g *Game) pack(t *schema.Type, value schema.Value) []int32 {
+	var sanitized int
+	g.words, sanitized = t.Pack(g.words[:0], value)
+	g.state.Sanitized += uint64(sanitized)
 	return g.words
 }
 
@@ -165,10 +163,8 @@ func ReadEventWords(s *schema.Schema, r *bitio.Reader, number uint32, words []in
 	if number >= uint32(len(s.Events)) {
 		return words, false
 	}
-	t, start := s.Events[number], len(words)
-	words = append(words, make([]int32, len(t.Words))...)
-	if schema.ReadFull(r, t.Words, words[start:]); r.Failed() {
-		return words[:start], false
+	if all = s.Events[number].ReadPacked(r, words); r.Failed() {
+		return all[:len(words)], false
 	}
-	return words, true
+	return all, true
 }

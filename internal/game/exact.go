@@ -11,7 +11,9 @@ import (
 type Exact struct {
 	// Words is the length of an exact state.
 	Words int
-	parts []exactPart
+	// Bulk lists the components that have a bulk, which is no part of the words. Their blobs are kept in this order.
+	Bulk             []int
+	parts, bulkParts []exactPart
 }
 
 type exactPart struct {
@@ -90,7 +92,9 @@ func (r *Rules) planExact() {
 		if !t.Predicted {
 			continue
 		}
-		x.parts = append(x.parts, exactPart{t, r.Components[i], i, x.Words})
+		if x.parts = append(x.parts, exactPart{t, r.Components[i], i, x.Words}); t.IsBulk() {
+			x.Bulk, x.bulkParts = append(x.Bulk, i), append(x.bulkParts, x.parts[len(x.parts)-1])
+		}
 		if x.Words += t.ExactWords; x.Words > ExactHeader+maxPredictedWords && !r.Rollback.On {
 			Fail("%s: the predicted components can hold %d values in all; leave out of the predicted views what steps do not change",
 				t.Name, maxPredictedWords)
@@ -119,6 +123,26 @@ func (x *Exact) Load(world *store.World, e ecs.Entity, exact []int32) {
 	for _, part := range x.parts {
 		if alive && t.Has(part.id) {
 			part.Load(t.Pointer(part.id, row), exact[part.start:])
+		}
+	}
+}
+
+// SaveBlobs sets the blobs from an entity. It keeps those that are still true.
+func (x *Exact) SaveBlobs(world *store.World, e ecs.Entity, blobs []*schema.Blob) {
+	for place, part := range x.bulkParts {
+		if value := world.Pointer(store.Entity(e), part.id); value != nil {
+			blobs[place] = part.Encode(value, blobs[place])
+		} else {
+			blobs[place] = nil
+		}
+	}
+}
+
+// LoadBlobs is the reverse of SaveBlobs.
+func (x *Exact) LoadBlobs(world *store.World, e ecs.Entity, blobs []*schema.Blob) {
+	for place, part := range x.bulkParts {
+		if value := world.Pointer(store.Entity(e), part.id); value != nil && blobs[place] != nil {
+			part.Decode(value, blobs[place])
 		}
 	}
 }

@@ -96,7 +96,7 @@ func newGame(config Config, rules *Rules, world *store.World) *Game {
 	world.Reserve(LocalIndexes)
 	g := &Game{config: config, rules: rules}
 	g.state = State{World: world, Tick: config.Start, byID: map[wire.PlayerID]*Player{}, client: config.Client}
-	g.space = Space{rules: rules, world: world, client: config.Client}
+	g.space = Space{rules: rules, world: world, level: &g.state.Level}
 	g.level.space = &g.space
 	if !config.Client {
 		world.OnUndo(g.state.forget)

@@ -39,8 +39,8 @@ func (s *solid) holds(center, half geom.Vec3) bool {
 	return geom.Box{Min: s.box.Min.Sub(half), Max: s.box.Max.Add(half)}.Overlaps(geom.Box{Min: center, Max: center})
 }
 
-// Fixed is the geometry that never changes, or nil.
-func (l *Level) Fixed() geom.Level { return l.space.rules.fixedLevel }
+// Fixed is the geometry that is no entity, or nil.
+func (l *Level) Fixed() geom.Level { return l.space.fixed() }
 
 // Refresh makes the next sweep look up where the solids are.
 func (l *Level) Refresh() { l.current = false }
@@ -63,7 +63,7 @@ const (
 
 // sweep also returns the solid that it met, if any.
 func (l *Level) sweep(from, move, half geom.Vec3, goes passage) (first geom.Hit, met bool, winner ecs.Entity) {
-	if fixed := l.space.rules.fixedLevel; fixed != nil {
+	if fixed := l.space.fixed(); fixed != nil {
 		first, met = fixed.Sweep(from, move, half)
 	}
 	if !l.hasSolids() {

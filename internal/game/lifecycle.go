@@ -30,15 +30,18 @@ type Change struct {
 	Kicked bool
 }
 
-// RunHooks starts the game if this is its first tick, and applies the turn's replies, its changes to the players and its end.
+// RunHooks starts the game if this is its first tick, and applies the turn's replies, any change of level, the turn's
+// changes to the players and its end.
 func (g *Game) RunHooks() {
 	g.state.Calls.answer(g.turn.Replies)
-	if !g.state.started {
+	starting := !g.state.started
+	if starting {
 		g.state.started = true
 		for _, hook := range g.rules.startHooks {
 			hook()
 		}
 	}
+	g.advanceLevel(starting)
 	for i := range g.turn.Changes {
 		g.change(&g.turn.Changes[i])
 	}

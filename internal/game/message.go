@@ -27,21 +27,11 @@ func copyMessages(dst, src []Message, room []int32) ([]Message, []int32) {
 	return dst, room
 }
 
-// Pack quantizes a command or a message into words, or says why it would not arrive as it is.
-func Pack(t *schema.Type, value schema.Value, words []int32) error {
-	if t.Quantize(value, words) > 0 {
-		return fmt.Errorf("%s: a string is longer than its max, or a number is too large or not finite; check the value first", t.Name)
+// Pack appends the words of a command or a message, or says why it would not arrive as it is.
+func Pack(words []int32, t *schema.Type, value schema.Value) ([]int32, error) {
+	all, sanitized := t.Pack(words, value)
+	if sanitized > 0 {
+		return all, fmt.Errorf("%s: a string, a slice or a map is longer than its max, or a number is too large or not finite; check the value first", t.Name)
 	}
-	return checkRange(t, words)
-}
-
-// checkRange says which field of a command or a message is out of its range, if any is.
-func checkRange(t *schema.Type, words []int32) error {
-	if len(words) != len(t.Words) {
-		return fmt.Errorf("%s has %d words, not %d", t.Name, len(t.Words), len(words))
-	}
-	if f := t.OutOfRange(words); f != nil {
-		return fmt.Errorf("%s.%s is out of its range; keep it within its type and the min and max of its tag", t.Name, f.Name)
-	}
-	return nil
+	return all, t.Check(all[len(words):])
 }

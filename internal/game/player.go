@@ -25,6 +25,8 @@ type Player struct {
 	kickReason    string
 	// urgent is set when relevance cannot wait for the player's turn, since its team or viewpoint has changed.
 	urgent bool
+	// loaded is the wire.Level.Next that its client is ready for.
+	loaded int
 
 	controlled, viewpoint ecs.Entity
 	owned                 []ecs.Entity

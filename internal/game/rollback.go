@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
@@ -174,7 +173,7 @@ func (r *Rules) sealRollback(rate history.Rate) {
 		}
 	}
 	rb.Input, rb.InputIndex = must(schema.NewSharedInput(r.Schema.Inputs, &r.Inputs)), len(r.Components)
-	if !snapshot.Fits(rb.Input.Words) {
+	if !schema.Fits(rb.Input.Words) {
 		Fail(`the inputs are too large to travel with an entity; tag what other clients need not know net:"private"`)
 	}
 	r.Schema.Components, r.Components = append(r.Schema.Components, rb.Input.Type), append(r.Components, r.world.Register(rb.Input.Go))
@@ -182,7 +181,7 @@ func (r *Rules) sealRollback(rate history.Rate) {
 
 // TailParts says what the game's updates end with.
 func (r *Rules) TailParts() wire.TailParts {
-	return wire.TailParts{Reach: r.Rollback.On, Events: r.HasCues}
+	return wire.TailParts{Reach: r.Rollback.On, Events: r.HasCues, Levels: len(r.Levels.Named)}
 }
 
 // Range is how far an entity is from the one around which a player predicts. One with no position is always at hand,

@@ -10,10 +10,8 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/protocol/reliable"
-	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
-	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/store"
 )
 
@@ -49,8 +47,7 @@ type Rules struct {
 	Detail       Detail
 	Visible      func(*Player, ecs.Entity) bool
 	SnapDistance float32
-	fixedLevel   geom.Level
-	cover        shots.Cover
+	Levels       Levels
 
 	world     *store.World
 	sealed    bool
@@ -105,10 +102,14 @@ func Find(list []*schema.Type, t reflect.Type) int {
 
 // declare adds a type to a list of the schema, once and under a name, and returns its index there.
 func declare(list *[]*schema.Type, t reflect.Type, name string) int {
+	return declareWith(schema.Parse, list, t, name)
+}
+
+func declareWith(parse func(reflect.Type) (*schema.Type, error), list *[]*schema.Type, t reflect.Type, name string) int {
 	if i := Find(*list, t); i >= 0 {
 		return i
 	}
-	parsed := must(schema.Parse(t))
+	parsed := must(parse(t))
 	parsed.Name = name
 	if i := slices.IndexFunc(*list, func(other *schema.Type) bool { return other.Name == name }); i >= 0 {
 		Fail("%v and %v have one name, which clients know them by; rename one", (*list)[i].Go, t)
@@ -120,17 +121,13 @@ func declare(list *[]*schema.Type, t reflect.Type, name string) int {
 // Replicate declares a component that is sent to an audience.
 func (r *Rules) Replicate(t reflect.Type, audience schema.Audience) {
 	r.declaring("Replicate")
-	i := declare(&r.Schema.Components, t, t.Name())
+	i := declareWith(schema.ParseComponent, &r.Schema.Components, t, t.Name())
 	component := r.Schema.Components[i]
 	if i < len(r.Components) {
 		if component.Audience != audience {
 			Fail("%s is replicated twice, to different audiences; keep one of the calls", component.Name)
 		}
 		return
-	}
-	if !snapshot.Fits(component.Words) {
-		Fail("%s can take more than %d bytes, which no packet has room for; spread it over several entities",
-			component.Name, snapshot.MaxRecordBits/8)
 	}
 	component.Audience = audience
 	r.Components = append(r.Components, r.world.Register(t))
@@ -145,23 +142,41 @@ func (r *Rules) AddEvent(t reflect.Type) int {
 func (r *Rules) addEvent(t reflect.Type, name string) int {
 	i := declare(&r.Schema.Events, t, name)
 	// Nobody could take a larger one, and events are never dropped, so it would disconnect all who were to get it.
-	if size := eventHeadBytes + (schema.MaxFullBits(r.Schema.Events[i].Words)+7)/8; size > reliable.DefaultMaxMessage {
-		Fail("the event %s can take %d bytes, and the limit is %d; shorten its strings and arrays, or send it in parts",
-			name, size, reliable.DefaultMaxMessage)
-	}
+	checkSize("event", r.Schema.Events[i], headBytes, reliable.DefaultMaxMessage)
 	return i
+}
+
+const (
+	// headBytes is the most that an event's or a command's type and tick take.
+	headBytes = 12
+	// maxMessageBytes bounds a message from outside, and with it a tick of a recording.
+	maxMessageBytes = 256 << 10
+)
+
+func checkSize(kind string, t *schema.Type, head, limit int) {
+	if size := head + t.MaxPackedBytes(); size > limit {
+		Fail("the %s %s can take %d bytes, and the limit is %d; lower the bounds of its strings and collections, or send it in parts",
+			kind, t.Name, size, limit)
+	}
 }
 
 // AddCommand declares a command, and returns its index in the schema.
 func (r *Rules) AddCommand(t reflect.Type) int {
 	r.declaring("NewCommand")
-	return declare(&r.Schema.Commands, t, t.Name())
+	i := declare(&r.Schema.Commands, t, t.Name())
+	// Games have been free to declare a flat one that is too large only with its strings full.
+	if r.Schema.Commands[i].IsBulk() {
+		checkSize("command", r.Schema.Commands[i], headBytes, reliable.DefaultMaxMessage)
+	}
+	return i
 }
 
 // AddMessage declares a message from outside, and returns its index in the schema.
 func (r *Rules) AddMessage(t reflect.Type) int {
 	r.declaring("NewMessage")
-	return declare(&r.Schema.Messages, t, t.Name())
+	i := declare(&r.Schema.Messages, t, t.Name())
+	checkSize("message", r.Schema.Messages[i], 0, maxMessageBytes)
+	return i
 }
 
 // AddSystem adds a system at the end of a stage.
@@ -198,12 +213,6 @@ func (r *Rules) AddHitboxes(parts []rewind.Part) uint8 {
 		Fail("a game can have %d sets of hitboxes; share them among entities", math.MaxUint8)
 	}
 	return uint8(set)
-}
-
-// SetLevel sets the geometry that never changes.
-func (r *Rules) SetLevel(fixed geom.Level) {
-	r.declaring("SetLevel")
-	r.fixedLevel, r.cover = fixed, shots.CoverOf(fixed)
 }
 
 // SetRelevance sets the distances; a zero field keeps its default.
@@ -263,6 +272,12 @@ func (r *Rules) seal(config Config) {
 	r.sealRollback(config.Rate)
 	r.sealDetail(config)
 	r.planExact()
+	r.sealLevels()
+	for _, component := range [...]int{r.Hitboxes, r.Solid, r.Attachment, r.Rider, r.Rollback.InputIndex} {
+		if component >= 0 {
+			r.Schema.Components[component].Inline = true
+		}
+	}
 	must(0, r.Schema.Seal())
 	r.solidID = r.world.Register(reflect.TypeFor[components.Solid]())
 	r.declaredTypes = len(r.world.Types())
@@ -285,8 +300,3 @@ func (r *Rules) replicates(component reflect.Type) bool { return r.find(componen
 
 // Shootable reports whether entities of a layout have hitboxes or are solid.
 func (r *Rules) Shootable(l *schema.Layout) bool { return l.Mask&r.shootable != 0 }
-
-// Scenery is what explains this game's shots.
-func (g *Game) Scenery() shots.Scenery {
-	return shots.Scenery{Shapes: &g.rules.Shapes, Cover: g.rules.cover}
-}

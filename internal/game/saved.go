@@ -2,6 +2,7 @@ package game
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/retick/retick/ecs"
@@ -24,6 +25,27 @@ type storedState struct {
 	EndTick             history.Tick
 	Result              Result
 	Calls               storedCalls
+	Level               storedLevel
+}
+
+// A storedLevel has names, since a later build may declare more levels or reorder them.
+type storedLevel struct {
+	Current, Next string
+	Switches      uint8
+	Deadline      history.Tick
+}
+
+func (s storedLevel) restored(levels *Levels) (LevelState, error) {
+	for _, name := range [...]string{s.Current, s.Next} {
+		if name != "" && levels.find(name) < 0 {
+			return LevelState{}, fmt.Errorf("it needs the level %.200q, which this build does not declare", name)
+		}
+	}
+	level := wire.Level{Current: max(levels.find(s.Current), 0), Next: levels.find(s.Next) + 1, Switches: s.Switches}
+	if !level.Valid(len(levels.Named)) {
+		return LevelState{}, errors.New("its level is out of range")
+	}
+	return LevelState{level, s.Deadline}, nil
 }
 
 type storedMark struct {
@@ -37,6 +59,7 @@ type storedPlayer struct {
 	Slot                      int
 	Account, Data, KickReason string
 	Connected, Kicked         bool
+	Loaded                    string
 	Team                      Team
 	Controlled, Viewpoint     ecs.Entity
 	Owned                     []ecs.Entity
@@ -51,6 +74,7 @@ func (s *SavedState) Encode(w *codec.Writer, rules *Rules) {
 	stored := storedState{
 		Tick: rest.Tick, Started: rest.started, Sanitized: rest.Sanitized, LastShot: rest.Shots.LastID, FreeSlots: rest.freeSlots,
 		Ended: rest.ending.called, EndTick: rest.ending.tick, Result: rest.ending.result, Calls: rest.Calls.stored(rules),
+		Level: storedLevel{rules.Levels.Name(rest.Level.Current), rules.Levels.Name(rest.Level.Next - 1), rest.Level.Switches, rest.Level.Deadline},
 	}
 	for _, m := range rest.Marks.byIndex {
 		stored.Marks = append(stored.Marks, storedMark{
@@ -60,7 +84,8 @@ func (s *SavedState) Encode(w *codec.Writer, rules *Rules) {
 	for i := range s.players {
 		p := &s.players[i]
 		stored.Players = append(stored.Players, storedPlayer{
-			p.id, p.slot, p.account, p.data, p.kickReason, p.connected, p.kicked, p.team, p.controlled, p.viewpoint, p.owned,
+			p.id, p.slot, p.account, p.data, p.kickReason, p.connected, p.kicked, rules.Levels.Name(p.loaded - 1),
+			p.team, p.controlled, p.viewpoint, p.owned,
 		})
 	}
 	w.Write(&stored)
@@ -74,6 +99,9 @@ func (g *Game) Decode(r *codec.Reader) error {
 	r.Read(&stored)
 	r.Fail(stored.check())
 	s := &g.state
+	level, err := stored.Level.restored(&g.rules.Levels)
+	s.Level = level
+	r.Fail(err)
 	if r.World(s.World); r.Err() != nil {
 		return r.Err()
 	}
@@ -89,6 +117,7 @@ func (g *Game) Decode(r *codec.Reader) error {
 		p := s.addPlayer(&Change{Player: from.ID, Account: from.Account, Data: from.Data}, g.rules.Exact.Words)
 		p.slot, p.connected, p.kicked, p.kickReason, p.team = from.Slot, from.Connected, from.Kicked, from.KickReason, from.Team
 		p.controlled, p.viewpoint, p.owned = from.Controlled, from.Viewpoint, append(p.owned, from.Owned...)
+		p.loaded = g.rules.Levels.find(from.Loaded) + 1
 	}
 	s.freeSlots, s.Calls = stored.FreeSlots, stored.Calls.restored(g.rules, r)
 	return r.Err()

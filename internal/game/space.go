@@ -3,12 +3,10 @@ package game
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
-	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
@@ -18,7 +16,7 @@ import (
 type Space struct {
 	rules    *Rules
 	world    *store.World
-	client   bool
+	level    *LevelState
 	tables   []*Table
 	byLayout []*store.Table
 
@@ -79,13 +77,8 @@ func (s *Space) describe(rows *store.Table) *Table {
 	if t.Layout, ok = rules.Schema.LayoutOf(mask); !ok {
 		Fail("entities have thousands of different sets of replicated components; use flags for some of them")
 	}
-	var names []string
 	for _, part := range t.Layout.Parts {
-		t.Columns, names = append(t.Columns, Column{part, rules.Components[part.Component]}), append(names, part.Name)
-	}
-	if !s.client && !snapshot.Fits(t.Layout.Words) {
-		Fail("an entity with %s can take more than %d bytes, which no packet has room for; spread them over several entities",
-			strings.Join(names, ", "), snapshot.MaxRecordBits/8)
+		t.Columns = append(t.Columns, Column{part, rules.Components[part.Component]})
 	}
 	for i := len(t.Columns) - 1; i >= 0; i-- {
 		c := &t.Columns[i]
@@ -207,9 +200,17 @@ func (s *Space) AppendBodies(bodies []rewind.Body, except ecs.Entity) []rewind.B
 	return bodies
 }
 
+// fixed is the geometry of the level that is being played, or nil.
+func (s *Space) fixed() geom.Level {
+	if all := s.rules.Levels.geometry; len(all) > 0 {
+		return all[s.level.Current]
+	}
+	return nil
+}
+
 // Cast follows a path through the fixed level and some bodies.
 func (s *Space) Cast(path rewind.Path, bodies []rewind.Body) (rewind.Hit, bool) {
-	return s.rules.Shapes.Cast(path, s.rules.fixedLevel, bodies)
+	return s.rules.Shapes.Cast(path, s.fixed(), bodies)
 }
 
 // CastLive follows a path through the live world, past one entity.

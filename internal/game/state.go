@@ -21,6 +21,7 @@ type State struct {
 	Events  Events
 	Shots   Shots
 	Calls   Calls
+	Level   LevelState
 	// Sanitized counts the values that could not be sent as they were: not finite, too large or too long.
 	Sanitized uint64
 
@@ -72,7 +73,7 @@ func (s *State) copyFrom(from *State) {
 	s.Events.copyFrom(&from.Events)
 	s.Shots.copyFrom(&from.Shots)
 	s.Calls.copyFrom(&from.Calls)
-	s.closed = from.closed
+	s.closed, s.Level = from.closed, from.Level
 }
 
 // A Checksum sums up each part of a State, so that a difference says where to look. It goes by values, and not by
@@ -85,6 +86,7 @@ func (s *State) Checksum() Checksum {
 	s.Marks.sum(&marks)
 	s.ending.sum(&players)
 	s.Calls.sum(&players)
+	players.Add(uint64(s.Level.Current), uint64(s.Level.Next), uint64(s.Level.Switches), uint64(s.Level.Deadline))
 	for _, p := range s.Players {
 		p.sum(&players)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // Version is the newest format that this release reads and writes.
-const Version = 2
+const Version = 3
 
 // Extension ends the name of a recording.
 const Extension = ".retick"

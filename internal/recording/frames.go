@@ -31,6 +31,9 @@ type segmentDecoder interface {
 var decoders = map[int]func(*Header) segmentDecoder{
 	1: func(h *Header) segmentDecoder { return v1.NewDecoder(h.Schema, h.Rate(), 1) },
 	2: func(h *Header) segmentDecoder { return v1.NewDecoder(h.Schema, h.Rate(), 2).WithBackend(h.Backend) },
+	3: func(h *Header) segmentDecoder {
+		return v1.NewDecoder(h.Schema, h.Rate(), 3).WithBackend(h.Backend).WithLevels(len(h.Levels))
+	},
 }
 
 // Frames yields the frames in order, from the key frame at or before a tick. A frame lasts until the next.

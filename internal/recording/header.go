@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/geom"
@@ -43,11 +44,11 @@ type Header struct {
 	Backend bool `json:"backend,omitempty"`
 
 	Schema *schema.Schema `json:"schema"`
-	// Hitboxes and Cover are what it takes to draw a shot. The first set of hitboxes is number one.
-	Hitboxes [][]part     `json:"hitboxes"`
-	Cover    [][6]float32 `json:"cover"`
-	// Mesh takes the place of Cover for a level of triangles, from version 2.
-	Mesh *Mesh `json:"mesh,omitempty"`
+	// Hitboxes and the Geometry are what it takes to draw a shot. The first set of hitboxes is number one.
+	Hitboxes [][]part `json:"hitboxes"`
+	Geometry
+	// Levels takes the place of that in a game that changes between several, from version 3.
+	Levels []Level `json:"levels,omitempty"`
 }
 
 type part struct {
@@ -64,7 +65,7 @@ func HeaderOf(name, version string, g *game.Game) Header {
 	c, scenery := g.Config(), g.Scenery()
 	h := Header{
 		FormatVersion: formatFor(g), Session: name, GameVersion: version, TickRate: c.Rate.Hz, SnapshotEvery: c.Rate.Every, MaxPlayers: c.MaxPlayers,
-		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(), Mesh: describeMesh(scenery.Cover.Mesh),
+		Params: c.Params, Start: c.Start, Seed: c.Seed, Secret: c.Secret, Schema: g.Schema().Clone(),
 		Coarse: g.Rules().Detail.Step != 0, Backend: hasBackend(g),
 	}
 	for _, set := range scenery.Shapes.Sets[min(1, len(scenery.Shapes.Sets)):] {
@@ -75,15 +76,21 @@ func HeaderOf(name, version string, g *game.Game) Header {
 		}
 		h.Hitboxes = append(h.Hitboxes, parts)
 	}
-	for box := range scenery.Cover.Boxes.All() {
-		lo, hi := array(box.Min), array(box.Max)
-		h.Cover = append(h.Cover, [6]float32(append(lo[:], hi[:]...)))
+	for _, level := range scenery.Levels {
+		h.Levels = append(h.Levels, Level{level.Name, geometryOf(level.Cover)})
+	}
+	if h.Levels == nil {
+		h.Geometry = geometryOf(scenery.Cover)
 	}
 	return h
 }
 
 // formatFor is the oldest version that holds all of a game's session, so that older programs read as much as they can.
 func formatFor(g *game.Game) int {
+	s := g.Schema()
+	if s.Bulky || slices.ContainsFunc(slices.Concat(s.Events, s.Commands, s.Messages), (*schema.Type).IsBulk) || len(g.Scenery().Levels) > 0 {
+		return 3
+	}
 	predictedTargets := g.Rules().Rollback.On && len(g.Rules().Weapons) > 0
 	if predictedTargets || hasBackend(g) || g.Scenery().Cover.Mesh != nil {
 		return 2
@@ -125,15 +132,13 @@ func (h *Header) Scenery() shots.Scenery {
 		}
 		scenery.Shapes.Add(parts)
 	}
-	if h.Mesh != nil {
-		scenery.Cover = h.Mesh.cover()
-		return scenery
+	for _, level := range h.Levels {
+		scenery.Levels = append(scenery.Levels, shots.Level{Name: level.Name, Cover: level.cover()})
 	}
-	boxes := make([]geom.Box, len(h.Cover))
-	for i, box := range h.Cover {
-		boxes[i] = geom.Box{Min: vector(box[:3]), Max: vector(box[3:])}
+	if len(h.Levels) > 0 {
+		return scenery.In(0)
 	}
-	scenery.Cover.Boxes = geom.NewBoxes(boxes...)
+	scenery.Cover = h.cover()
 	return scenery
 }
 
@@ -151,6 +156,8 @@ func (h *Header) check() error {
 		return errors.New("the file before it is in another folder")
 	case h.Props < 0 || h.Props > schema.MaxEntities || len(h.Hitboxes) > math.MaxUint8:
 		return errors.New("it has too many props or hitboxes")
+	case len(h.Levels) > wire.MaxLevels || h.packedTriangles() > maxMeshTriangles && len(h.Levels) > 0:
+		return errors.New("it has too many levels, or too many triangles in them")
 	}
 	for _, set := range h.Hitboxes {
 		if len(set) > maxParts {

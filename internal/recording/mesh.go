@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/retick/retick/geom"
@@ -42,25 +43,13 @@ func describeMesh(mesh *geom.Mesh) *Mesh {
 	return &Mesh{Hash: hashOf(mesh), Triangles: mesh.Len(), source: mesh}
 }
 
-// CheckLevel says how a game's level differs from the recording's, if either is a mesh.
-func (h *Header) CheckLevel(cover shots.Cover) error {
-	describe := func(m *Mesh) string {
-		if m == nil {
-			return "no mesh"
-		}
-		return fmt.Sprintf("the mesh %.16q of %d triangles", m.Hash, m.Triangles)
-	}
-	if theirs, ours := describe(h.Mesh), describe(describeMesh(cover.Mesh)); theirs != ours {
-		return fmt.Errorf("the level differs: it was recorded with %s, and this game has %s", theirs, ours)
-	}
-	return nil
-}
-
-// lastPacked spares the sessions that share a level from packing it once each.
+// lastPacked spares the sessions that share levels from packing them once each.
 var lastPacked struct {
 	sync.Mutex
-	mesh *Mesh
+	meshes []*Mesh
 }
+
+const keptPacked = 8
 
 func (m *Mesh) packed() *Mesh {
 	if m == nil || m.source == nil || m.Triangles > maxMeshTriangles {
@@ -68,13 +57,15 @@ func (m *Mesh) packed() *Mesh {
 	}
 	lastPacked.Lock()
 	defer lastPacked.Unlock()
-	if lastPacked.mesh == nil || lastPacked.mesh.Hash != m.Hash {
-		lastPacked.mesh = &Mesh{Hash: m.Hash, Triangles: m.Triangles}
-		if data := packMesh(m.source); len(data) <= maxMeshBytes {
-			lastPacked.mesh.Data = data
-		}
+	if i := slices.IndexFunc(lastPacked.meshes, func(kept *Mesh) bool { return kept.Hash == m.Hash }); i >= 0 {
+		return lastPacked.meshes[i]
 	}
-	return lastPacked.mesh
+	packed := &Mesh{Hash: m.Hash, Triangles: m.Triangles}
+	if data := packMesh(m.source); len(data) <= maxMeshBytes {
+		packed.Data = data
+	}
+	lastPacked.meshes = append([]*Mesh{packed}, lastPacked.meshes[:min(len(lastPacked.meshes), keptPacked-1)]...)
+	return packed
 }
 
 // A vertex is the bits of a corner, which tell 0 from -0 as the hash does.

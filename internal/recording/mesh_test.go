@@ -163,7 +163,7 @@ func FuzzMesh(f *testing.F) {
 	require.NoError(f, err)
 	f.Add(mesh.Triangles, numbers)
 	f.Fuzz(func(t *testing.T, count int, numbers []byte) {
-		header := recording.Header{Mesh: &recording.Mesh{Hash: mesh.Hash, Triangles: count, Data: deflated(numbers)}}
+		header := recording.Header{Geometry: recording.Geometry{Mesh: &recording.Mesh{Hash: mesh.Hash, Triangles: count, Data: deflated(numbers)}}}
 		cover := header.Scenery().Cover
 		require.NotEqual(t, cover.Mesh != nil, cover.LeftOut != "", "there is a mesh or a reason, and never both")
 	})

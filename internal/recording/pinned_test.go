@@ -3,6 +3,7 @@ package recording_test
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,6 +36,10 @@ const (
 // cartest at 60 Hz with 5% loss, and predict the ball only nearby, so that their shots have targets of both kinds.
 const carsPin = "testdata/version2-cars.retick"
 
+// depotPin is in version 3, and was written by the commit that added it. One player is in the depot, with slices and maps for
+// each audience, spilled components, calls, and a change of level.
+const depotPin = "testdata/version3-depot.retick"
+
 func openPin(t testing.TB, path string) *recording.Reader {
 	t.Helper()
 	r, file, err := recording.Open(path)
@@ -61,12 +66,30 @@ func tallyAll(t *testing.T, r *recording.Reader, detail recording.Detail) tallie
 		for i := range frame.Shots {
 			found.addShot(&frame.Shots[i])
 		}
+		found.addBulk(r.Schema, frame)
 		found.addInputs(frame)
 		found.addEvents(t, r.Schema, frame)
 	}
 	require.NoError(t, r.Damage())
 	assert.False(t, r.Truncated)
 	return found
+}
+
+// addBulk spells each blob out, so that the figures hold its meaning and not only its bytes.
+func (t tallies) addBulk(s *schema.Schema, frame *stream.RecordedFrame) {
+	var blobs []string
+	for _, b := range frame.Blobs {
+		blobs = append(blobs, fmt.Sprint(b.Key, b.Tick, maps.Collect(s.BulkForm(b.Key.Component).Leaves(b.Blob.Bytes))))
+	}
+	for _, blob := range slices.Sorted(slices.Values(blobs)) {
+		t.add("blobs", blob)
+	}
+	if l := frame.Level; l.Next > 0 || l.Switches > 0 {
+		t.add("levels", frame.Tick, l.Current, l.Next, l.Switches)
+	}
+	for _, r := range frame.Turn.Replies {
+		t.add("replies", r.ID, uint8(r.Status), r.Body)
+	}
 }
 
 func (t tallies) addInputs(frame *stream.RecordedFrame) {
@@ -125,6 +148,22 @@ func (t tallies) addShot(s *shots.Record) {
 }
 
 var pinned = map[string]tallies{
+	depotPin: {
+		"blobs":                  {937, 0xa5bec0c5},
+		"commands":               {2, 0x9c54a45e},
+		"events about an entity": {16, 0x515b719d},
+		"events for a player":    {1, 0x930ca469},
+		"joins":                  {1, 0xd1499ddc},
+		"levels":                 {22, 0x8cdddf2b},
+		"links":                  {7, 0x0f8af2e3},
+		"messages":               {1, 0xdafd1c56},
+		"moves":                  {138, 0xd2992571},
+		"removals":               {4, 0x34707682},
+		"replies":                {4, 0x087c2569},
+		"states":                 {610, 0x6129e397},
+		"ticks":                  {143, 0xa5fecfb4},
+		"viewpoints":             {142, 0xf27f59bc},
+	},
 	carsPin: {
 		"events about an entity": {3, 0x3b7a8375},
 		"joins":                  {3, 0x7a3af3d8},

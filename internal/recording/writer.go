@@ -26,6 +26,8 @@ type Writer struct {
 	history *history.History
 	encoder *snapshot.Encoder
 	acks    snapshot.AckState
+	// blobs is nil before version 3.
+	blobs *blobWriter
 
 	// The segment so far.
 	segment      *v1.Segment
@@ -40,21 +42,21 @@ type Writer struct {
 func NewWriter(out io.Writer, header Header) (*Writer, error) {
 	h := history.New(header.Schema, header.Rate(), header.Start)
 	w := &Writer{history: h, encoder: snapshot.NewEncoder(h, snapshot.Dialect{}), segment: v1.NewSegment(header.Schema, header.Rate(), header.FormatVersion)}
-	w.segment.WithBackend(header.Backend)
+	if w.segment.WithBackend(header.Backend).WithLevels(len(header.Levels)); header.FormatVersion >= 3 {
+		w.blobs = &blobWriter{}
+	}
 	return w, w.begin(out, header)
 }
 
 // begin starts a file. After Close, that is the next of the same session.
 func (w *Writer) begin(out io.Writer, header Header) error {
-	if header.Mesh = header.Mesh.packed(); header.Mesh != nil {
-		w.owed = len(header.Mesh.Data)
-	}
+	w.owed = header.packMeshes()
 	text, err := json.Marshal(header)
 	if err != nil {
 		w.err = fmt.Errorf("describing the session: %w", err)
 	}
 	if len(text) > maxHeaderBytes {
-		header.Cover = nil // shots are then drawn without it
+		header.dropBoxes() // shots are then drawn without them
 		text, _ = json.Marshal(header)
 	}
 	w.out = out
@@ -88,14 +90,18 @@ func (w *Writer) Keep(f *stream.RecordedFrame) {
 	}
 	f.Apply(w.history)
 	w.encoder.Begin()
-	w.acks.Write(&w.segment.Entities, w.encoder, snapshot.Interest{Relevant: w.history.Alive(), Omniscient: true}, math.MaxInt32)
+	all := snapshot.Interest{Relevant: w.history.Alive(), Omniscient: true}
+	w.acks.Write(&w.segment.Entities, w.encoder, all, math.MaxInt32)
+	if err := w.blobs.write(&w.segment.Entities, w.history, &all, f.Blobs, w.ticks == 0); err != nil && w.err == nil {
+		w.err = err
+	}
 	w.acks.Ack(w.encoder, snapshot.Ack{Tick: f.Tick})
 	w.segment.AddInputs(f)
 	for _, e := range f.Entities {
 		w.words += len(e.Words)
 	}
 	w.ticks++
-	if w.ticks == w.history.Rate.Hz || w.words > v1.MaxSegmentWords/4 || w.segment.Size() > maxSegmentBytes/4 {
+	if w.ticks == w.history.Rate.Hz || w.words > v1.MaxSegmentWords/4 || w.segment.Size() > maxSegmentBytes/4 || w.blobs.full() {
 		w.flush()
 	}
 }

@@ -13,6 +13,7 @@ type avatar struct {
 	game    *game.Game
 	stepper *movement.Stepper
 	decoder *snapshot.Decoder
+	blobs   *receivedBlobs
 	entity  ecs.Entity
 	// header is that of the last exact state.
 	header [game.ExactHeader]int32
@@ -26,7 +27,7 @@ func (a *avatar) confirm(u *update, into *scene) (news news) {
 	a.entity, into.entities = game.ExactEntity(u.exact), into.entities[:0]
 	// An entity that has not come yet cannot hold the state, so the update that brings it starts the prediction.
 	state := newestOf(a.decoder, a.entity)
-	if state == nil {
+	if state == nil || !a.game.State().Alive(a.entity) && a.blobs.missing(a.entity.Index(), state) != 0 {
 		a.entity = 0
 		return news
 	}
@@ -34,6 +35,7 @@ func (a *avatar) confirm(u *update, into *scene) (news news) {
 	into.entities = append(into.entities, posed{identity: identity{a.entity, components, header[game.ExactJumps]}})
 	into.allot(a.game)
 	copy(into.words, u.exact)
+	a.blobs.fill(into, &a.game.Rules().Predicted, a.decoder)
 	return news
 }
 

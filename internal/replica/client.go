@@ -48,6 +48,7 @@ type Client struct {
 	cues         cues
 	changes      changes
 	restart      restart
+	loader       levelLoader
 
 	// playing is set by the frame in which play begins, and announced by the next; see announce.
 	playing, announced bool
@@ -72,6 +73,10 @@ func (c *Client) Frame(now time.Duration) {
 	}
 	render := &c.interpolator.clock
 	c.restart.prune(c.interpolator.mirror)
+	c.game.State().Level.Level, c.predictor.game.State().Level.Level = c.conn.updates.level, c.conn.updates.level
+	if c.interpolator.cutting {
+		c.predictor.spawns.retireAll()
+	}
 	render.advance(f, c.conn.loss.Share())
 	if !c.Spectating() {
 		c.predictor.prepare(f, c.linkTiming(), c.Player())
@@ -88,6 +93,9 @@ func (c *Client) Frame(now time.Duration) {
 	c.predictor.aim(render.onScreen(), c.Controlled())
 	c.playing = c.Spectating() || c.predictor.clock.started
 	c.restart.resuming = c.restart.resuming && !c.playing
+	if c.announced {
+		c.loader.answer(c)
+	}
 	c.conn.sendInputs(f, &c.predictor.inputs)
 }
 
@@ -166,7 +174,7 @@ func (c *Client) setUp(payload []byte) error {
 // assemble makes the parts that simulate in a game and draw in a picture.
 func (c *Client) assemble(g *game.Game, picture *mirror) {
 	welcome, decoder, switches := &c.conn.welcome, c.conn.updates.decoder, &c.config.Switches
-	c.cues = cues{rate: welcome.Rate}
+	c.cues, picture.blobs = cues{rate: welcome.Rate}, c.conn.updates.blobs
 	c.predictor = newPredictor(g, decoder, picture, &c.cues, switches)
 	c.interpolator = newInterpolator(picture, decoder, &c.cues, switches, c.predictor.spawns.handOver)
 	// A spectator has nothing to gain from a shorter delay.

@@ -3,7 +3,6 @@ package replica
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/base/bitio"
@@ -24,10 +23,9 @@ type commandWriter struct {
 	bits   bitio.Writer
 }
 
-func (w *commandWriter) write(channel *reliable.Channel, now time.Duration, index int, value schema.Value, after int64) error {
+func (w *commandWriter) write(channel *reliable.Channel, now time.Duration, index int, value schema.Value, after int64) (err error) {
 	t := w.schema.Commands[index]
-	w.words = slices.Grow(w.words[:0], len(t.Words))[:len(t.Words)]
-	if err := game.Pack(t, value, w.words); err != nil {
+	if w.words, err = game.Pack(w.words[:0], t, value); err != nil {
 		return err
 	}
 	if !w.rate.Allows(now) {

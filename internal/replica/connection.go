@@ -204,9 +204,9 @@ func (c *connection) readWelcome(payload []byte) (wire.Welcome, error) {
 func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
 	if hash := g.Rules().WireHash(); hash != welcome.SchemaHash {
 		return link.Refusal{Reason: link.Outdated, Detail: fmt.Sprintf("this client's schema is %016x and the server's is %016x, "+
-			"so they declare different components, inputs, events or commands; build both from the same code", hash, welcome.SchemaHash)}
+			"so they declare different components, inputs, events, commands or levels; build both from the same code", hash, welcome.SchemaHash)}
 	}
-	if err := checkLevel(g.Scenery().Cover, welcome.LevelHash); err != nil {
+	if err := checkLevel(g.Scenery(), welcome.LevelHash); err != nil {
 		return err
 	}
 	c.welcome, c.channel, c.updates = welcome, reliable.New(reliable.Config{}), newUpdateReader(g, &welcome)
@@ -215,8 +215,8 @@ func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
 }
 
 // checkLevel lets a client in that has no level to compare, such as a bot that predicts nothing.
-func checkLevel(own shots.Cover, server uint64) error {
-	if _, has := own.Bounds(); !has || own.Hash() == server {
+func checkLevel(own shots.Scenery, server uint64) error {
+	if !own.HasCover() || own.Hash() == server {
 		return nil
 	}
 	describe := func(hash uint64) string {
@@ -249,7 +249,10 @@ func (c *connection) readUpdate(arrival time.Duration, payload []byte, input int
 		c.stats.DroppedPackets++
 		return update{}, false
 	}
-	if c.updates.read(&r, &u, keep, &c.stats); u.outcome != accepted {
+	if err := c.updates.read(&r, &u, keep, &c.stats); err != nil {
+		c.fail(fmt.Errorf("reading the server's update: %w", err))
+	}
+	if u.outcome != accepted {
 		return u, true
 	}
 	if c.redialing {

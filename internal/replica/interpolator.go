@@ -24,14 +24,19 @@ type interpolator struct {
 	switches *Switches
 	handOver handOverFunc
 
-	clock  renderClock
-	mirror *mirror
-	events eventQueue
+	clock   renderClock
+	mirror  *mirror
+	events  eventQueue
+	arrival arrival
+	// cutting is set from the first update of a level until it has been drawn.
+	cutting bool
 
 	// These describe the frame being drawn. known is renderClock.known for each coverage.
 	dt     time.Duration
 	player wire.PlayerID
 	known  [snapshot.Complete + 1]span
+	// waiting is set if an entity lacks a bulk that it cannot be shown without.
+	waiting bool
 }
 
 // A handOverFunc lets an entity of the player's, about to appear at a place, replace the predicted spawn with
@@ -52,10 +57,21 @@ func (ip *interpolator) receive(u *update) {
 	if u.outcome != refused {
 		ip.clock.timeArrival(u)
 	}
-	if u.outcome == accepted {
-		ip.clock.addSnapshot(u)
-		for _, changed := range u.changed {
-			ip.mirror.wake(changed.Index)
+	if u.outcome != accepted {
+		return
+	}
+	if u.cut {
+		ip.clock.cut()
+		ip.cutting = true
+	}
+	ip.clock.addSnapshot(u)
+	ip.arrival.receive(u)
+	for _, changed := range u.changed {
+		ip.mirror.wake(changed.Index)
+	}
+	for _, key := range u.blobs {
+		if ip.mirror.find(key.Entity).generation != 0 {
+			ip.mirror.redraw(key.Entity)
 		}
 	}
 }
@@ -64,7 +80,7 @@ func (ip *interpolator) receive(u *update) {
 // still to come, or in motion.
 func (ip *interpolator) draw(dt time.Duration, controlled ecs.Entity, player wire.PlayerID) {
 	m := ip.mirror
-	ip.dt, m.controlled, ip.player = dt, controlled, player
+	ip.dt, m.controlled, ip.player, ip.waiting = dt, controlled, player, false
 	ip.known[snapshot.FirstOnly], ip.known[snapshot.Complete] = ip.clock.known(snapshot.FirstOnly), ip.clock.known(snapshot.Complete)
 	for _, index := range m.awake {
 		prefetch.Slice(m.drawn[index : index+1])
@@ -78,7 +94,8 @@ func (ip *interpolator) draw(dt time.Duration, controlled ecs.Entity, player wir
 			m.drawn[index].flags &^= isAwake
 		}
 	}
-	m.awake = awake
+	m.awake, ip.cutting = awake, false
+	ip.arrival.drawn(ip.clock.From, ip.waiting)
 }
 
 // drawEntity reports whether the entity stays awake.
@@ -106,16 +123,17 @@ func (ip *interpolator) drawEntity(index uint32) bool {
 		return pending
 	}
 	e := store.MakeEntity(index, sample.From.Generation())
+	layout, lacking := ip.layoutFor(e, &sample, lead)
+	if ip.waiting = ip.waiting || lacking; layout == nil {
+		m.remove(index)
+		return true
+	}
 	continues := d.generation == e.Generation() && d.life == sample.From.Life()
 	if d.generation != e.Generation() {
 		ip.introduce(e, &sample)
 	}
 	if d.flags.has(isHidden) {
 		return true
-	}
-	layout := sample.Layout
-	if lead.Exists() {
-		layout = m.schema.Layout(lead.LayoutID())
 	}
 	m.reshape(e, layout, &sample)
 	moving, extrapolated := sample.Layout.Moves(sample.From.Words()), extrapolates(when)
@@ -131,10 +149,33 @@ func (ip *interpolator) drawEntity(index uint32) bool {
 	if continues && guessed {
 		ip.stopAtLevel(e, &sample)
 	}
-	if m.write(e, &sample); layout != sample.Layout {
+	if m.write(e, &sample, lead != nil); layout != sample.Layout {
 		ip.writeEarly(e, track, lead, layout.Mask&^sample.Layout.Mask)
 	}
-	return moving || newest.Tick() > ip.clock.oldest() || d.flags.has(isSmoothed)
+	return moving || newest.Tick() > ip.clock.oldest() || d.flags.has(isSmoothed) || !d.flags.has(isWritten) && lead != nil || lacking
+}
+
+// layoutFor is the components to give an entity: a sample's, or those of the later state that it is predicted from. One
+// whose bulk is lacking is not added yet, and an entity that is not yet shown waits for all of its own, with a nil layout.
+func (ip *interpolator) layoutFor(e store.Entity, sample *history.Sample, lead history.State) (layout *schema.Layout, lacking bool) {
+	m := ip.mirror
+	if layout = sample.Layout; lead.Exists() {
+		layout = m.schema.Layout(lead.LayoutID())
+	}
+	if layout.Bulk|sample.Layout.Bulk == 0 {
+		return layout, false
+	}
+	missing, d := m.blobs.missing(e.Index(), sample.From), &m.drawn[e.Index()]
+	if lead.Exists() {
+		missing |= m.blobs.missing(e.Index(), lead) &^ sample.Layout.Mask
+	}
+	switch {
+	case missing == 0:
+		return layout, false
+	case d.generation != e.Generation() || ip.cutting:
+		return nil, true
+	}
+	return m.blobs.without(layout, missing&^m.schema.Layout(int(d.layout)).Mask), true
 }
 
 // firstWith is the first state after the render time in which the entity of a later one has some components.
@@ -156,6 +197,7 @@ func (ip *interpolator) writeEarly(e store.Entity, track *history.Track, lead hi
 			first := ip.firstWith(track, lead, 1<<component)
 			part, _ := m.schema.Layout(first.LayoutID()).Part(component)
 			part.Dequantize(value, part.Of(first.Words()))
+			m.blobs.decode(value, e.Index(), first, &part)
 		}
 	}
 }

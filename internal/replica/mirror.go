@@ -19,6 +19,7 @@ type mirror struct {
 	schema  *schema.Schema
 	ids     []store.ComponentID
 	changes *changes
+	blobs   *receivedBlobs
 	drawn   []drawn // by index
 	// controlled is the player's entity.
 	controlled ecs.Entity
@@ -156,14 +157,16 @@ func (m *mirror) reshape(e store.Entity, layout *schema.Layout, sample *history.
 	d.owner, d.team = wire.PlayerID(words[schema.OwnerWord]), game.Team(words[schema.TeamWord])
 }
 
-// write sets an entity's components. Only what interpolates is written in every frame.
-func (m *mirror) write(e store.Entity, sample *history.Sample) {
+// write sets an entity's components. Only what interpolates is written in every frame. While the entity is ahead of
+// the render time, its predicted bulk is the overlay's to write.
+func (m *mirror) write(e store.Entity, sample *history.Sample, ahead bool) {
 	table, row, alive := m.world.Locate(e)
 	if !alive {
 		return // the program despawned it
 	}
 	d, tick := &m.drawn[e.Index()], uint32(sample.From.Tick())
 	fresh := !d.flags.has(isWritten) || d.written != tick
+	ahead = ahead && d.written != 0
 	d.written, d.flags = tick, d.flags|isWritten
 	for i := range sample.Layout.Parts {
 		part := &sample.Layout.Parts[i]
@@ -176,6 +179,11 @@ func (m *mirror) write(e store.Entity, sample *history.Sample) {
 		}
 		if fresh {
 			part.Dequantize(value, part.Of(sample.From.Words()))
+			if ahead && part.Predicted && part.IsBulk() {
+				d.flags &^= isWritten
+			} else {
+				m.blobs.decode(value, e.Index(), sample.From, part)
+			}
 		}
 		sample.Smooth(part, value)
 	}

@@ -146,6 +146,7 @@ func (o *overlay) draw(predicted stride, snapshot history.Tick, crossing time.Du
 			}
 			predicted.blend(o.exact, o.target, p)
 			o.show(d, crossing)
+			o.exact.LoadBlobs(o.picture.world, d.entity, p.blobs)
 			jumps = append(jumps, d.jump)
 		} else if !o.drawLeaving(d, snapshot, crossing) {
 			continue

@@ -93,8 +93,8 @@ func newPredictor(g *game.Game, decoder *snapshot.Decoder, picture *mirror, cues
 		spawns:  predictedSpawns{game: g, picture: picture.game, rate: rate, changes: picture.changes},
 		overlay: newOverlay(picture, decoder),
 	}
-	if p.simulation = (&avatar{game: g, stepper: p.stepper, decoder: decoder}); rules.On {
-		p.simulation = newSharedWorld(g, p.stepper, decoder, switches)
+	if p.simulation = (&avatar{game: g, stepper: p.stepper, decoder: decoder, blobs: picture.blobs}); rules.On {
+		p.simulation = newSharedWorld(g, p.stepper, decoder, picture.blobs, switches)
 	}
 	g.OnCue(func(event int, words []int32) {
 		// To predicted code any other entity is immovable, so it would be hit again in every tick.

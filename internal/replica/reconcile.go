@@ -12,6 +12,7 @@ func (p *predictor) reconcile(f frame) {
 	// The server overtakes a client that has stalled, which then has predicted nothing to compare.
 	predicted, overtaken := &h.at(min(h.applied, h.present)).scene, h.applied > h.present
 	p.unreconciled, p.report.Compared = false, !overtaken
+	p.confirmed.assume(predicted)
 	if !overtaken && !p.news.changed && predicted.equal(&p.confirmed) {
 		return
 	}
@@ -48,7 +49,8 @@ func (p *predictor) compare(predicted *scene) (continues bool) {
 		if was == nil || is.attached {
 			continue
 		}
-		p.news.explained = p.news.explained || was.components != is.components
+		// The server does not tell when a system has changed a bulk, so any difference may be that.
+		p.news.explained = p.news.explained || was.components != is.components || !was.sameBulk(is)
 		p.report.Mispredicted = p.report.Mispredicted || was.jumps == is.jumps && !was.equal(is)
 		p.report.Corrections = append(p.report.Corrections, Correction{is.entity, was.position.Distance(is.position), was.jumps != is.jumps})
 	}

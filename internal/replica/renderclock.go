@@ -97,6 +97,9 @@ func (c *renderClock) addSnapshot(u *update) {
 	c.drain.note(c.rate, u)
 }
 
+// cut has the picture skip to the next snapshot, and wait there for the clock.
+func (c *renderClock) cut() { c.snapshots, c.fading = c.snapshots[:0], 0 }
+
 func (c *renderClock) newest() history.Tick { return c.snapshots[len(c.snapshots)-1].tick }
 
 // dropBefore forgets the snapshots before a tick, unless that would leave none.

@@ -23,6 +23,7 @@ func (c *Client) beginAgain(welcome wire.Welcome) error {
 		return err
 	}
 	c.conn.afresh, c.conn.updates.player, c.conn.updates.header = false, updates.player, updates.header
+	c.conn.updates.level, c.loader.answered = updates.level, wire.Level{}
 	if old.game != c.game {
 		empty(old.game.State().World)
 	}
@@ -50,9 +51,7 @@ func (r *restart) prune(picture *mirror) {
 	if !r.pending {
 		return
 	}
-	for i := range r.spawns.list {
-		r.spawns.retire(&r.spawns.list[i])
-	}
+	r.spawns.retireAll()
 	for index, d := range picture.drawn {
 		if d.generation != 0 && !d.flags.has(isAwake) {
 			picture.remove(uint32(index))

@@ -16,12 +16,16 @@ type scene struct {
 	// entities is in ascending order.
 	entities []posed
 	words    []int32
+	blobs    []*schema.Blob
 }
 
 // A posed entity is one in a scene.
 type posed struct {
 	identity
 	exact []int32
+	// blobs is in the order of game.Exact.Bulk. Those at the places in late only stand in for the server's.
+	blobs []*schema.Blob
+	late  schema.Mask
 	// position is zero unless it is in a predicted component. That of an attached entity is its parent's doing.
 	position geom.Vec3
 	attached bool
@@ -44,10 +48,11 @@ func (s *scene) find(e ecs.Entity) *posed {
 // allot follows a change of the entities. It puts them in order, and gives each room for an exact state.
 func (s *scene) allot(g *game.Game) {
 	slices.SortFunc(s.entities, func(a, b posed) int { return cmp.Compare(a.entity, b.entity) })
-	size := g.Rules().Predicted.Words
+	size, blobs := g.Rules().Predicted.Words, len(g.Rules().Predicted.Bulk)
 	s.words = slices.Grow(s.words[:0], size*len(s.entities))[:size*len(s.entities)]
+	s.blobs = slices.Grow(s.blobs[:0], blobs*len(s.entities))[:blobs*len(s.entities)]
 	for i := range s.entities {
-		s.entities[i].exact = s.words[i*size:][:size]
+		s.entities[i].exact, s.entities[i].blobs = s.words[i*size:][:size], s.blobs[i*blobs:][:blobs]
 	}
 }
 
@@ -55,6 +60,19 @@ func (s *scene) set(g *game.Game, other *scene) {
 	s.entities = append(s.entities[:0], other.entities...)
 	s.allot(g)
 	copy(s.words, other.words)
+	copy(s.blobs, other.blobs)
+}
+
+// assume takes a prediction's word for the blobs that have yet to come, which is a better guess than the last ones.
+func (s *scene) assume(predicted *scene) {
+	for i := range s.entities {
+		p := &s.entities[i]
+		for place := range p.late.All() {
+			if was := predicted.find(p.entity); was != nil && was.blobs[place] != nil {
+				p.blobs[place] = was.blobs[place]
+			}
+		}
+	}
 }
 
 // save takes the scene's entities from a world.
@@ -62,6 +80,7 @@ func (s *scene) save(g *game.Game) {
 	for i := range s.entities {
 		p := &s.entities[i]
 		g.Rules().Predicted.Save(g.State().World, p.entity, p.exact)
+		g.Rules().Predicted.SaveBlobs(g.State().World, p.entity, p.blobs)
 		p.jumps = g.State().Marks.Jumps(p.entity)
 		link := g.Space().Link(p.entity)
 		p.position, p.attached = geom.Vec3{}, link.Parent != 0 && !link.Rides && g.State().Alive(link.Parent)
@@ -75,12 +94,17 @@ func (s *scene) load(g *game.Game) {
 	for i := range s.entities {
 		p := &s.entities[i]
 		g.Rules().Predicted.Load(g.State().World, p.entity, p.exact)
+		g.Rules().Predicted.LoadBlobs(g.State().World, p.entity, p.blobs)
 		g.State().Marks.SetJumps(p.entity, p.jumps)
 	}
 }
 
 func (p *posed) equal(other *posed) bool {
-	return p.identity == other.identity && slices.Equal(p.exact[game.ExactHeader:], other.exact[game.ExactHeader:])
+	return p.identity == other.identity && slices.Equal(p.exact[game.ExactHeader:], other.exact[game.ExactHeader:]) && p.sameBulk(other)
+}
+
+func (p *posed) sameBulk(other *posed) bool {
+	return slices.EqualFunc(p.blobs, other.blobs, (*schema.Blob).Equal)
 }
 
 func (s *scene) equal(other *scene) bool {

@@ -21,6 +21,7 @@ type sharedWorld struct {
 	game     *game.Game
 	stepper  *movement.Stepper
 	decoder  *snapshot.Decoder
+	blobs    *receivedBlobs
 	switches *Switches
 	tick     *tick.Prediction
 
@@ -40,8 +41,8 @@ type sharedWorld struct {
 	replay bool
 }
 
-func newSharedWorld(g *game.Game, stepper *movement.Stepper, decoder *snapshot.Decoder, switches *Switches) *sharedWorld {
-	s := &sharedWorld{game: g, stepper: stepper, decoder: decoder, switches: switches}
+func newSharedWorld(g *game.Game, stepper *movement.Stepper, decoder *snapshot.Decoder, blobs *receivedBlobs, switches *Switches) *sharedWorld {
+	s := &sharedWorld{game: g, stepper: stepper, decoder: decoder, blobs: blobs, switches: switches}
 	s.tick = tick.NewPrediction(g, s.stepPlayers)
 	return s
 }
@@ -49,6 +50,11 @@ func newSharedWorld(g *game.Game, stepper *movement.Stepper, decoder *snapshot.D
 func (s *sharedWorld) receive(u *update) {
 	for _, changed := range u.changed {
 		s.outdated.Put(changed.Index, changed.Index >= game.LocalIndexes)
+	}
+	for _, key := range u.blobs {
+		if newestOf(s.decoder, key.Entity) != nil {
+			s.outdated.Put(key.Entity.Index(), true)
+		}
 	}
 	s.reach.add(u.arrival, u.tail.Reach)
 }
@@ -84,15 +90,19 @@ func (s *sharedWorld) update(index uint32) {
 		return
 	}
 	e, layout := store.MakeEntity(index, state.Generation()), s.game.Schema().Layout(state.LayoutID())
-	if table := s.game.Space().TableOf(layout); world.Alive(e) {
+	if table := s.game.Space().TableOf(s.blobs.without(layout, s.blobs.missing(index, state))); world.Alive(e) {
 		world.Move(e, table)
 	} else {
 		world.SpawnAt(e, table)
 	}
 	s.held[index] = ecs.Entity(e)
 	s.game.State().Marks.Mirror(ecs.Entity(e), state.Words())
-	for _, part := range layout.Parts {
-		part.Dequantize(world.Pointer(e, s.game.Rules().Components[part.Component]), part.Of(state.Words()))
+	for i := range layout.Parts {
+		part := &layout.Parts[i]
+		if value := world.Pointer(e, s.game.Rules().Components[part.Component]); value != nil {
+			part.Dequantize(value, part.Of(state.Words()))
+			s.blobs.decode(value, index, state, part)
+		}
 	}
 }
 
@@ -120,6 +130,7 @@ func (s *sharedWorld) choose(into *scene, center ecs.Entity) {
 	}
 	for _, sc := range [...]*scene{into, &s.immovable} {
 		sc.allot(s.game)
+		s.blobs.fill(sc, &rules.Predicted, s.decoder)
 		sc.save(s.game)
 	}
 }

@@ -134,6 +134,12 @@ func (p *predictedSpawns) handOver(e ecs.Entity, key int32, at geom.Vec3, dt tim
 	return errorSmoothing{offset, over}, true
 }
 
+func (p *predictedSpawns) retireAll() {
+	for i := range p.list {
+		p.retire(&p.list[i])
+	}
+}
+
 func (p *predictedSpawns) appendEntities(list []ecs.Entity) []ecs.Entity {
 	for i := range p.list {
 		list = append(list, p.list[i].Entity)

@@ -27,6 +27,9 @@ type update struct {
 	changed  []snapshot.Update
 	exact    []int32
 	tail     wire.UpdateTail
+	// blobs lists those that have come, and cut marks the first update of a level.
+	blobs []history.BlobKey
+	cut   bool
 }
 
 type outcome uint8
@@ -44,6 +47,7 @@ type updateReader struct {
 	rate    history.Rate
 	parts   wire.TailParts
 	decoder *snapshot.Decoder
+	blobs   *receivedBlobs
 	exacts  wire.ExactRing
 	// exact is the controlled entity's state in the newest accepted update, and incoming is room for the next.
 	exact, incoming []int32
@@ -55,6 +59,7 @@ type updateReader struct {
 	head    wire.UpdateHead
 	header  [game.ExactHeader]int32
 	player  wire.PlayerID
+	level   wire.Level
 
 	// resyncs counts requests for a full snapshot; broken is set until one comes.
 	resyncs uint8
@@ -65,23 +70,31 @@ func newUpdateReader(g *game.Game, welcome *wire.Welcome) updateReader {
 	rate, words := welcome.Rate, g.Rules().Exact.Words
 	decoder := snapshot.NewDecoder(g.Schema(), rate, snapshot.ForClients(g.Rules().Detail.Step))
 	return updateReader{
-		rate: rate, parts: g.Rules().TailParts(), decoder: decoder, ack: snapshot.Ack{Tick: welcome.Tick},
+		rate: rate, parts: g.Rules().TailParts(), decoder: decoder, blobs: newReceivedBlobs(g.Schema()), ack: snapshot.Ack{Tick: welcome.Tick},
 		exacts: wire.NewExactRing(rate, words), exact: make([]int32, words), incoming: make([]int32, words),
 	}
 }
 
-// read completes an update whose head has been read. States from before keep may be forgotten.
-func (x *updateReader) read(r *bitio.Reader, u *update, keep history.Tick, stats *Stats) {
+// read completes an update whose head has been read. States from before keep may be forgotten. After an error no
+// later update can be read.
+func (x *updateReader) read(r *bitio.Reader, u *update, keep history.Tick, stats *Stats) error {
 	head := &u.head
 	if u.newest = max(head.Tick, x.ack.Tick); x.started && head.Tick <= x.ack.Tick {
 		u.outcome = overtaken
-		return
+		return nil
 	}
 	held := x.exacts.Read(r, head, x.incoming)
 	coverage, err := x.decoder.Read(r, head.Tick, head.Age)
-	if u.tail = wire.ReadUpdateTail(r, x.parts); err != nil || !held || r.Failed() {
+	if u.tail = wire.ReadUpdateTail(r, x.parts); err == nil && x.blobs.schema.Bulky {
+		x.blobs.pipe.Read(r)
+	}
+	if err != nil || !held || r.Failed() {
 		x.refuse(err, stats)
-		return
+		return nil
+	}
+	if u.cut, x.level = !u.tail.Level.Continues(x.level), u.tail.Level; u.cut {
+		x.blobs.cut = head.Tick
+		x.decoder.Cut()
 	}
 	stats.Snapshots++
 	stats.RateLimit, stats.DatagramLimit = u.tail.RateLimit, u.tail.DatagramLimit
@@ -100,6 +113,8 @@ func (x *updateReader) read(r *bitio.Reader, u *update, keep history.Tick, stats
 	x.exact, x.incoming = x.incoming, x.exact
 	x.started, x.arrived, x.head, x.header = true, u.arrival, *head, [game.ExactHeader]int32(x.exact)
 	u.outcome, u.coverage, u.changed, u.exact = accepted, coverage, x.decoder.Commit(keep), x.exact
+	u.blobs, err = x.blobs.commit(head.Tick, max(keep, head.Tick-2*x.rate.Baselines()))
+	return err
 }
 
 // refuse asks once for a full snapshot, since the next deltas would build on the same fault.

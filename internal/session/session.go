@@ -56,7 +56,7 @@ func (c Config) newGame() (*game.Game, error) {
 func around(g *game.Game, config Config, gate *link.Gate, start time.Duration) (s *Session, err error) {
 	config = config.WithDefaults()
 	s = &Session{config: config, game: g, clock: clock.New(config.Rate, config.Start, start), shots: shots.NewLog(config.KeptShots)}
-	if s.admission, err = newAdmission(&s.config, g.Rules().WireHash(), g.Scenery().Cover.Hash()); err != nil {
+	if s.admission, err = newAdmission(&s.config, g.Rules().WireHash(), g.Scenery().Hash()); err != nil {
 		return nil, err
 	}
 	s.pipeline = tick.New(g, tick.Config{Clock: s.clock, Gate: gate, Rewind: config.Rewind})

@@ -80,7 +80,7 @@ func (sp *spectators) send(frame *stream.Frame, sl *slot, out *link.Batch) {
 	if sl.Peer != nil && frame.Tick%history.Tick(sp.game.Terms().Rate.Every) == 0 && sl.Path.Ready(sp.clock.Now) {
 		interest, followed := sp.view.Interest(sl.follows)
 		game.SetExactEntity(sp.exact, followed)
-		sp.writer.Update(out, &sl.Output, sp.view.Encoder, sp.exact, interest)
+		sp.writer.Update(out, &sl.Output, sp.view.Encoder, sp.exact, frame.Level, interest)
 	}
 }
 

@@ -47,7 +47,7 @@ func (a *audit) run(s system) {
 	s.runIn(g)
 	if second := state.Checksum(); second != first {
 		a.end(fmt.Errorf("%s ran twice from the same world in tick %d, and %s came out differently; keep all state in "+
-			"components, take random numbers from Rand, and do not range over a map or read the clock",
+			"components, take random numbers from Rand, range over a map with netsys.Sorted, and do not read the clock",
 			describe(s), g.Now(), a.difference(state, first, second)))
 	}
 }
@@ -88,7 +88,7 @@ func (a *audit) difference(state *game.State, first, second game.Checksum) strin
 	case first.Events != second.Events:
 		return "the events"
 	case first.Players != second.Players:
-		return "a player's team or view, a kick, a call or the result"
+		return "a player's team or view, a kick, a call, the level or the result"
 	}
 	return "the shots"
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retick/retick/internal/protocol/bulk"
+
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/protocol/snapshot"
@@ -37,6 +39,7 @@ type Decoder struct {
 	rate   history.Rate
 	// world is nil while a key frame is awaited.
 	world      *snapshot.Decoder
+	blobs      *bulk.Receiver
 	last       history.Tick
 	viewpoints []stream.Viewpoint
 	frame      stream.Frame
@@ -71,8 +74,9 @@ func (d *Decoder) readFrame(c *cursor, key bool) (*stream.Frame, error) {
 		d.world = nil
 		d.Gaps++
 	}
-	world, age := d.world, history.Tick(1)
+	world, blobs, age := d.world, d.blobs, history.Tick(1)
 	if key {
+		blobs = bulk.NewReceiver(d.schema)
 		world, age = snapshot.NewDecoder(d.schema, d.rate, snapshot.Dialect{}), 0
 		world.Limit(maxWords)
 	} else if world == nil {
@@ -82,9 +86,35 @@ func (d *Decoder) readFrame(c *cursor, key bool) (*stream.Frame, error) {
 	if _, err := world.Read(&bits, tick, age); err != nil {
 		return nil, ErrMalformed
 	}
+	if !d.readTrailer(&cursor{rest: c.rest[len(c.rest)-bits.Left()/8:]}, blobs) {
+		// A delta's blobs may have been applied in part.
+		if !key {
+			d.world = nil
+		}
+		return nil, ErrMalformed
+	}
+	d.blobs = blobs
 	d.world, d.last, d.Skew, d.viewpoints = world, tick, skew, append(d.viewpoints[:0], d.frame.Viewpoints...)
 	d.addEntities(world.Commit(tick))
 	return &d.frame, nil
+}
+
+func (d *Decoder) readTrailer(c *cursor, blobs *bulk.Receiver) bool {
+	if len(c.rest) == 0 {
+		return true
+	}
+	d.frame.Level = wire.Level{Current: int(c.number(wire.MaxLevels)), Next: int(c.number(wire.MaxLevels)), Switches: uint8(c.number(math.MaxUint8))}
+	blobs.Changed = blobs.Changed[:0]
+	if c.failed || !d.frame.Level.Valid(wire.MaxLevels) || blobs.TakeAll(c.rest, d.frame.Tick) != nil {
+		return false
+	}
+	for _, key := range blobs.Changed {
+		if v := blobs.Blobs.Newest(key); v.Blob != nil {
+			d.frame.Blobs = append(d.frame.Blobs, stream.Blob{Key: key, Version: v})
+		}
+	}
+	blobs.Blobs.Forget(d.frame.Tick)
+	return true
 }
 
 func (d *Decoder) readEvents(c *cursor) {

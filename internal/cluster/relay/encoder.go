@@ -6,6 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retick/retick/internal/protocol/bulk"
+	"github.com/retick/retick/internal/protocol/wire"
+
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/protocol/snapshot"
@@ -20,6 +23,8 @@ type encoder struct {
 	coder   *snapshot.Encoder
 	public  bitset.Set
 	acks    snapshot.AckState
+	blobs   bulk.Sender
+	patches bulk.Coder
 	// keyed and last are the ticks of the latest key frame and the latest message.
 	keyed, last history.Tick
 	viewpoints  []stream.Viewpoint
@@ -45,7 +50,7 @@ func (e *encoder) encode(f *stream.Frame, skew time.Duration) []byte {
 	kind := deltaFrame
 	if e.last == 0 || f.Tick != e.last+1 || f.Tick-e.keyed >= history.Tick(e.history.Rate.Hz) {
 		// To a new ack state every entity is new, and that is a key frame.
-		kind, e.keyed, e.acks = keyFrame, f.Tick, snapshot.AckState{}
+		kind, e.keyed, e.acks, e.blobs = keyFrame, f.Tick, snapshot.AckState{}, bulk.Sender{}
 	}
 	e.last = f.Tick
 	e.bits.Reset()
@@ -56,7 +61,18 @@ func (e *encoder) encode(f *stream.Frame, skew time.Duration) []byte {
 	message := binary.AppendUvarint([]byte{kind}, uint64(f.Tick))
 	message = binary.AppendUvarint(message, uint64(skew.Milliseconds()))
 	message = e.appendViewpoints(appendEvents(message, f.Events), f.Viewpoints, kind == keyFrame)
-	return seal(append(message, e.bits.Bytes()...))
+	return seal(e.appendTrailer(append(message, e.bits.Bytes()...), f.Level))
+}
+
+// appendTrailer writes the level and the blobs, or nothing in a game that has neither.
+func (e *encoder) appendTrailer(message []byte, level wire.Level) []byte {
+	if level == (wire.Level{}) && !e.history.Schema.Bulky {
+		return message
+	}
+	for _, n := range [...]int{level.Current, level.Next, int(level.Switches)} {
+		message = binary.AppendUvarint(message, uint64(n))
+	}
+	return e.blobs.All(message, e.history, &e.patches, &snapshot.Interest{Relevant: e.public})
 }
 
 // appendEvents puts a one before each event for all, and a zero after the last.

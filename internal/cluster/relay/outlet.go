@@ -66,7 +66,7 @@ func NewOutlet(s *session.Session, publish func(stream string, message []byte)) 
 	c := s.Config()
 	return &Outlet{
 		session: s, publish: publish, stream: rand.Text(), delay: c.Rate.Ticks(c.SpectatorDelay),
-		welcome: wire.Welcome{Terms: c.Terms, SchemaHash: s.Game().Rules().WireHash(), LevelHash: s.Game().Scenery().Cover.Hash(), Freeze: c.Freeze},
+		welcome: wire.Welcome{Terms: c.Terms, SchemaHash: s.Game().Rules().WireHash(), LevelHash: s.Game().Scenery().Hash(), Freeze: c.Freeze},
 	}
 }
 

@@ -56,6 +56,14 @@ func (a *AckState) has(index uint32) ackStatus {
 	return status
 }
 
+// Acknowledged is the w'th word of the set of entities that the client is known to have as of the baseline.
+func (a *AckState) Acknowledged(w int) uint64 {
+	if w >= len(a.blocks) {
+		return 0
+	}
+	return a.blocks[w].atBase
+}
+
 // There is room for a few packets full of arrivals, so that the lists need not grow during play.
 const (
 	usualInFlight = 8

@@ -234,6 +234,15 @@ func (d *Decoder) stage(l *schema.Layout) []int32 {
 	return d.words[start:]
 }
 
+// Cut has the full snapshot that was just read remove every entity that it does not name.
+func (d *Decoder) Cut() {
+	for index := range d.Tracks {
+		if d.Tracks[index].Newest().Exists() {
+			d.updates = append(d.updates, Update{Index: uint32(index), kind: removed})
+		}
+	}
+}
+
 // Commit adds the snapshot that Read accepted to the tracks, and returns its records, which last
 // until the next Read. States that are in force from keep onward stay, as far as the window allows.
 func (d *Decoder) Commit(keep history.Tick) []Update {
@@ -252,7 +261,7 @@ func (d *Decoder) Commit(keep history.Tick) []Update {
 		track := &d.Tracks[u.Index]
 		last := track.Newest()
 		if last != nil && last.Tick() >= d.tick {
-			continue // named in both lists, which no honest server does
+			continue // named twice, as after a Cut
 		}
 		if u.kind == removed {
 			track.Remove(d.tick, u.withheld)

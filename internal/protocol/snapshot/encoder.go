@@ -68,6 +68,9 @@ func (e *Encoder) Fork() *Encoder {
 // Now is the tick that it codes.
 func (e *Encoder) Now() history.Tick { return e.history.Now() }
 
+// History is the one that it codes.
+func (e *Encoder) History() *history.History { return e.history }
+
 // Begin must follow each new tick of the history before a packet is written. It serves the forks too.
 func (e *Encoder) Begin() {
 	for _, fork := range e.forks {

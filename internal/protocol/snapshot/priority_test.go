@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/state/schema"
 )
 
 func TestLargeWorldFillsInUnderLoss(t *testing.T) {
@@ -159,8 +161,8 @@ func TestLargestEntityFitsItsRecord(t *testing.T) {
 	v := newWorld(t).join(1, 0)
 	largest, _ := v.schema.LayoutOf(cargo)
 	tooLarge, _ := v.schema.LayoutOf(cargo | wallet)
-	require.True(t, Fits(largest.Words))
-	require.False(t, Fits(tooLarge.Words))
+	require.True(t, schema.Fits(largest.Words))
+	require.False(t, schema.Fits(tooLarge.Words))
 
 	v.spawn(1, cargo)
 	v.roundTrip()

@@ -93,9 +93,3 @@ func readIdentity(r *bitio.Reader, s *schema.Schema) (generation uint32, mask sc
 	low := min(len(s.Components), 32)
 	return r.Count(generationOrder) + 1, schema.Mask(r.Read(uint(low))) | schema.Mask(r.Read(uint(len(s.Components)-low)))<<32
 }
-
-// Fits reports whether an entity with these words fits in a packet whatever their values.
-func Fits(words []schema.Word) bool {
-	const identity = 64 + schema.MaxComponents + 1
-	return identity+schema.MaxFullBits(words) <= MaxRecordBits
-}

@@ -21,3 +21,8 @@ func (r rights) audience(state history.State) schema.Audience {
 	}
 	return schema.Everyone
 }
+
+// Audience is the one that the client belongs to, for an entity in some state.
+func (i *Interest) Audience(state history.State) schema.Audience {
+	return rights{i.Player, i.Team, i.Omniscient}.audience(state)
+}

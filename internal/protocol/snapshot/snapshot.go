@@ -2,9 +2,8 @@ package snapshot
 
 import "github.com/retick/retick/internal/state/schema"
 
-// MaxRecordBits is the most that one entity may take, so that it always fits in a packet beside the
-// reliable messages, the predicted state and a code table.
-const MaxRecordBits = 4000
+// MaxRecordBits is the most that one entity takes.
+const MaxRecordBits = schema.MaxEntityBits
 
 // kind is what a record says. The first four go on the wire, in the special list.
 type kind uint8

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"slices"
 	"time"
 
 	"github.com/retick/retick/internal/base/bitio"
@@ -21,7 +20,7 @@ type Command struct {
 func (c *Command) Write(w *bitio.Writer, s *schema.Schema) {
 	w.Count(uint32(c.Type), 0)
 	w.Write(uint64(uint32(c.After)), 32)
-	schema.WriteFull(w, s.Commands[c.Type].Words, c.Words)
+	s.Commands[c.Type].WritePacked(w, c.Words)
 }
 
 // Read decodes a message, and expands After around an input number that is known to be close. It reports
@@ -33,9 +32,8 @@ func (c *Command) Read(message []byte, s *schema.Schema, input int64) bool {
 		return false
 	}
 	t := s.Commands[number]
-	c.Type, c.Words = int(number), slices.Grow(c.Words[:0], len(t.Words))[:len(t.Words)]
-	schema.ReadFull(&r, t.Words, c.Words)
-	return !r.Failed() && r.Left() < 8 && t.OutOfRange(c.Words) == nil
+	c.Type, c.Words = int(number), t.ReadPacked(&r, c.Words[:0])
+	return !r.Failed() && r.Left() < 8 && t.Check(c.Words) == nil
 }
 
 // A player may send CommandsPerSecond on average, and CommandBurst at once.

@@ -10,7 +10,7 @@ import (
 )
 
 // An update is the reliable section, then an UpdateHead, then the controlled entity's exact state,
-// then the entities (package snapshot), then an UpdateTail.
+// then the entities (package snapshot), then an UpdateTail, and in a game with bulk a section of its pipe (package reliable).
 
 // An UpdateHead is the fixed part of an update.
 type UpdateHead struct {
@@ -107,13 +107,16 @@ func ReadUpdateHead(r *bitio.Reader, tick history.Tick, input int64) UpdateHead 
 	return h
 }
 
-// An UpdateTail ends an update. Of Reach and Events, a game has only those that it needs.
+// An UpdateTail ends an update. Of Reach, Events and Level, a game has only those that it needs.
 type UpdateTail struct {
 	// Reach is the distance from the player within which the update lacks nothing of the kinds that clients predict. It
 	// is infinite unless the packet was full.
 	Reach float32
 	// Events counts those that the client has been sent, up to the update's tick. Some may still be on their way.
 	Events uint16
+	Level  Level
+	// Arriving is set until the client is known to have the entities that were relevant when it joined or the level began.
+	Arriving bool
 	// RateLimit, in bits a second, and DatagramLimit are what the server holds itself to for this client, or zero.
 	RateLimit, DatagramLimit int
 }
@@ -126,7 +129,11 @@ const (
 )
 
 // TailParts says which parts a game's updates have.
-type TailParts struct{ Reach, Events bool }
+type TailParts struct {
+	Reach, Events bool
+	// Levels is how many the game changes between.
+	Levels int
+}
 
 func (t UpdateTail) limited() bool { return t.RateLimit > 0 || t.DatagramLimit > 0 }
 
@@ -135,9 +142,9 @@ func (t UpdateTail) rateUnits() uint32 { return uint32(min(t.RateLimit/rateUnit,
 // LimitBits is what the tail takes beside its parts.
 func (t UpdateTail) LimitBits() int {
 	if t.limited() {
-		return 1 + bitio.CountLen(t.rateUnits(), rateOrder) + datagramBits
+		return 2 + bitio.CountLen(t.rateUnits(), rateOrder) + datagramBits
 	}
-	return 1
+	return 2
 }
 
 // MaxBits is the most that the parts take.
@@ -147,6 +154,9 @@ func (p TailParts) MaxBits() (bits int) {
 	}
 	if p.Events {
 		bits += 16
+	}
+	if p.Levels > 0 {
+		bits += maxLevelBits
 	}
 	return bits
 }
@@ -159,6 +169,10 @@ func (t UpdateTail) Write(w *bitio.Writer, parts TailParts) {
 	if parts.Events {
 		w.Write(uint64(t.Events), 16)
 	}
+	if parts.Levels > 0 {
+		t.Level.write(w)
+	}
+	w.Bool(t.Arriving)
 	if w.Bool(t.limited()) {
 		w.Count(t.rateUnits(), rateOrder)
 		w.Write(uint64(t.DatagramLimit), datagramBits)
@@ -176,7 +190,10 @@ func ReadUpdateTail(r *bitio.Reader, parts TailParts) UpdateTail {
 	if parts.Events {
 		t.Events = uint16(r.Read(16))
 	}
-	if r.Bool() {
+	if parts.Levels > 0 {
+		t.Level = readLevel(r, parts.Levels)
+	}
+	if t.Arriving = r.Bool(); r.Bool() {
 		t.RateLimit, t.DatagramLimit = int(min(r.Count(rateOrder), maxRateUnits))*rateUnit, int(r.Read(datagramBits))
 	}
 	return t

@@ -2,8 +2,13 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"hash/crc32"
+	"iter"
 	"slices"
+
+	"github.com/retick/retick/internal/protocol/wire"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
@@ -35,15 +40,26 @@ func (c *comparison) compare(frame *stream.Frame) *Divergence {
 		was, is := side{c.recorded, index}.read(), side{simulated, index}.read()
 		c.absorb(int32(is.entity.Index()), int32(is.entity.Generation()))
 		c.absorb(is.words...)
+		for _, blob := range is.blobs {
+			c.absorb(int32(crc32.ChecksumIEEE(blob)))
+		}
 		if d := differ(was, is); d != nil {
 			d.Tick, d.Entity = now, max(was.entity, is.entity).String()
 			return d
 		}
 	}
+	if was, is := frame.Level, c.game.State().Level.Level; was != is {
+		return &Divergence{Tick: now, Component: "(level)", Recorded: c.spellLevel(was), Simulated: c.spellLevel(is)}
+	}
 	for _, p := range c.game.State().Players {
 		c.absorb(p.Motion().Exact...)
 	}
 	return c.compareEvents(frame)
+}
+
+func (c *comparison) spellLevel(l wire.Level) string {
+	levels := &c.game.Rules().Levels
+	return fmt.Sprintf("%q after %d changes, with %q announced", levels.Name(l.Current), l.Switches, levels.Name(l.Next-1))
 }
 
 type side struct {
@@ -55,6 +71,8 @@ type state struct {
 	entity ecs.Entity
 	layout *schema.Layout
 	words  []int32
+	// blobs has one for each part of a layout with any bulk.
+	blobs [][]byte
 }
 
 func (s side) read() state {
@@ -63,14 +81,19 @@ func (s side) read() state {
 	}
 	newest := s.history.Track(s.index).Newest()
 	layout := s.history.Schema.Layout(newest.LayoutID())
-	return state{ecs.Entity(store.MakeEntity(s.index, newest.Generation())), layout, newest.Words()[:len(layout.Words)]}
+	read := state{entity: ecs.Entity(store.MakeEntity(s.index, newest.Generation())), layout: layout, words: newest.Words()[:len(layout.Words)]}
+	for i := 0; i < len(layout.Parts) && layout.Bulk != 0; i++ {
+		blob := s.history.Blobs.Newest(history.BlobKey{Entity: read.entity, Component: layout.Parts[i].Component}).Blob
+		read.blobs = append(read.blobs, cmp.Or(blob, &schema.Blob{}).Bytes)
+	}
+	return read
 }
 
 func differ(was, is state) *Divergence {
 	if was.entity != is.entity {
 		return &Divergence{Recorded: was.entity.String(), Simulated: is.entity.String()}
 	}
-	if was.entity == 0 || was.layout.Mask == is.layout.Mask && slices.Equal(was.words, is.words) {
+	if was.entity == 0 || was.layout.Mask == is.layout.Mask && slices.Equal(was.words, is.words) && slices.EqualFunc(was.blobs, is.blobs, bytes.Equal) {
 		return nil
 	}
 	presence := map[bool]string{true: "present", false: "absent"}
@@ -79,9 +102,12 @@ func differ(was, is state) *Divergence {
 			return &Divergence{Component: part.Name, Recorded: presence[had], Simulated: presence[has]}
 		}
 	}
-	for _, part := range is.layout.Parts {
+	for i, part := range is.layout.Parts {
 		if d := differIn(part.Type, part.Of(was.words), part.Of(is.words)); d != nil {
 			return d
+		}
+		if part.IsBulk() && (!bytes.Equal(was.blobs[i], is.blobs[i]) || *part.Version(was.words) != *part.Version(is.words)) {
+			return differInBulk(part.Type, was.blobs[i], is.blobs[i])
 		}
 	}
 	word := 0
@@ -101,6 +127,20 @@ func differIn(t *schema.Type, was, is []int32) *Divergence {
 		}
 	}
 	return nil
+}
+
+func differInBulk(t *schema.Type, was, is []byte) *Divergence {
+	next, stop := iter.Pull2(t.Leaves(is))
+	defer stop()
+	for path, recorded := range t.Leaves(was) {
+		switch other, simulated, _ := next(); {
+		case other != path: // the keys of a map
+			return &Divergence{Component: t.Name, Field: path, Recorded: "present", Simulated: "in its place, " + other}
+		case simulated != recorded:
+			return &Divergence{Component: t.Name, Field: path, Recorded: recorded, Simulated: simulated}
+		}
+	}
+	return &Divergence{Component: t.Name, Field: "(bulk)", Recorded: "another version", Simulated: "the same values"}
 }
 
 func (c *comparison) compareEvents(frame *stream.Frame) *Divergence {
@@ -133,6 +173,9 @@ func differInEvents(s *schema.Schema, was, is stream.Event) *Divergence {
 	oldType, oldWords, old := read(was)
 	newType, newWords, now := read(is)
 	if oldType != nil && oldType == newType {
+		if oldType.IsBulk() && !slices.Equal(oldWords, newWords) {
+			return differInBulk(oldType, schema.PackedBytes(oldWords), schema.PackedBytes(newWords))
+		}
 		if d := differIn(oldType, oldWords, newWords); d != nil {
 			return d
 		}

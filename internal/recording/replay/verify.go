@@ -68,7 +68,7 @@ func (c *comparison) start(r *recording.Reader) error {
 	if g.Schema().MessagesHash() != r.Schema.MessagesHash() {
 		return fmt.Errorf("%w: both are version %q, but they declare different messages", ErrOtherGame, r.GameVersion)
 	}
-	if err := r.CheckLevel(g.Scenery().Cover); err != nil {
+	if err := r.CheckLevels(g.Scenery()); err != nil {
 		return fmt.Errorf("%w: %w", ErrOtherGame, err)
 	}
 	c.game, c.pipeline, c.recorded = g, tick.New(g, tick.Config{}), history.New(r.Schema, r.Rate(), r.Start)

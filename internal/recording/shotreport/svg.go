@@ -26,7 +26,7 @@ func SVG(w io.Writer, s shots.Scenery, r *shots.Record) error { return Names{}.S
 
 // SVG draws a record with players' names.
 func (n Names) SVG(w io.Writer, s shots.Scenery, r *shots.Record) error {
-	p := page{scene: newScene(s, r, n), cover: s.Cover, y: pageMargin}
+	p := page{scene: newScene(s, r, n), cover: s.In(r.Level).Cover, y: pageMargin}
 	p.drawHeading()
 	p.drawOverviews()
 	p.drawCloseUps()

@@ -131,8 +131,8 @@ func (d *entityDecoder) readDelta(e *stream.Entity) {
 
 // layoutOf returns nil once a file has more sets of components than a frame's users can lay out.
 func (d *entityDecoder) layoutOf(mask schema.Mask) *layout {
-	if _, ok := d.schema.LayoutOf(mask); ok && d.layouts[mask] == nil {
-		d.layouts[mask] = newLayout(d.schema, d.components, mask, d.hz)
+	if live, ok := d.schema.LayoutOf(mask); ok && d.layouts[mask] == nil {
+		d.layouts[mask] = newLayout(d.schema, d.components, mask, live.Bulk, d.hz)
 	}
 	return d.layouts[mask]
 }

@@ -17,12 +17,12 @@ type eventConverter struct {
 	out    bitio.Writer
 }
 
-// convert leaves a malformed event as it is, for whoever decodes it to refuse.
+// convert leaves a malformed event as it is, for whoever decodes it to refuse, and so one that is only bytes.
 func (c *eventConverter) convert(e *stream.Event) {
 	r := bitio.NewReader(e.Message)
 	kind, tick := readCount(&r, 0), r.Read(32)
 	// Every word takes a bit, so the second test keeps a few bytes from asking for a great deal of work.
-	if kind >= uint32(len(c.words)) || len(c.words[kind]) > r.Left() {
+	if kind >= uint32(len(c.words)) || len(c.words[kind]) > r.Left() || len(c.live[kind].Bulk) > 0 {
 		return
 	}
 	c.values = slices.Grow(c.values[:0], len(c.words[kind]))[:len(c.words[kind])]

@@ -19,6 +19,8 @@ type inputCoder struct {
 	rate       history.Rate
 	version    int
 	hasBackend bool
+	levels     int
+	schema     *schema.Schema
 	// inputWords is the length of a move's input, and commands and messages hold the words of each type.
 	inputWords         int
 	commands, messages [][]word
@@ -38,7 +40,7 @@ type lastMove struct {
 
 func newInputCoder(s *schema.Schema, rate history.Rate, version int) inputCoder {
 	return inputCoder{
-		codec: codec{numbers: map[string]int{}}, rate: rate, version: version, lastMoves: map[wire.PlayerID]*lastMove{},
+		codec: codec{numbers: map[string]int{}}, schema: s, rate: rate, version: version, lastMoves: map[wire.PlayerID]*lastMove{},
 		inputWords: len(slices.Concat(wordsOfEach(s.Inputs)...)), commands: wordsOfEach(s.Commands), messages: wordsOfEach(s.Messages),
 	}
 }
@@ -58,8 +60,8 @@ func (c *inputCoder) frame(f *stream.RecordedFrame) {
 		player = m.Player
 		c.move(m)
 	})
-	c.messageList(&f.Turn.Commands, c.commands)
-	c.messageList(&f.Turn.Messages, c.messages)
+	c.messageList(&f.Turn.Commands, c.commands, c.schema.Commands)
+	c.messageList(&f.Turn.Messages, c.messages, c.schema.Messages)
 	list(&c.codec, &f.Events, func(e *stream.Event) {
 		number(&c.codec, &e.To, 0)
 		number(&c.codec, &e.About, 0)
@@ -76,6 +78,7 @@ func (c *inputCoder) frame(f *stream.RecordedFrame) {
 	list(&c.codec, &f.Shots, c.shot)
 	list(&c.codec, &f.Links, c.link)
 	c.backend(&f.Turn)
+	c.level(f)
 }
 
 func (c *inputCoder) change(ch *game.Change) {
@@ -142,12 +145,16 @@ func (c *inputCoder) link(l *stream.Link) {
 }
 
 // messageList codes a tick's commands, or its messages from outside: each is a player, one of the types, and
-// that type's words.
-func (c *inputCoder) messageList(all *[]game.Message, types [][]word) {
+// that type's words, or a list of them if it has a bulk.
+func (c *inputCoder) messageList(all *[]game.Message, types [][]word, declared []*schema.Type) {
 	list(&c.codec, all, func(m *game.Message) {
 		number(&c.codec, &m.Player, 0)
 		number(&c.codec, &m.Type, 0)
 		if c.refuse(m.Type >= 0 && m.Type < len(types)); c.reading() && c.r.Failed() {
+			return
+		}
+		if len(declared[m.Type].Bulk) > 0 {
+			list(&c.codec, &m.Words, func(w *int32) { number(&c.codec, w, 0) })
 			return
 		}
 		if c.reading() {

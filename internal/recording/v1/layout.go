@@ -37,15 +37,16 @@ type vector struct {
 	precision   float64
 }
 
-// newLayout puts the components of a wider audience first. It is given the words of each component of the schema.
-func newLayout(s *schema.Schema, components [][]word, mask schema.Mask, hz int) *layout {
+// newLayout puts the components of a wider audience first. It is given the words of each component of the schema,
+// and those of the mask that have a bulk in this layout.
+func newLayout(s *schema.Schema, components [][]word, mask, bulk schema.Mask, hz int) *layout {
 	l := &layout{words: []word{{width: 4}, {}, {}, {}}, global: []int32{0, 1, 2, 3}}
 	var ends []int32
 	for audience := range schema.Audience(audiences) {
 		global := engineWords
 		for i, t := range s.Components {
 			if mask>>i&1 != 0 && t.Audience == audience {
-				l.addComponent(t, global)
+				l.addComponent(t, global, bulk>>i&1 != 0)
 				ends = append(ends, int32(len(l.words)))
 			}
 			global += len(components[i])
@@ -58,12 +59,15 @@ func newLayout(s *schema.Schema, components [][]word, mask schema.Mask, hz int) 
 	return l
 }
 
-// addComponent gives each role to the first component that has it.
-func (l *layout) addComponent(t *schema.Type, global int) {
+// addComponent gives each role to the first component that has it. One with a bulk has words only for its roles and its version.
+func (l *layout) addComponent(t *schema.Type, global int, bulk bool) {
 	start := int32(len(l.words))
 	roles := map[schema.Role]*vector{schema.Position: &l.position, schema.Velocity: &l.velocity}
 	for i := range t.Fields {
 		f := &t.Fields[i]
+		if bulk && len(t.Bulk) == 0 && f.Role == "" {
+			continue
+		}
 		switch v := roles[f.Role]; {
 		case v == nil:
 		case v.axes == 0:
@@ -74,6 +78,9 @@ func (l *layout) addComponent(t *schema.Type, global int) {
 		for _, w := range wordsOf(f) {
 			l.words, l.global, global = append(l.words, w), append(l.global, int32(global)), global+1
 		}
+	}
+	if bulk {
+		l.words, l.global = append(l.words, word{}), append(l.global, int32(global))
 	}
 }
 

@@ -21,7 +21,7 @@ type Segment struct {
 	inputs inputCoder
 }
 
-// NewSegment returns an empty segment of version 1 or 2.
+// NewSegment returns an empty segment of a version from 1 to 3.
 func NewSegment(s *schema.Schema, rate history.Rate, version int) *Segment {
 	segment := &Segment{inputs: newInputCoder(s, rate, version)}
 	segment.inputs.w = &bitio.Writer{}
@@ -50,9 +50,10 @@ type Decoder struct {
 	inputs   inputCoder
 	events   eventConverter
 	entities *entityDecoder // nil if they are passed over
+	blobs    blobDecoder
 }
 
-// NewDecoder returns a decoder for the file, of version 1 or 2, that a sealed schema and a valid rate came from.
+// NewDecoder returns a decoder for the file, of a version from 1 to 3, that a sealed schema and a valid rate came from.
 func NewDecoder(s *schema.Schema, rate history.Rate, version int) *Decoder {
 	return &Decoder{schema: s, inputs: newInputCoder(s, rate, version), events: eventConverter{live: s.Events, words: wordsOfEach(s.Events)}}
 }
@@ -67,6 +68,7 @@ func (d *Decoder) Open(body []byte, entities bool) bool {
 	d.inputs.restart()
 	if d.inputs.r, d.entities = &inputs, nil; entities {
 		d.entities = newEntityDecoder(d.schema, d.inputs.rate.Hz, body[split:])
+		d.blobs = blobDecoder{held: map[blobSlot]*heldBlob{}, allowance: MaxSegmentBlobBytes}
 	}
 	return true
 }
@@ -80,5 +82,8 @@ func (d *Decoder) Next(f *stream.RecordedFrame) bool {
 	for i := range f.Events {
 		d.events.convert(&f.Events[i])
 	}
-	return d.entities == nil || d.entities.next(&f.Frame)
+	if d.entities == nil {
+		return true
+	}
+	return d.entities.next(&f.Frame) && (d.inputs.version < 3 || d.blobs.next(&d.entities.r, &f.Frame))
 }

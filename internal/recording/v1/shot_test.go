@@ -41,6 +41,7 @@ func fill(v reflect.Value, serial *int) {
 func TestEveryFieldOfAShotIsRecorded(t *testing.T) {
 	var shot, read shots.Record
 	fill(reflect.ValueOf(&shot).Elem(), new(int))
+	shot.Level = 0 // which is recorded with the tick
 	shot.TargetCount, shot.RenderTime = shots.MaxTargets, history.RenderTime{At: 97*history.PerTick + 5, From: 96, To: 98, Fade: 94, FadeWeight: 9}
 
 	var w bitio.Writer

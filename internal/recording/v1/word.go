@@ -62,6 +62,9 @@ func wordsOfEach(types []*schema.Type) [][]word {
 		for j := range t.Fields {
 			words[i] = append(words[i], wordsOf(&t.Fields[j])...)
 		}
+		if len(t.Bulk) > 0 {
+			words[i] = append(words[i], word{}) // its version
+		}
 	}
 	return words
 }

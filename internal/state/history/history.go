@@ -10,6 +10,8 @@ import (
 type History struct {
 	Schema *schema.Schema
 	Rate   Rate
+	// Blobs holds the bulk of the components. Add to it through PutBlob.
+	Blobs Blobs
 
 	now    Tick
 	depth  Tick
@@ -18,6 +20,7 @@ type History struct {
 	frames []frame // a ring, by tick
 	newest *frame
 	slab   slab
+	bulk   bulkIndex
 }
 
 type frame struct {
@@ -73,6 +76,9 @@ func (h *History) Begin(tick Tick, words int) {
 	}
 	clear(f.used[:])
 	f.ended.Reset(len(h.alive))
+	if h.Schema.Bulky {
+		h.beginBulk()
+	}
 }
 
 // Put records an entity's state at the newest tick, and reports whether it differs from the last.
@@ -84,6 +90,9 @@ func (h *History) Put(index, generation uint32, layout *schema.Layout, words []i
 		} else if audience = h.audienceOf(last, layout, words); audience > schema.Owner {
 			return false
 		}
+	}
+	if h.Schema.Bulky {
+		h.noteBulk(index, generation, layout, words)
 	}
 	track.Forget(h.Oldest())
 	track.makeRoom(len(words), &h.slab)
@@ -111,6 +120,9 @@ func (h *History) audienceOf(last State, layout *schema.Layout, words []int32) s
 func (h *History) Remove(index uint32) {
 	if !h.alive.Has(index) {
 		return
+	}
+	if h.Schema.Bulky {
+		h.noteBulk(index, 0, &schema.Layout{}, nil)
 	}
 	f := h.newest
 	h.tracks[index].Forget(h.Oldest())

@@ -1,6 +1,6 @@
 package schema
 
-// This file is the only one here that reads and writes a game's values.
+// This file reads and writes the leaves of a game's values.
 
 import (
 	"math"
@@ -59,6 +59,9 @@ func (t *Type) Quantize(v Value, words []int32) (sanitized int) {
 
 func (f *Field) quantize(v Value, words []int32) (intact bool) {
 	switch f.access {
+	case float32Access:
+		words[0], intact = round(float64(*at[float32](v, f.offset)), f.perStep)
+		return intact
 	case float64Access:
 		words[0], intact = round(*at[float64](v, f.offset), f.perStep)
 		return intact
@@ -117,34 +120,47 @@ func (f *Field) dequantize(v Value, words []int32) {
 // Save fills the exact form from v.
 func (t *Type) Save(v Value, exact []int32) {
 	for i := range t.Fields {
-		switch f := &t.Fields[i]; f.access {
-		case float32Access:
+		if f := &t.Fields[i]; f.access == float32Access {
 			exact[f.exact] = exactFloat(*at[float32](v, f.offset))
-		case float64Access:
-			split(math.Float64bits(finite(*at[float64](v, f.offset), math.MaxFloat64)), exact[f.exact:])
-		case quatAccess:
-			for k, part := range at[[4]float32](v, f.offset) {
-				exact[f.exact+k] = exactFloat(part)
-			}
-		default:
-			f.quantize(v, exact[f.exact:])
+		} else {
+			f.save(v, exact[f.exact:])
 		}
+	}
+}
+
+func (f *Field) save(v Value, exact []int32) {
+	switch f.access {
+	case float32Access:
+		exact[0] = exactFloat(*at[float32](v, f.offset))
+	case float64Access:
+		split(math.Float64bits(finite(*at[float64](v, f.offset), math.MaxFloat64)), exact)
+	case quatAccess:
+		for k, part := range at[[4]float32](v, f.offset) {
+			exact[k] = exactFloat(part)
+		}
+	default:
+		f.quantize(v, exact)
 	}
 }
 
 // Load sets v from the exact form.
 func (t *Type) Load(v Value, exact []int32) {
 	for i := range t.Fields {
-		switch f := &t.Fields[i]; f.access {
-		case float32Access:
-			*at[int32](v, f.offset) = exact[f.exact]
-		case float64Access:
-			*at[uint64](v, f.offset) = join(exact[f.exact:])
-		case quatAccess:
-			*at[[4]int32](v, f.offset) = [4]int32(exact[f.exact:])
-		default:
-			f.dequantize(v, exact[f.exact:])
-		}
+		f := &t.Fields[i]
+		f.load(v, exact[f.exact:])
+	}
+}
+
+func (f *Field) load(v Value, exact []int32) {
+	switch f.access {
+	case float32Access:
+		*at[int32](v, f.offset) = exact[0]
+	case float64Access:
+		*at[uint64](v, f.offset) = join(exact)
+	case quatAccess:
+		*at[[4]int32](v, f.offset) = [4]int32(exact)
+	default:
+		f.dequantize(v, exact)
 	}
 }
 

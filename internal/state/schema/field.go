@@ -21,6 +21,13 @@ const (
 	String Kind = "string"
 )
 
+// The kinds of collection, which only a bulk has.
+const (
+	List  Kind = "list"
+	Array Kind = "array"
+	Map   Kind = "map"
+)
+
 // Role is what a field means to relevance, dead reckoning and rewind.
 type Role string
 
@@ -44,7 +51,7 @@ const (
 	Aim Merge = "aim" // the frame in which a trigger was pressed, or else the last
 )
 
-// A Field is one leaf of a type. The exported part says all that a reader of the wire needs, and is
+// A Field is one leaf of a type, or a collection. The exported part says all that a reader of the wire needs, and is
 // what recordings store.
 type Field struct {
 	Name string `json:"name"`
@@ -53,20 +60,28 @@ type Field struct {
 	Bits int `json:"bits,omitempty"`
 	// Step is a float's precision.
 	Step float64 `json:"step,omitempty"`
-	// Min and Max are a number's range, if Max is the greater. Max is also a string's bound in bytes.
+	// Min and Max are a number's range, if Max is the greater. Max is also a string's bound in bytes, and a
+	// collection's in elements.
 	Min     float64 `json:"min,omitempty"`
 	Max     float64 `json:"max,omitempty"`
 	Role    Role    `json:"role,omitempty"`
 	Snap    bool    `json:"snap,omitempty"`
 	Merge   Merge   `json:"merge,omitempty"`
 	Trigger uint32  `json:"trigger,omitempty"`
+	// Items is the fields of a collection's element, and Keys those of a map's key. One that is no struct has no name.
+	Keys  []Field `json:"keys,omitempty"`
+	Items []Field `json:"items,omitempty"`
 
 	// private keeps an input's field from other clients, and released lets go of it in a guess at the next input.
 	private, released bool
 	// stepless is set in a float whose tag gives no step.
 	stepless bool
+	// inner is the tag's bound for what lies within a collection, and outer that of the collection around the field.
+	inner, outer float64
 
 	offset  uintptr // in the Go struct
+	size    uintptr // of a leaf, or of a collection's element
+	memory  *collection
 	access  access
 	word    int // its first word in the type's quantized form
 	exact   int // and in the exact form
@@ -147,7 +162,7 @@ func (f *Field) words() []Word {
 		part := rangeWord(-quatReach, quatReach)
 		return []Word{{Width: 2}, part, part, part}
 	case f.Kind == String:
-		return make([]Word, 1+(int(f.Max)+3)/4)
+		return make([]Word, stringWords(int(f.Max)))
 	case f.Kind == Entity, f.Kind != Float && f.Bits == 64:
 		return make([]Word, 2)
 	case f.Role == Position:
@@ -158,14 +173,22 @@ func (f *Field) words() []Word {
 	return []Word{{}}
 }
 
+// prepare readies a leaf for the coders, with strings of up to a length.
+func (f *Field) prepare(longest int) error {
+	if f.access = accessOf(f.Kind, f.Bits); f.Kind == Float {
+		f.perStep = 1 / f.Step
+	}
+	return f.check(longest)
+}
+
 // check refuses a description that the coders could not follow. It guards both tags and files.
-func (f *Field) check() error {
+func (f *Field) check(longest int) error {
 	number := f.Kind == Int || f.Kind == Uint || f.Kind == Float
 	switch {
 	case f.access == noAccess:
 		return fmt.Errorf("no field can be a %q of %d bits", f.Kind, f.Bits)
-	case f.Kind == String && (f.Max < 1 || f.Max > maxString || f.Min != 0):
-		return fmt.Errorf(`a string needs a bound of 1 to %d bytes, as in net:"max=32"`, maxString)
+	case f.Kind == String && (f.Max < 1 || f.Max > float64(longest) || f.Min != 0):
+		return fmt.Errorf(`a string needs a bound of 1 to %d bytes, as in net:"max=32"`, MaxBulkBytes)
 	case f.Kind == Float && !(f.Step >= 1e-9 && f.Step <= 1e9):
 		return fmt.Errorf(`step must be between 1e-9 and 1e9, as in net:"step=0.01"`)
 	case f.Kind != Float && f.Step != 0:

@@ -10,7 +10,7 @@ import (
 
 // FieldWords returns the words of the i'th field among the type's.
 func (t *Type) FieldWords(i int, words []int32) []int32 {
-	end := len(t.Words)
+	end := len(t.Words) - min(len(t.Bulk), 1)
 	if i+1 < len(t.Fields) {
 		end = t.Fields[i+1].word
 	}

@@ -29,6 +29,9 @@ const MaxInputWords = 64
 // PlanInputs lays the input types out one after the other.
 func PlanInputs(types []*Type) (in Inputs, err error) {
 	for _, t := range types {
+		if t.IsBulk() {
+			return in, fmt.Errorf("%s: an input needs a small, fixed size, since each packet repeats many ticks; send a slice or a map in a command", t.Name)
+		}
 		start := len(in.Words)
 		in.Start = append(in.Start, start)
 		for i := range t.Fields {

@@ -1,6 +1,11 @@
 package schema
 
-import "github.com/retick/retick/geom"
+import (
+	"iter"
+	"math/bits"
+
+	"github.com/retick/retick/geom"
+)
 
 // Every entity's words begin with these, which belong to the engine.
 const (
@@ -19,11 +24,22 @@ const (
 // JumpBits is the size of the count of teleports, which wraps.
 const JumpBits = 4
 
+func engineWords() []Word { return []Word{JumpsWord: {Width: JumpBits}, EngineWords - 1: {}} }
+
 // A Mask is a set of components, by their index in the schema.
 type Mask uint64
 
 // Has reports whether the component is in the set. The index -1, of one that a game lacks, never is.
 func (m Mask) Has(component int) bool { return m>>uint(component)&1 != 0 }
+
+// All yields the components in order.
+func (m Mask) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for left := uint64(m); left != 0 && yield(bits.TrailingZeros64(left)); {
+			left &= left - 1
+		}
+	}
+}
 
 // A Layout is the words of an entity that has a certain set of components. Components for a wider
 // audience come first, so what any client may see is a prefix of what the server holds.
@@ -33,6 +49,8 @@ type Layout struct {
 	Mask  Mask
 	Parts []Part
 	Words []Word
+	// Bulk is the components that have one here. A Part's type says what is in it.
+	Bulk Mask
 	// Global gives each word's index among all the words of the schema.
 	Global []int
 
@@ -53,6 +71,9 @@ type Part struct {
 // Of returns the component's words among the entity's.
 func (p Part) Of(words []int32) []int32 { return words[p.Start : p.Start+len(p.Words)] }
 
+// Version is the last of the words of a component that has a bulk.
+func (p Part) Version(words []int32) *int32 { return &words[p.Start+len(p.Words)-1] }
+
 // Part finds a component in the layout.
 func (l *Layout) Part(component int) (Part, bool) {
 	for _, part := range l.Parts {
@@ -66,7 +87,9 @@ func (l *Layout) Part(component int) (Part, bool) {
 func (l *Layout) add(component int, t *Type, firstGlobal int) {
 	start := len(l.Words)
 	l.Parts = append(l.Parts, Part{Type: t, Component: component, Start: start})
-	l.Words = append(l.Words, t.Words...)
+	if l.Words = append(l.Words, t.Words...); t.IsBulk() {
+		l.Bulk |= 1 << uint(component)
+	}
 	for i := range t.Words {
 		l.Global = append(l.Global, firstGlobal+i)
 	}

@@ -14,3 +14,12 @@ func ValueOf[T any](v *T) Value { return Value(v) }
 
 // at is the field that lies at an offset in v.
 func at[T any](v Value, offset uintptr) *T { return (*T)(unsafe.Add(v, offset)) }
+
+// sliceAt returns the first element and the length of a slice of any type that lies at an offset in v.
+func sliceAt(v Value, offset uintptr) (first Value, n int) {
+	slice := *at[[]struct{}](v, offset)
+	return Value(unsafe.SliceData(slice)), len(slice)
+}
+
+// memoryOf is the bytes at v. Only those of 8-bit integers are ever written through it.
+func memoryOf(v Value, size uintptr) []byte { return unsafe.Slice((*byte)(v), size) }

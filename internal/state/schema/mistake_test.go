@@ -31,8 +31,8 @@ func TestFieldThatCannotBeSentIsNamed(t *testing.T) {
 		Nested    struct{ Slots [2]struct{ Use func() } }
 	)
 	mistake[Pointer](t, "Pointer.Next:", "use a value, or an ecs.Entity")
-	mistake[Slice](t, "Slice.Items:", "use a fixed array such as [8]uint8")
-	mistake[Map](t, "Map.Scores:", "use a fixed array")
+	mistake[Slice](t, "Slice.Items:", "needs a bound on its length")
+	mistake[Map](t, "Map.Scores:", "needs a bound on its length")
 	mistake[Interface](t, "Interface.Data:", `skip it with net:"-"`)
 	mistake[Unbounded](t, "Unbounded.Name:", `as in net:"max=32"`)
 	mistake[Nested](t, "Nested.Slots[0].Use:", `skip it with net:"-"`)
@@ -51,11 +51,14 @@ func TestHugeTypeIsRefused(t *testing.T) {
 			Books [4096]string `net:"max=32768"`
 		}
 	)
-	mistake[Huge](t, "Huge.Cells", "use a shorter array")
-	mistake[OneOver](t, "OneOver.Cells", "use a shorter array")
-	mistake[Square](t, "Square.Cells", "use a shorter array")
-	mistake[Hollow](t, "Hollow.Cells", "use a shorter array")
-	mistake[Library](t, "Library.Books", "shorten")
+	mistake[Huge](t, "Huge can take 16777216 bytes", "spread it over several entities")
+	mistake[Library](t, "Library can take 134234112 bytes", "lower its bounds")
+	for _, large := range []reflect.Type{reflect.TypeFor[OneOver](), reflect.TypeFor[Square](), reflect.TypeFor[Hollow]()} {
+		parsed, err := schema.Parse(large)
+		if assert.NoError(t, err) {
+			assert.Empty(t, parsed.Fields, "%v is not flattened", large)
+		}
+	}
 }
 
 func TestBadTagIsNamed(t *testing.T) {

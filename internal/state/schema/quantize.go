@@ -86,17 +86,24 @@ func roundQuat(q geom.Quat) (rounded geom.Quat, intact bool) {
 // packString fills a length and then the bytes, four to a word. A longer string is cut between
 // characters; then intact is false.
 func packString(s string, limit int, words []int32) (intact bool) {
-	n := min(len(s), limit)
-	for n > 0 && n < len(s) && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	clear(words[:1+(limit+3)/4])
+	n := fittingLength(s, limit)
+	clear(words[:stringWords(limit)])
 	words[0] = int32(n)
 	for i := range n {
 		words[1+i/4] |= int32(s[i]) << (i % 4 * 8)
 	}
 	return n == len(s)
 }
+
+func fittingLength(s string, limit int) int {
+	n := min(len(s), limit)
+	for n > 0 && n < len(s) && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return n
+}
+
+func stringWords(length int) int { return 1 + (length+3)/4 }
 
 // unpackString returns old when that is already the value, which saves the allocation.
 func unpackString(old string, limit int, words []int32) string {

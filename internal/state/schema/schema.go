@@ -28,7 +28,11 @@ type Schema struct {
 	// Messages come from the server's own program. No client sees them, so Hash leaves them out.
 	Messages []*Type `json:"messages"`
 
-	firstWord []int // of each component, among all words
+	// Bulky is set if an entity can have a bulk: a component has one, or some could be too large together.
+	Bulky bool `json:"-"`
+
+	spilled   []*Type // each component's other form, if it may need one
+	firstWord []int   // of each component, among all words
 	words     int
 	layouts   []*Layout
 	byMask    map[Mask]*Layout
@@ -55,9 +59,9 @@ func (s *Schema) Seal() error {
 		}
 	}
 	for _, t := range slices.Concat(s.Components, s.Events) {
-		if i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.private }); i >= 0 {
+		if f := firstPrivate(slices.Concat(t.Fields, t.Bulk)); f != nil {
 			return fmt.Errorf("%s.%s: only an input's field can be private, and this one would be sent with the rest; "+
-				"move it to a component or an event that goes to one player", t.Name, t.Fields[i].Name)
+				"move it to a component or an event that goes to one player", t.Name, f.Name)
 		}
 	}
 	s.words = EngineWords
@@ -67,7 +71,17 @@ func (s *Schema) Seal() error {
 			return fmt.Errorf("%s: the components hold more than %d values; shorten their arrays and strings", t.Name, maxWords)
 		}
 	}
+	s.planSpills()
 	s.layouts, s.byMask = []*Layout{nil}, map[Mask]*Layout{}
+	return nil
+}
+
+func firstPrivate(fields []Field) *Field {
+	for i := range fields {
+		if f := &fields[i]; f.private || firstPrivate(f.Keys) != nil || firstPrivate(f.Items) != nil {
+			return f
+		}
+	}
 	return nil
 }
 
@@ -100,16 +114,15 @@ func (s *Schema) layoutOf(mask Mask) *Layout {
 	if l := s.byMask[mask]; l != nil {
 		return l
 	}
-	l := &Layout{ID: len(s.layouts), Mask: mask, Words: make([]Word, EngineWords)}
+	l := &Layout{ID: len(s.layouts), Mask: mask, Words: engineWords()}
 	s.layouts, s.byMask[mask] = append(s.layouts, l), l
-	l.Words[JumpsWord].Width = JumpBits
 	for i := range EngineWords {
 		l.Global = append(l.Global, i)
 	}
 	var visible Mask
 	for audience := range Owner + 1 {
-		for i, t := range s.Components {
-			if mask.Has(i) && t.Audience == audience {
+		for i, t := range s.formsOf(mask, audience, l.Words) {
+			if t != nil {
 				l.add(i, t, s.firstWord[i])
 				visible |= 1 << uint(i)
 			}
@@ -130,14 +143,28 @@ func hashOf(lists ...[]*Type) uint64 {
 	for _, list := range lists {
 		for _, t := range list {
 			text = fmt.Appendf(text, "%s %d %t\n", t.Name, t.Audience, t.Predicted)
-			for i := range t.Fields {
-				f := &t.Fields[i]
-				text = fmt.Appendf(text, "%s %s %d %x %x %x %s %t %s %d\n", f.Name, f.Kind, f.Bits,
-					math.Float64bits(f.Step), math.Float64bits(f.Min), math.Float64bits(f.Max), f.Role, f.Snap, f.Merge, f.Trigger)
+			if text = describe(text, t.Fields); t.IsBulk() {
+				text = describeWithin(text, t.Bulk)
 			}
 		}
 		text = append(text, '\n')
 	}
 	sum := sha256.Sum256(text)
 	return binary.LittleEndian.Uint64(sum[:])
+}
+
+func describe(text []byte, fields []Field) []byte {
+	for i := range fields {
+		f := &fields[i]
+		text = fmt.Appendf(text, "%s %s %d %x %x %x %s %t %s %d\n", f.Name, f.Kind, f.Bits,
+			math.Float64bits(f.Step), math.Float64bits(f.Min), math.Float64bits(f.Max), f.Role, f.Snap, f.Merge, f.Trigger)
+		if f.collects() {
+			text = describeWithin(describeWithin(text, f.Keys), f.Items)
+		}
+	}
+	return text
+}
+
+func describeWithin(text []byte, fields []Field) []byte {
+	return append(describe(append(text, "{\n"...), fields), "}\n"...)
 }

@@ -63,6 +63,9 @@ func (f *Field) applyOption(key, value string, t reflect.Type) (err error) {
 	case "max":
 		f.Max, err = parseNumber(key, value)
 		return err
+	case "inner":
+		f.inner, err = parseNumber(key, value)
+		return err
 	case "trigger":
 		return f.applyTrigger(value)
 	case "":
@@ -80,7 +83,7 @@ func (f *Field) applyOption(key, value string, t reflect.Type) (err error) {
 		f.Role = Role(key)
 		err = checkRole(f.Role, t)
 	default:
-		return fmt.Errorf("unknown tag option %q; the options are step, min, max, snap, position, velocity, "+
+		return fmt.Errorf("unknown tag option %q; the options are step, min, max, inner, snap, position, velocity, "+
 			"acceleration, spin, yaw, rotation, last, sum, or, aim, trigger, private, release and -", key)
 	}
 	if value != "" {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"hash/maphash"
 	"reflect"
 )
 
@@ -22,6 +23,11 @@ type Type struct {
 	// Predicted marks a component that predicted code can change, and an event that is a cue.
 	Predicted bool    `json:"predicted,omitempty"`
 	Fields    []Field `json:"fields"`
+	// Bulk is the fields that are not turned into words; see bulk.go. A component that has any ends with one more word, its
+	// version: the low bits of the tick in which they last changed.
+	Bulk []Field `json:"bulk,omitempty"`
+	// Inline marks a component whose words the engine reads, and which so is never spilled.
+	Inline bool `json:"inline,omitempty"`
 
 	// Go is nil in a type that was read from a file. Such a type has words, but no Go values.
 	Go reflect.Type `json:"-"`
@@ -31,7 +37,10 @@ type Type struct {
 	Words []Word `json:"-"`
 	// ExactWords is the length of the exact form, in which floats keep every bit.
 	ExactWords int `json:"-"`
+	// MaxBulk is the most bytes that the bulk takes.
+	MaxBulk int `json:"-"`
 
+	seed    maphash.Seed
 	smooth  []*Field // what interpolates, other than the pose
 	strings []*Field
 	roles   map[Role]Slot
@@ -53,17 +62,13 @@ func (t *Type) Build() error {
 	t.roles, t.Words, t.ExactWords, t.smooth, t.strings = map[Role]Slot{}, nil, 0, nil, nil
 	for i := range t.Fields {
 		f := &t.Fields[i]
-		f.access = accessOf(f.Kind, f.Bits)
-		if err := f.check(); err != nil {
+		if err := f.prepare(maxString); err != nil {
 			return fmt.Errorf("%s.%s: %w", t.Name, f.Name, err)
-		}
-		if f.Kind == Float {
-			f.perStep = 1 / f.Step
 		}
 		f.word, f.exact = len(t.Words), t.ExactWords
 		words := f.words()
 		if t.Words = append(t.Words, words...); len(t.Words) > maxWords {
-			return fmt.Errorf("%s.%s: more than %d values; shorten the arrays and strings", t.Name, f.Name, maxWords)
+			return fmt.Errorf("%s.%s: %w", t.Name, f.Name, errNotFlat)
 		}
 		t.ExactWords += len(words)
 		if f.access == float64Access {
@@ -79,7 +84,11 @@ func (t *Type) Build() error {
 		}
 	}
 	t.position, t.velocity, t.yaw, t.rotation = t.roles[Position], t.roles[Velocity], t.roles[Yaw], t.roles[Rotation]
-	return nil
+	if !t.IsBulk() {
+		return nil
+	}
+	t.Words = append(t.Words, Word{})
+	return t.buildBulk()
 }
 
 // Refine gives the floats that have no step of their own a finer one. It must come before the schema is sealed.

@@ -34,6 +34,8 @@ type Record struct {
 	Player  uint32
 	Account string
 	Weapon  string
+	// Level is the place of the one that was being played.
+	Level int
 	// Input is the number of the input that fired.
 	Input int64
 	// Projectile is set in the records of a weapon whose shots fly. Launch is set in the record of a
@@ -79,10 +81,4 @@ type Target struct {
 	// Predicted says that the shooter drew it ahead of the render time, by prediction. Past is then the server's pose at
 	// that moment, which a misprediction may have put elsewhere on the shooter's screen.
 	Predicted bool
-}
-
-// A Scenery is what all the records of a session share. It never changes, so any goroutine may read it.
-type Scenery struct {
-	Shapes *rewind.Shapes
-	Cover  Cover
 }

@@ -4,6 +4,7 @@ package fence
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 
 	"github.com/retick/retick/ecs"
@@ -13,10 +14,10 @@ import (
 
 // A Fence reports the first trespass that it finds. A nil one checks nothing.
 type Fence struct {
-	game   *game.Game
-	found  func(error)
-	copies []byte
-	tables int
+	game           *game.Game
+	found          func(error)
+	copies, column []byte
+	tables         int
 }
 
 // New returns a fence that calls a function with its finding.
@@ -31,9 +32,23 @@ func (f *Fence) Raise() {
 	f.copies, f.tables = f.copies[:0], len(tables)
 	for _, t := range tables {
 		for _, c := range t.Columns {
-			f.copies = append(f.copies, t.Bytes(c.ID)...)
+			f.copies = append(f.copies, f.contents(t, &c)...)
 		}
 	}
+}
+
+// contents returns bytes that change with a column, equally many for each row. They last until the next call.
+func (f *Fence) contents(t *game.Table, c *game.Column) []byte {
+	all := t.Bytes(c.ID)
+	if !c.IsBulk() {
+		return all
+	}
+	f.column = f.column[:0]
+	for row := range t.Len() {
+		size := len(all) / t.Len()
+		f.column = binary.LittleEndian.AppendUint64(append(f.column, all[row*size:][:size]...), c.Fingerprint(t.Pointer(c.ID, row)))
+	}
+	return f.column
 }
 
 // CheckStep follows a step of an entity.
@@ -68,7 +83,7 @@ func (f *Fence) trespass(views game.Views, only ecs.Entity) string {
 	copies := f.copies
 	for _, t := range f.game.Space().Tables()[:f.tables] {
 		for _, c := range t.Columns {
-			is, named := t.Bytes(c.ID), views.Writable(t.Mask()).Has(c.Component)
+			is, named := f.contents(t, &c), views.Writable(t.Mask()).Has(c.Component)
 			was := copies[:len(is)]
 			if copies = copies[len(is):]; named && only == 0 || bytes.Equal(is, was) {
 				continue

@@ -31,8 +31,8 @@ func (m *Mailbox) Pack(value any) (game.Message, error) {
 	}
 	addressable := reflect.New(m.types[index].Go)
 	addressable.Elem().Set(reflect.ValueOf(value))
-	words := make([]int32, len(m.types[index].Words))
-	return game.Message{Type: index, Words: words}, game.Pack(m.types[index], addressable.UnsafePointer(), words)
+	words, err := game.Pack(nil, m.types[index], addressable.UnsafePointer())
+	return game.Message{Type: index, Words: words}, err
 }
 
 // Post hands a message to the next tick.

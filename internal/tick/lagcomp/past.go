@@ -136,6 +136,9 @@ func (p *Past) Read(e ecs.Entity, component int, value schema.Value) bool {
 	if ok {
 		part.Dequantize(value, part.Of(sample.From.Words()))
 		sample.Smooth(&part, value)
+		if v := p.game.History().Blobs.At(history.BlobKey{Entity: e, Component: component}, sample.From.Tick()); part.IsBulk() && v.Blob != nil {
+			part.Decode(value, v.Blob)
+		}
 	}
 	return ok
 }

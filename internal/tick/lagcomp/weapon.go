@@ -136,5 +136,6 @@ func (w *Weapon) keep(r *shots.Record, past *Past, shooter *game.Player) {
 	if shooter != nil {
 		r.Player, r.Account = uint32(shooter.ID()), shooter.Account()
 	}
+	r.Level = w.game.State().Level.Current
 	kept.Records = append(kept.Records, *r)
 }

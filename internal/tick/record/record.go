@@ -67,6 +67,9 @@ func (s *System) Record() {
 		delete(s.pinned, index)
 	}
 	for _, t := range s.changes.Tables {
+		if t.Layout.Bulk != 0 {
+			s.recordBulk(t)
+		}
 		for w, changed := range t.Changed {
 			if s.rows = bitset.AppendWord(s.rows[:0], w, changed); changed != 0 {
 				s.recordRows(t.Table)
@@ -131,7 +134,9 @@ func (s *System) recordRow(t *game.Table, row int, e ecs.Entity) {
 	copy(words, mark.Words[:])
 	for i := range t.Columns {
 		c := &t.Columns[i]
-		state.Sanitized += uint64(c.Quantize(t.Pointer(c.ID, row), words[c.Start:]))
+		if state.Sanitized += uint64(c.Quantize(t.Pointer(c.ID, row), words[c.Start:])); c.IsBulk() {
+			*c.Version(words) = int32(s.history.Blobs.Newest(history.BlobKey{Entity: e, Component: c.Component}).Tick)
+		}
 	}
 	if t.Position != nil && s.teleported(s.history.Track(index).Newest(), e, t.Layout, words) {
 		words[schema.JumpsWord] = state.Marks.Jump(e)

@@ -63,6 +63,10 @@ type Client struct {
 	acks   snapshot.AckState
 	exact  wire.ExactRing
 	budget budget
+	bulk   bulkOutput
+	// level is the one that it was last sent.
+	level   wire.Level
+	arrival arrival
 	// spent is the bytes sent in this second, and lastSpent those of the one before.
 	spent, lastSpent int
 }
@@ -93,6 +97,7 @@ func (s *System) Add(c *Client, on *conn.Conn) {
 // Restart forgets what an earlier run of a client's program was sent.
 func (s *System) Restart(c *Client) {
 	c.acks, c.exact = snapshot.AckState{}, wire.NewExactRing(s.game.Terms().Rate, s.game.Rules().Exact.Words)
+	c.bulk, c.arrival = bulkOutput{}, arrival{}
 }
 
 // Remove undoes Add.
@@ -156,7 +161,7 @@ func (s *System) sendBatch(worker, from, to int) {
 		viewer := s.relevance.Viewer(c.player)
 		interest := snapshot.Interest{Relevant: viewer.Relevant, Near: viewer.Near, Coarse: viewer.Coarse, Player: int32(c.conn.Player), Team: int32(c.player.Team())}
 		interest.Urgent = w.nearest.around(c.player, viewer.Relevant)
-		report := w.Update(out, c, w.encoder, c.player.Motion().Exact, interest)
+		report := w.Update(out, c, w.encoder, c.player.Motion().Exact, s.game.State().Level.Level, interest)
 		w.total = snapshot.Report{Due: w.total.Due + report.Due, Deferred: w.total.Deferred + report.Deferred}
 		if c == s.sampled {
 			s.Sampler.Keep(w.sample())

@@ -22,6 +22,7 @@ type Writer struct {
 	encoder *snapshot.Encoder
 	nearest nearest
 	urgent  urgent
+	bulk    bulkWriter
 	// largest is the room in which any entity fits.
 	largest int
 
@@ -64,11 +65,15 @@ func (w *Writer) KeepAlive(out *link.Batch, c *Client) {
 }
 
 // Update sends a client the newest tick of an encoder. Its path must be ready.
-func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, exact []int32, interest snapshot.Interest) snapshot.Report {
+func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, exact []int32, level wire.Level, interest snapshot.Interest) snapshot.Report {
 	on, now := c.conn, w.clock.Now
 	sizes := on.Path.Sizes(now, on.RTT)
 	size := c.budget.size(sizes)
-	if on.Resync {
+	if !level.Continues(c.level) {
+		// The client drops all that the first update of a level does not name, so that must be a full snapshot.
+		on.Resync, c.arrival = true, arrival{}
+	}
+	if c.level = level; on.Resync {
 		on.Resync = false
 		c.acks.Resync()
 	}
@@ -84,7 +89,7 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 	c.exact.Write(&w.bits, &head, exact)
 	w.headBits = w.bits.Len()
 
-	tail := wire.UpdateTail{Events: on.Events}
+	tail := wire.UpdateTail{Events: on.Events, Level: level}
 	tail.RateLimit, tail.DatagramLimit = on.Path.Limits(now)
 	spent := 8*link.Overhead + w.tail.MaxBits() + tail.LimitBits()
 	// In a small datagram, a large entity and all that wait behind it get their chance in every fourth update.
@@ -97,6 +102,13 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 		w.begin(on, max(min(w.eventRoom(on, sizes, size-link.Overhead), left), reliable.MinLimit))
 	}
 	spent += 8 * len(w.payload)
+	h, reserved := encoder.History(), 0
+	if h.Schema.Bulky {
+		if reserved = w.bulk.scan(&c.bulk, h, &interest, on.Ack, min(size, sizes.Datagram-(spent+w.headBits)/8)); makeWay {
+			reserved = 0
+		}
+		spent += 8*reserved + 1
+	}
 	wanted := w.headBits + 8*w.largest
 	room := min(max(8*size-spent, wanted), 8*sizes.Datagram-spent)
 	// The floor learns only while the rate decides the size, and leaves the choice to it.
@@ -118,7 +130,15 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 		on.Path.HeldBack(now)
 	}
 	tail.Reach = w.nearest.reach(w.urgent.finish(report.Urgent, &c.budget.cursor))
-	tail.Write(&w.bits, w.tail)
+	tail.Arriving = c.arrival.pending(interest.Relevant, &c.acks)
+	if tail.Write(&w.bits, w.tail); h.Schema.Bulky {
+		// It fills only the client's share of the rate, so no snapshot is skipped for it.
+		used := link.Overhead + len(w.payload) + w.bits.Len()/8 + 1
+		w.bulk.write(&w.bits, &c.bulk, h, min(max(sizes.Share-used, reserved), sizes.Datagram-used), interest.Clean)
+		if c.bulk.waiting() && sizes.Share < sizes.Datagram {
+			on.Path.HeldBack(now)
+		}
+	}
 
 	w.payload = append(w.payload, w.bits.Bytes()...)
 	on.Peer.Seal(out, w.payload)

@@ -1,6 +1,8 @@
 package stream
 
 import (
+	"slices"
+
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/bitset"
 	"github.com/retick/retick/internal/game"
@@ -16,7 +18,10 @@ type Frame struct {
 	Key bool
 	// Entities is in ascending order of index.
 	Entities []Entity
-	Events   []Event
+	// Blobs is the bulk that has changed, or in a key frame all.
+	Blobs  []Blob
+	Events []Event
+	Level  wire.Level
 	// Viewpoints is every player, in order of joining.
 	Viewpoints []Viewpoint
 
@@ -30,6 +35,12 @@ type Entity struct {
 	Index, Generation uint32
 	Mask              schema.Mask
 	Words             []int32
+}
+
+// A Blob is a version of one component's bulk.
+type Blob struct {
+	Key history.BlobKey
+	history.Version
 }
 
 // An Event is one that the game sent: to one player, or with zero to all.
@@ -48,7 +59,7 @@ type Viewpoint struct {
 
 // Reset empties the frame.
 func (f *Frame) Reset(tick history.Tick, key bool) {
-	f.Tick, f.Key = tick, key
+	f.Tick, f.Key, f.Level, f.Blobs = tick, key, wire.Level{}, slices.Delete(f.Blobs, 0, len(f.Blobs))
 	f.Entities, f.Events, f.Viewpoints, f.words, f.bytes = f.Entities[:0], f.Events[:0], f.Viewpoints[:0], f.words[:0], f.bytes[:0]
 }
 
@@ -64,6 +75,16 @@ func (f *Frame) AddState(s *schema.Schema, index uint32, state history.State) {
 	f.Entities = append(f.Entities, Entity{index, state.Generation(), layout.Mask, f.words[start:]})
 }
 
+// AddNewest adds an index as a history has it now, with those of its blobs that are from a tick or later.
+func (f *Frame) AddNewest(h *history.History, index uint32, since history.Tick) {
+	f.AddState(h.Schema, index, h.Track(index).Newest())
+	for key, v := range h.BlobsOf(index) {
+		if v.Tick >= since {
+			f.Blobs = append(f.Blobs, Blob{key, v})
+		}
+	}
+}
+
 // AddEvent adds a copy of an event.
 func (f *Frame) AddEvent(e Event) {
 	start := len(f.bytes)
@@ -77,13 +98,16 @@ func (f *Frame) Capture(g *game.Game, key bool) {
 	h := g.History()
 	f.Reset(h.Now(), key)
 	f.indexes.Reset(len(h.Alive()))
+	f.Level = g.State().Level.Level
+	since := h.Now()
 	if key {
 		copy(f.indexes, h.Alive())
+		since = 0
 	} else {
 		h.AddChanged(f.indexes, h.Now()-1, h.Now())
 	}
 	for index := range f.indexes.All() {
-		f.AddState(h.Schema, index, h.Track(index).Newest())
+		f.AddNewest(h, index, since)
 	}
 	for _, event := range g.State().Events.All {
 		f.AddEvent(Event{To: event.To, About: event.About, Message: g.State().Events.Message(event)})
@@ -112,6 +136,12 @@ func (f *Frame) Apply(h *history.History) {
 	if f.Key {
 		for index := range f.indexes.All() {
 			h.Remove(index)
+		}
+	}
+	for _, b := range f.Blobs {
+		// A file or a relay can name any key.
+		if h.HasBulk(b.Key) {
+			h.PutBlob(b.Key, b.Version)
 		}
 	}
 }

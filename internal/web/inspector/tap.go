@@ -165,7 +165,7 @@ func (l *look) copyEntities(h *history.History) {
 	}
 	l.complete = l.met == len(alive)
 	for index := range l.changed.All() {
-		l.frame.AddState(h.Schema, index, h.Track(index).Newest())
+		l.frame.AddNewest(h, index, 0)
 	}
 }
 

@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 
@@ -22,6 +23,8 @@ type entity struct {
 	generation uint32
 	layout     *schema.Layout
 	words      []int32
+	// blobs is by component.
+	blobs map[int]*schema.Blob
 }
 
 func (w *world) apply(f *stream.Frame) {
@@ -38,6 +41,14 @@ func (w *world) apply(f *stream.Frame) {
 		e.generation, e.layout, e.words = from.Generation, nil, append(e.words[:0], from.Words...)
 		if from.Generation != 0 {
 			e.layout, _ = w.schema.LayoutOf(from.Mask)
+		}
+	}
+	for _, b := range f.Blobs {
+		if e := w.find(b.Key.Entity); e != nil {
+			if e.blobs == nil {
+				e.blobs = map[int]*schema.Blob{}
+			}
+			e.blobs[b.Key.Component] = b.Blob
 		}
 	}
 }
@@ -109,7 +120,9 @@ type component struct {
 
 const (
 	maxFields = 512
-	maxValue  = 400
+	// maxBulkFields leaves room for the components after a long list.
+	maxBulkFields = 128
+	maxValue      = 400
 )
 
 func (w *world) detail(id ecs.Entity) *detail {
@@ -127,9 +140,25 @@ func (w *world) detail(id ecs.Entity) *detail {
 			field := &part.Fields[i]
 			c.Fields = append(c.Fields, [2]string{clip(field.Name, maxName), clip(spell(field, part.FieldWords(i, part.Of(e.words))), maxValue)})
 		}
-		room, d.Omitted, d.Components = room-shown, d.Omitted+len(part.Fields)-shown, append(d.Components, c)
+		room, d.Omitted = room-shown, d.Omitted+len(part.Fields)-shown
+		if blob := e.blobs[part.Component]; blob != nil && part.IsBulk() {
+			room -= c.addBulk(part.Type, blob, min(room, maxBulkFields))
+		}
+		d.Components = append(d.Components, c)
 	}
 	return d
+}
+
+// addBulk adds the first fields of a bulk, and returns how many.
+func (c *component) addBulk(t *schema.Type, blob *schema.Blob, most int) (added int) {
+	for path, value := range t.Leaves(blob.Bytes) {
+		if added >= most {
+			c.Fields = append(c.Fields, [2]string{"…", fmt.Sprintf("%d bytes in all", len(blob.Bytes))})
+			break
+		}
+		c.Fields, added = append(c.Fields, [2]string{clip(path, maxName), clip(value, maxValue)}), added+1
+	}
+	return added
 }
 
 // spell leaves out the decimals that a step such as 1/1024 brings, beyond those that tell two values apart.
