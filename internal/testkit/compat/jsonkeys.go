@@ -5,22 +5,28 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 )
 
 // JSONKeys describes every value that the JSON of a type can hold, as in ".tick_ms.p99 number", after a prefix.
-func JSONKeys(path string, t reflect.Type) (lines []string) {
+// An object that holds others of its own type is described once.
+func JSONKeys(path string, t reflect.Type) []string { return jsonKeys(path, t, nil) }
+
+func jsonKeys(path string, t reflect.Type, around []reflect.Type) (lines []string) {
 	switch kind := t.Kind(); {
+	case slices.Contains(around, t):
+		return []string{path + " object"}
 	case kind == reflect.Pointer:
-		return JSONKeys(path, t.Elem())
+		return jsonKeys(path, t.Elem(), around)
 	case t.Implements(reflect.TypeFor[json.Marshaler]()), kind == reflect.Interface:
 		return []string{path + " value"}
 	case t.Implements(reflect.TypeFor[encoding.TextMarshaler]()), kind == reflect.String, t == reflect.TypeFor[[]byte]():
 		return []string{path + " string"}
 	case kind == reflect.Slice, kind == reflect.Array:
-		return JSONKeys(path+"[]", t.Elem())
+		return jsonKeys(path+"[]", t.Elem(), around)
 	case kind == reflect.Map:
-		return JSONKeys(path+".*", t.Elem())
+		return jsonKeys(path+".*", t.Elem(), around)
 	case kind == reflect.Bool:
 		return []string{path + " boolean"}
 	case kind != reflect.Struct:
@@ -29,9 +35,9 @@ func JSONKeys(path string, t reflect.Type) (lines []string) {
 	for field := range t.Fields() {
 		switch key, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
 		case field.Anonymous && key == "":
-			lines = append(lines, JSONKeys(path, field.Type)...)
+			lines = append(lines, jsonKeys(path, field.Type, append(around, t))...)
 		case field.IsExported() && key != "-":
-			lines = append(lines, JSONKeys(path+"."+cmp.Or(key, field.Name), field.Type)...)
+			lines = append(lines, jsonKeys(path+"."+cmp.Or(key, field.Name), field.Type, append(around, t))...)
 		}
 	}
 	return lines
