@@ -74,6 +74,10 @@ func (c *benchNetCommand) Run(env *environment, parsed *kong.Context) error {
 	if err := env.report(c.JSON, r, netRows(r)); err != nil {
 		return err
 	}
+	if r.Desyncs > 0 {
+		return fmt.Errorf("there were %d desyncs, so the game is not deterministic; %s", r.Desyncs,
+			append(r.Findings, "run it for longer to learn what differed")[0])
+	}
 	if r.ConnectedAtEnd < r.Players {
 		return fmt.Errorf("only %d of %d players were connected at the end", r.ConnectedAtEnd, r.Players)
 	}
@@ -119,6 +123,7 @@ func netRows(r *benchmark.NetReport) []row {
 		{"view delay, ms", r.ViewDelayMS.String()},
 		{"input delay, ms", r.InputDelayMS.String()},
 		{"client frame, ms", r.ClientFrameMS.String()},
+		{"stalled frames", fmt.Sprintf("%s, and %d desyncs", percent(r.StalledShare), r.Desyncs)},
 		{"predicted entities", fmt.Sprintf("%.1f a client", r.PredictedPerClient)},
 		{"mispredicted", percent(r.MispredictedShare)},
 		{"rollback, ticks", r.RollbackTicks.String()},

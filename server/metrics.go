@@ -119,6 +119,8 @@ var statHelp = map[string]string{
 	"over_budget":        "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players.",
 	"rate_limited":       "Seconds in which a player was sent less than was due, to fit its link or the ceiling. Its rate is the number of such players.",
 	"datagram_limited":   "Seconds in which a player's path was known to drop large datagrams. Its rate is the number of such players.",
+	"desyncs":            "Checksums that clients in the input-only mode said were not theirs.",
+	"states_sent":        "States that clients in the input-only mode were sent, to join or as a repair.",
 	"shots_clamped":      "Shots that were not tested at the time that the client claimed.",
 	"recordings_stopped": "Recordings that could not begin or go on.",
 }
@@ -239,7 +241,7 @@ func nameStats(s session.Stats) map[string]uint64 {
 		"missed_ticks": s.MissedTicks, "dropped_packets": s.DroppedPackets, "held_ticks": s.HeldTicks,
 		"inputs_lost": s.InputsLost, "inputs_invalid": s.InputsInvalid, "inputs_excess": s.InputsExcess,
 		"commands": s.Commands, "commands_invalid": s.CommandsInvalid, "commands_throttled": s.CommandsThrottled, "kicks": s.Kicks,
-		"too_slow":     s.TooSlow,
+		"too_slow": s.TooSlow, "desyncs": s.Desyncs, "states_sent": s.StatesSent,
 		"false_claims": s.FalseClaims, "resyncs": s.Resyncs, "due": s.Due, "deferred": s.Deferred,
 		"over_budget": s.OverBudget, "cleaned": s.Sanitized, "recordings_stopped": s.RecordingsStopped,
 		"rate_limited": s.RateLimited, "datagram_limited": s.DatagramLimited,

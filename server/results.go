@@ -53,7 +53,7 @@ func (r *results) handOver(m *match, names guestNames, recordingPath string) {
 	if m.core == nil {
 		return
 	}
-	result, _, ended := m.core.Game().Ended()
+	result, ended := m.core.Result()
 	if !ended {
 		return
 	}
@@ -95,7 +95,7 @@ func (r *results) callHook(outcome SessionResult) error {
 func (r *results) rank(m *match, names guestNames, scores map[string]int64) {
 	if !r.config.keyed() {
 		for _, p := range m.core.Game().State().Players {
-			names[p.Account()] = p.Data()
+			names[m.core.Account(p.Account())] = p.Data()
 		}
 	}
 	var rows []leaderboard.Row
@@ -129,7 +129,7 @@ type guestNames map[string]string
 func (n guestNames) note(core *session.Session) {
 	for _, change := range core.Turn().Changes {
 		if change.Kind == game.Join && len(n) < maxPastNames {
-			n[change.Account] = change.Data
+			n[core.Account(change.Account)] = change.Data
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/retick/retick/internal/cluster/extension"
 	"github.com/retick/retick/internal/cluster/relay"
 	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/tick/lockstep"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/web/inspector"
 )
@@ -61,6 +62,9 @@ func (l *tickLoop) play() error {
 		return err
 	}
 	for l.sleepUntil(l.core.Deadline()) {
+		if l.waits() {
+			continue
+		}
 		now := l.tick()
 		if err := l.saver.check(); err != nil {
 			return err
@@ -90,6 +94,11 @@ func (l *tickLoop) setUp() (err error) {
 		return err
 	}
 	l.tap, l.schemaHash = inspector.NewTap(l.core, l.ended), l.core.Game().Schema().Hash()
+	if turns := l.core.Pipeline().Lockstep; turns != nil {
+		turns.OnDesync = func(d lockstep.Desync) {
+			l.log.Warn("a client's simulation left the server's, and has been repaired", "player", d.Player, "tick", d.Tick, "client_says", d.Finding)
+		}
+	}
 	if err = l.calls.attach(l.match, l.config.Handlers); err != nil {
 		return err
 	}
@@ -112,6 +121,19 @@ func (l *tickLoop) period() time.Duration {
 func firstDeadline(now, period time.Duration, n uint64) time.Duration {
 	phase := period * time.Duration(bits.Reverse16(uint16(n))) >> 16
 	return now + (period+phase-now%period)%period
+}
+
+// waits reports whether the session has put its tick off for a late input.
+func (l *tickLoop) waits() bool {
+	l.batch.Reset()
+	now := l.clock.now()
+	waits := l.core.Waits(now, &l.batch)
+	if l.batch.Len() > 0 {
+		l.send()
+		l.metrics.countSent(&l.batch)
+		l.ticked.Store(int64(now)) // it is not stuck
+	}
+	return waits
 }
 
 // tick runs one and sends its packets, and returns when it began.
@@ -140,7 +162,7 @@ func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
 	ended := l.clock.now()
 	l.ticked.Store(int64(ended))
 	l.meter.measure(l.core, &l.batch, began, ended)
-	l.countSkipped()
+	l.countSkipped(l.core.Skew() - stats.Waited)
 	l.tap.AfterTick()
 	l.announce(began)
 	l.recorder.check()
@@ -156,11 +178,11 @@ func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
 // startTicks are late by however long Setup and then OnStart took, which holds no player up.
 const startTicks = 2
 
-func (l *tickLoop) countSkipped() {
+func (l *tickLoop) countSkipped(skew time.Duration) {
 	if g := l.core.Game(); g.Now() <= g.Config().Start+startTicks {
-		l.startSkew = l.core.Skew()
+		l.startSkew = skew
 	}
-	l.skipped.Store(uint64((l.core.Skew() - l.startSkew + l.period()/2) / l.period()))
+	l.skipped.Store(uint64((skew - l.startSkew + l.period()/2) / l.period()))
 }
 
 // streamToRelays reports whether they have yet to see the end of a game that is over.

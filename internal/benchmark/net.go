@@ -16,6 +16,7 @@ import (
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/internal/tick/congestion"
+	"github.com/retick/retick/internal/tick/lockstep"
 	"github.com/retick/retick/internal/transport/netsim"
 )
 
@@ -69,6 +70,11 @@ type NetReport struct {
 	InputDelayMS       measure.Summary `json:"input_delay_ms"`
 	ClientFrameMS      measure.Summary `json:"client_frame_ms"`
 
+	// These are zero but in the input-only mode. Findings explains the desyncs.
+	StalledShare float64  `json:"stalled_share"`
+	Desyncs      uint64   `json:"desyncs"`
+	Findings     []string `json:"-"`
+
 	EventsSent       int `json:"events_sent"`
 	EventsLost       int `json:"events_lost"`
 	EventsDuplicated int `json:"events_duplicated"`
@@ -119,6 +125,7 @@ type netMeter struct {
 	bytes, relevance, frameTimes measure.Series
 	before                       session.Stats
 	words                        []int32
+	findings                     []string
 }
 
 // A watcher is the meter's notes on one client.
@@ -156,6 +163,9 @@ func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
 		c.Link.Narrowed().OnQueue = m.observeQueue
 	}
 	s.AroundTick, s.OnSend = m.aroundTick, m.onSend
+	if turns := s.Session.Pipeline().Lockstep; turns != nil {
+		turns.OnDesync = func(d lockstep.Desync) { m.findings = append(m.findings, d.String()) }
+	}
 
 	s.Run(NetWarmUp)
 	m.begin()
@@ -239,7 +249,7 @@ func (m *netMeter) aroundTick(tick func()) {
 	tick()
 	for _, change := range m.sim.Session.Turn().Changes {
 		if change.Kind == game.Join {
-			m.byPlayer[change.Player] = m.byAccount[change.Account]
+			m.byPlayer[change.Player] = m.byAccount[m.sim.Session.Account(change.Account)]
 		}
 	}
 	m.truth.record(m.game, m.on)
@@ -313,6 +323,9 @@ func (m *netMeter) settle(r *NetReport) {
 		w.inputs.report(r)
 		w.events.report(r)
 		w.cues.report(r)
+	}
+	if m.game.Rules().Lockstep.On {
+		r.Desyncs, r.Findings = r.ChecksumMismatches, m.findings
 	}
 	r.HeldShare, r.InputQueueMS = measure.Share(m.inputs.held, m.inputs.pairs), m.inputs.queue.Summary()
 	r.ConnectedAtEnd = playing(m.sim)

@@ -14,7 +14,7 @@ import (
 // A predictionMeter adds up what clients say of their prediction, and checks what they draw against the truth.
 type predictionMeter struct {
 	entities, corrections, jumps, replayed, delays, errors measure.Series
-	compared, mispredicted                                 int
+	compared, mispredicted, frames, stalled                int
 
 	// unscored is what has been drawn at a time that the server has yet to reach.
 	unscored []forecast
@@ -35,8 +35,8 @@ func (m *predictionMeter) measure(c *replica.Client) {
 	}
 	m.entities.Add(float64(c.Stats().PredictedEntities))
 	m.add(c.Prediction())
-	if !c.Game().Rules().Rollback.On {
-		return // an input has no fixed tick then, so there is no time to compare at
+	if !c.Game().Rules().Rollback.On || c.Stats().PredictedEntities == 0 {
+		return // without shared prediction an input has no fixed tick, so there is no time to compare at
 	}
 	when := history.RenderTime{At: c.PredictedTime(), From: c.Tick(), To: c.Tick()}
 	m.awake = c.AppendAwake(m.awake[:0])
@@ -48,6 +48,9 @@ func (m *predictionMeter) measure(c *replica.Client) {
 }
 
 func (m *predictionMeter) add(frame *replica.PredictionReport) {
+	if m.frames++; frame.Stalled {
+		m.stalled++
+	}
 	if frame.Compared {
 		if m.compared++; frame.Mispredicted {
 			m.mispredicted++
@@ -88,5 +91,6 @@ func (m *predictionMeter) score(g *game.Game, t *truth) {
 func (m *predictionMeter) report(r *NetReport) {
 	r.PredictedPerClient, r.MispredictedShare = m.entities.Summary().Mean, measure.Share(m.mispredicted, m.compared)
 	r.Correction, r.DrawnJump, r.PredictedError = m.corrections.Summary(), m.jumps.Summary(), m.errors.Summary()
+	r.StalledShare = measure.Share(m.stalled, m.frames)
 	r.RollbackTicks, r.InputDelayMS = m.replayed.Summary(), m.delays.Summary()
 }

@@ -104,6 +104,10 @@ func (g *Game) EmitIf(event int, value schema.Value, chosen func(*Player) bool) 
 // the tick those would be nobody, or the players at the wrong place. So the witnesses are taken now, and the relevance
 // system takes them again only if the entity is still in the same life.
 func (g *Game) EmitAbout(event int, value schema.Value, e ecs.Entity) {
+	if g.rules.Lockstep.On {
+		g.Emit(event, value, 0) // all see all
+		return
+	}
 	if g.replicated.Relevance == nil {
 		return
 	}

@@ -88,6 +88,7 @@ func New(config Config, setup func(*Game)) (g *Game, err error) {
 	}()
 	setup(g)
 	g.rules.seal(config)
+	g.beginLockstep()
 	g.state.Shots.Pending = make([][]Shot, len(g.rules.Weapons))
 	return g, nil
 }

@@ -14,7 +14,7 @@ import (
 
 // Rollback is what a game has declared of shared prediction, in which clients predict more than their own entity.
 type Rollback struct {
-	// On is set by any such declaration. Then each input belongs to a tick, and the state is rounded after each.
+	// On is set by any such declaration, and by the input-only mode. Then each input belongs to a tick.
 	On bool
 	Timing
 	kinds []kind
@@ -23,7 +23,8 @@ type Rollback struct {
 	// Solved, if set, reports whether a solver moves an entity. What rounding takes from its motion is then noise, and no mistake.
 	Solved func(ecs.Entity) bool
 
-	// Input is the component in which a player's inputs travel to the others, and InputIndex its place in the schema.
+	// Input is the component in which a player's inputs travel to the others, and InputIndex its place in the schema. It is
+	// nil in the input-only mode, which also has no need to round the state after each tick.
 	Input      *schema.SharedInput
 	InputIndex int
 	// aimWord is the word of an input that holds a predictedAim, or -1.
@@ -56,13 +57,17 @@ const StayFactor = 1.2
 // SetTiming turns shared prediction on, with these settings.
 func (r *Rules) SetTiming(t Timing) {
 	r.declaring("SetRollback")
+	t.check("SetRollback")
+	r.Rollback.On, r.Rollback.Timing = true, t
+}
+
+func (t Timing) check(caller string) {
 	switch {
 	case min(t.InputDelay, t.MaxInputDelay) < 0 || max(t.InputDelay, t.MaxInputDelay) > maxInputDelay:
-		Fail("SetRollback: InputDelay and MaxInputDelay can be from 0 to %v, not %v and %v", maxInputDelay, t.InputDelay, t.MaxInputDelay)
+		Fail("%s: InputDelay and MaxInputDelay can be from 0 to %v, not %v and %v", caller, maxInputDelay, t.InputDelay, t.MaxInputDelay)
 	case min(t.MaxPrediction, t.Smoothing) < 0 || max(t.MaxPrediction, t.Smoothing) > maxTiming:
-		Fail("SetRollback: MaxPrediction and Smoothing can be up to %v, not %v and %v", maxTiming, t.MaxPrediction, t.Smoothing)
+		Fail("%s: MaxPrediction and Smoothing can be up to %v, not %v and %v", caller, maxTiming, t.MaxPrediction, t.Smoothing)
 	}
-	r.Rollback.On, r.Rollback.Timing = true, t
 }
 
 // PredictKind has clients predict the entities with a component, within a distance that may be infinite.
@@ -143,7 +148,7 @@ func (r *Rules) PredictedAim(input []int32, tick history.Tick) history.Instant {
 // sealInputs lays the inputs out, with the engine's own.
 func (r *Rules) sealInputs(rate history.Rate) {
 	rb := &r.Rollback
-	aims := rb.On && len(r.Weapons)+len(r.Queues) > 0
+	aims := rb.On && !r.Lockstep.On && len(r.Weapons)+len(r.Queues) > 0
 	if aims {
 		t := r.Schema.Inputs[declare(&r.Schema.Inputs, reflect.TypeFor[predictedAim](), "(aim)")]
 		t.Fields[0].Max = float64((rate.Instants(rb.MaxInputDelay+aimLeeway) + 3*history.PerTick) / aimUnit)
@@ -158,7 +163,9 @@ func (r *Rules) sealInputs(rate history.Rate) {
 func (r *Rules) sealRollback(rate history.Rate) {
 	rb := &r.Rollback
 	rb.MaxInputDelay, rb.InputIndex = max(rb.MaxInputDelay, rb.InputDelay), -1
-	rb.MaxPrediction, rb.Smoothing = cmp.Or(rb.MaxPrediction, defaultMaxPrediction), cmp.Or(rb.Smoothing, defaultSmoothing)
+	if rb.Smoothing = cmp.Or(rb.Smoothing, defaultSmoothing); !r.Lockstep.On {
+		rb.MaxPrediction = cmp.Or(rb.MaxPrediction, defaultMaxPrediction)
+	}
 	if r.sealInputs(rate); !rb.On {
 		return
 	}
@@ -171,6 +178,9 @@ func (r *Rules) sealRollback(rate history.Rate) {
 		if t.Predicted {
 			must(0, t.Refine())
 		}
+	}
+	if r.Lockstep.On {
+		return
 	}
 	rb.Input, rb.InputIndex = must(schema.NewSharedInput(r.Schema.Inputs, &r.Inputs)), len(r.Components)
 	if !schema.Fits(rb.Input.Words) {

@@ -31,6 +31,7 @@ type Rules struct {
 	Queues       []Queue
 	HasCues      bool
 	Rollback     Rollback
+	Lockstep     Lockstep
 	// Predicted lays out all that predicted code can change. Exact is as much of that as each update holds of its player's
 	// entity: all of it, or with shared prediction only the header, since the snapshot itself is exact then.
 	Predicted, Exact Exact
@@ -268,6 +269,7 @@ func (r *Rules) seal(config Config) {
 	}
 	r.Hitboxes, r.Solid = r.find(reflect.TypeFor[components.Hitboxes]()), r.find(reflect.TypeFor[components.Solid]())
 	r.Attachment, r.Rider = r.find(reflect.TypeFor[components.Attachment]()), r.find(reflect.TypeFor[components.Rider]())
+	r.sealLockstep()
 	r.markPredicted()
 	r.sealRollback(config.Rate)
 	r.sealDetail(config)

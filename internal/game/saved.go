@@ -70,6 +70,12 @@ func (g *Game) CheckSavable() error { return codec.Check(g.state.World, g.rules.
 
 // Encode writes a state that was saved between two ticks of a game with these rules. It may run beside later ticks.
 func (s *SavedState) Encode(w *codec.Writer, rules *Rules) {
+	stored := s.stored(rules)
+	w.Write(&stored)
+	w.World(&s.world, rules.declaredTypes)
+}
+
+func (s *SavedState) stored(rules *Rules) storedState {
 	rest := &s.rest
 	stored := storedState{
 		Tick: rest.Tick, Started: rest.started, Sanitized: rest.Sanitized, LastShot: rest.Shots.LastID, FreeSlots: rest.freeSlots,
@@ -88,8 +94,7 @@ func (s *SavedState) Encode(w *codec.Writer, rules *Rules) {
 			p.team, p.controlled, p.viewpoint, p.owned,
 		})
 	}
-	w.Write(&stored)
-	w.World(&s.world, rules.declaredTypes)
+	return stored
 }
 
 // Decode gives a game that has not yet run the state that Encode wrote, and makes its tick the game's Start. After an

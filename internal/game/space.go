@@ -215,6 +215,11 @@ func (s *Space) Cast(path rewind.Path, bodies []rewind.Body) (rewind.Hit, bool) 
 
 // CastLive follows a path through the live world, past one entity.
 func (s *Space) CastLive(path rewind.Path, except ecs.Entity) (rewind.Hit, bool) {
+	return s.Cast(path, s.Bodies(except))
+}
+
+// Bodies is AppendBodies in room that lasts until the next call.
+func (s *Space) Bodies(except ecs.Entity) []rewind.Body {
 	s.bodies = s.AppendBodies(s.bodies[:0], except)
-	return s.Cast(path, s.bodies)
+	return s.bodies
 }

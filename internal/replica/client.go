@@ -49,6 +49,8 @@ type Client struct {
 	changes      changes
 	restart      restart
 	loader       levelLoader
+	// lockstep is nil but in the input-only mode.
+	lockstep *lockstep
 
 	// playing is set by the frame in which play begins, and announced by the next; see announce.
 	playing, announced bool
@@ -70,6 +72,13 @@ func (c *Client) Frame(now time.Duration) {
 	c.changes.clear()
 	if c.conn.keepAlive(f.now); !c.conn.updates.started {
 		return
+	}
+	if c.lockstep != nil {
+		c.lockstep.frame(c, f)
+		return
+	}
+	if c.announced {
+		c.cues.clear()
 	}
 	render := &c.interpolator.clock
 	c.restart.prune(c.interpolator.mirror)
@@ -102,16 +111,15 @@ func (c *Client) Frame(now time.Duration) {
 // announce holds back new entities, events and cues until the frame after play has begun. The frames before it are
 // run by whatever connects, and the program would miss them.
 func (c *Client) announce() {
-	if c.announced {
-		c.cues.clear()
-	} else {
+	if !c.announced {
 		c.changes.clear()
 		if c.announced = c.playing; !c.announced {
 			return
 		}
 		c.changes.appeared = c.AppendEntities(c.changes.appeared)
 	}
-	c.interpolator.events.deliver(c.interpolator.clock.From, c.conn.closed)
+	// In the input-only mode an event is queued only once its tick is drawn.
+	c.interpolator.events.deliver(c.interpolator.clock.From, c.conn.closed || c.lockstep != nil)
 }
 
 // settleCues compares the server's cues with those that the prediction has played.
@@ -180,11 +188,19 @@ func (c *Client) assemble(g *game.Game, picture *mirror) {
 	// A spectator has nothing to gain from a shorter delay.
 	c.interpolator.clock.low = g.Rules().LowLatency && !welcome.Spectator
 	c.links = links{interpolator: &c.interpolator, picture: picture}
+	if c.conn.updates.turns {
+		c.lockstep = cmp.Or(c.lockstep, &lockstep{})
+		c.lockstep.begin(c, g)
+	}
 }
 
 func (c *Client) takeUpdate(arrival time.Duration, payload []byte) {
 	u, ok := c.conn.readUpdate(arrival, payload, c.predictor.inputs.newest, c.interpolator.clock.oldest())
 	if !ok {
+		return
+	}
+	if c.lockstep != nil {
+		c.lockstep.receive(&u)
 		return
 	}
 	counts := c.conn.link.Counts()
@@ -272,6 +288,7 @@ type Stats struct {
 	Rollbacks                           uint64
 	InputDelay                          time.Duration
 	RateLimit, DatagramLimit            int
+	StalledFrames, LateInputs           uint64
 }
 
 // Stats returns the present figures.
@@ -279,7 +296,9 @@ func (c *Client) Stats() Stats {
 	s, p := c.conn.report(), c.predictor
 	s.Corrections, s.UnexplainedCorrections, s.PendingInputs = p.corrections, p.unexplained, int(p.inputs.pending())
 	s.PredictedEntities, s.Rollbacks, s.InputDelay = len(p.confirmed.entities), p.rollbacks, p.clock.delay
-	c.interpolator.clock.report(&s, c.frame.now)
+	if c.interpolator.clock.report(&s, c.frame.now); c.lockstep != nil {
+		c.lockstep.report(&s)
+	}
 	return s
 }
 
@@ -320,6 +339,14 @@ func (c *Client) Viewpoint() ecs.Entity {
 // Tick is that of the newest snapshot.
 func (c *Client) Tick() history.Tick { return c.conn.updates.ack.Tick }
 
+// Confirmed is the last tick that no rollback can change.
+func (c *Client) Confirmed() history.Tick {
+	if c.lockstep != nil {
+		return c.lockstep.timeline.Confirmed()
+	}
+	return c.Tick()
+}
+
 // BaselineAge is how many ticks older than the newest update its baseline was, or zero if it had none.
 func (c *Client) BaselineAge() history.Tick { return c.conn.updates.head.Age }
 
@@ -341,7 +368,12 @@ func (c *Client) ServerTime() time.Duration {
 func (c *Client) RenderTime() history.RenderTime { return c.interpolator.clock.RenderTime }
 
 // PredictedTime is when the present frame shows the predicted entities. Without shared prediction it is a guess.
-func (c *Client) PredictedTime() history.Instant { return c.predictor.drawnTime() }
+func (c *Client) PredictedTime() history.Instant {
+	if c.lockstep != nil {
+		return c.lockstep.at
+	}
+	return c.predictor.drawnTime()
+}
 
 // ViewTime is the render time on the session's clock.
 func (c *Client) ViewTime() time.Duration { return c.conn.welcome.Rate.Duration(c.RenderTime().At) }
@@ -363,7 +395,7 @@ func (c *Client) Prediction() *PredictionReport { return &c.predictor.report }
 
 // Predicted reports whether an entity is drawn ahead of the server, by prediction.
 func (c *Client) Predicted(e ecs.Entity) bool {
-	return c.predictor.predicts(e) || c.isPredictedSpawn(e)
+	return c.predictor.predicts(e) || c.isPredictedSpawn(e) || c.lockstep != nil && c.lockstep.predictsEntity(e)
 }
 
 // Cues lists the cues that this frame plays, and those that it takes back. Each is a game.Cue.

@@ -40,6 +40,6 @@ func (w *commandWriter) write(channel *reliable.Channel, now time.Duration, inde
 	case err != nil:
 		return fmt.Errorf("%s: %w; split it into several commands", t.Name, err)
 	}
-	w.rate.Spend(now)
+	w.rate.Spend(now, len(w.bits.Bytes()))
 	return nil
 }

@@ -51,6 +51,8 @@ type connection struct {
 	loss              wire.LossMeter
 	stats             Stats
 	payload, datagram []byte
+	// preface comes before each input packet, in the input-only mode.
+	preface []byte
 
 	// These are set up by join.
 	welcome  wire.Welcome
@@ -202,14 +204,21 @@ func (c *connection) readWelcome(payload []byte) (wire.Welcome, error) {
 
 // join prepares for the packets of a session.
 func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
-	if hash := g.Rules().WireHash(); hash != welcome.SchemaHash {
+	// A server that only relays a session has snapshots for its spectators, in any mode.
+	hash := g.Rules().WireHash()
+	turns := g.Rules().Lockstep.On && !(welcome.Spectator && hash == welcome.SchemaHash)
+	if turns {
+		hash = g.Rules().TurnsHash()
+	}
+	if hash != welcome.SchemaHash {
 		return link.Refusal{Reason: link.Outdated, Detail: fmt.Sprintf("this client's schema is %016x and the server's is %016x, "+
-			"so they declare different components, inputs, events, commands or levels; build both from the same code", hash, welcome.SchemaHash)}
+			"so they declare different components, inputs, events, commands, levels or modes; build both from the same code", hash, welcome.SchemaHash)}
 	}
 	if err := checkLevel(g.Scenery(), welcome.LevelHash); err != nil {
 		return err
 	}
 	c.welcome, c.channel, c.updates = welcome, reliable.New(reliable.Config{}), newUpdateReader(g, &welcome)
+	c.updates.turns, c.commands.rate.Relayed = turns, turns
 	c.packets.plan, c.packets.shared, c.commands.schema = g.Inputs(), g.Rules().Rollback.On, g.Schema()
 	return nil
 }
@@ -244,12 +253,17 @@ func (c *connection) readUpdate(arrival time.Duration, payload []byte, input int
 		return update{}, false // a spectator is told to wait for the delay to fill
 	}
 	r := bitio.NewReader(rest)
+	if c.updates.turns && r.Bool() {
+		return update{arrival: arrival, turns: rest, streamed: true}, true
+	}
 	u := update{arrival: arrival, head: wire.ReadUpdateHead(&r, c.updates.ack.Tick, input)}
 	if err != nil || r.Failed() {
 		c.stats.DroppedPackets++
 		return update{}, false
 	}
-	if err := c.updates.read(&r, &u, keep, &c.stats); err != nil {
+	if c.updates.turns {
+		c.updates.readTurns(&r, rest, &u, &c.stats)
+	} else if err := c.updates.read(&r, &u, keep, &c.stats); err != nil {
 		c.fail(fmt.Errorf("reading the server's update: %w", err))
 	}
 	if u.outcome != accepted {
@@ -294,7 +308,7 @@ func (c *connection) sendInputs(f frame, inputs *inputHistory) {
 		return
 	}
 	room := link.MinDatagram - link.ClientOverhead // which any path carries
-	c.payload = c.channel.Append(c.payload[:0], f.now, c.rtt.mean+2*rate.Interval(), room/3)
+	c.payload = c.channel.Append(append(c.payload[:0], c.preface...), f.now, c.rtt.mean+2*rate.Interval(), room/3)
 	head := wire.InputHead{
 		Stamp: wire.StampOf(f.now), Ack: updates.ack, AckHeld: f.now - updates.arrived, Resyncs: updates.resyncs, Newest: inputs.newest,
 		Brief: c.inStep(f.now, inputs),

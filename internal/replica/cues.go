@@ -128,3 +128,15 @@ func (cs *cues) cancel(applied int64, sent, received uint16) {
 		return p.moment < oldest
 	})
 }
+
+// settle is for the input-only mode, in which no cue comes from the server. Up to a confirmed tick, those that the simulation
+// has played are final, and the others did not happen.
+func (cs *cues) settle(confirmed int64) {
+	cs.played = slices.DeleteFunc(cs.played, func(p playedCue) bool {
+		missed := !p.claimed && p.moment+int64(cs.rate.Ticks(cueLeeway)) <= confirmed
+		if missed {
+			cs.cancelled = append(cs.cancelled, p.Event)
+		}
+		return missed || p.claimed && p.moment <= confirmed
+	})
+}

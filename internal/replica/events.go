@@ -65,6 +65,13 @@ func (q *eventQueue) read(channel *reliable.Channel, newest history.Tick) (malfo
 	return malformed
 }
 
+// add queues an event that the client's own simulation has coded, unless it is a cue.
+func (q *eventQueue) add(message []byte, tick history.Tick) {
+	if kind, _, words, _ := game.ReadEvent(q.schema, message, tick, q.words); !q.schema.Events[kind].Predicted {
+		q.waiting, q.words = append(q.waiting, Event{Type: kind, Tick: tick, Words: words[len(q.words):]}), words
+	}
+}
+
 // deliver drops the last frame's events, and makes those up to a tick due, or else all.
 func (q *eventQueue) deliver(tick history.Tick, all bool) {
 	q.waiting, q.words = slices.Delete(q.waiting, 0, q.due), slices.Delete(q.words, 0, q.used)

@@ -19,8 +19,8 @@ type inputClock struct {
 	rate    history.Rate
 	rules   *game.Rollback
 	started bool
-	// low is set if the game asks for low latency.
-	low bool
+	// low is set if the game asks for low latency, and lockstep in the input-only mode.
+	low, lockstep bool
 	// Input n is made at origin plus n periods, and applied a delay later.
 	origin, delay time.Duration
 	// deadline is the origin with which inputs would arrive with nothing to spare.
@@ -39,6 +39,8 @@ type linkTiming struct {
 	rtt                     time.Duration
 	// arrival is this client's clock minus a snapshot's time when it comes, give or take jitter.
 	arrival, jitter time.Duration
+	// buffer is how long after it should have come a turn is needed, in the input-only mode.
+	buffer time.Duration
 }
 
 const (
@@ -61,6 +63,11 @@ func (c *inputClock) hear(arrival time.Duration, echo wire.Echo) {
 	}
 }
 
+// postpone follows a server whose ticks are from now on due that much later.
+func (c *inputClock) postpone(now, by time.Duration) {
+	c.origin, c.deadline.mean, c.since = c.origin+by, c.deadline.mean+by, now
+}
+
 // slack is how early the client aims: an input waits for the next frame, jitter may delay it, and on
 // a link that loses packets its repeat should be in time as well.
 func (c *inputClock) slack(f frame, link linkTiming) time.Duration {
@@ -76,6 +83,9 @@ func (c *inputClock) slack(f frame, link linkTiming) time.Duration {
 	if link.repeats {
 		slack += max(repeatAfter, f.next)
 	}
+	if c.lockstep {
+		return slack
+	}
 	// Prediction cannot run behind the snapshots, so a fixed delay that the link does not fill is spent waiting at the server.
 	return slack + max(c.rules.InputDelay-link.rtt, 0)
 }
@@ -85,7 +95,7 @@ func (c *inputClock) wantedDelay(f frame, link linkTiming) time.Duration {
 	if !c.rules.On {
 		return 0
 	}
-	return max(min(max(link.rtt, c.rules.InputDelay), c.rules.MaxInputDelay), link.rtt+c.slack(f, link)-c.rules.MaxPrediction)
+	return max(min(max(link.rtt, c.rules.InputDelay), c.rules.MaxInputDelay), link.rtt+c.slack(f, link)+link.buffer-c.rules.MaxPrediction)
 }
 
 // maxAhead is the most inputs that are applied beyond the confirmed one. It bounds the work of a frame.

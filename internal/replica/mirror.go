@@ -131,29 +131,40 @@ func (m *mirror) add(e store.Entity, sample *history.Sample, shown bool) {
 	d.generation, d.layout = e.Generation(), uint16(sample.Layout.ID)
 	if d.flags.set(isHidden, !shown); shown {
 		d.life = sample.From.Life()
-		m.world.SpawnAt(e, m.game.Space().TableOf(sample.Layout))
-		m.changes.appeared = append(m.changes.appeared, ecs.Entity(e))
+		m.spawn(e, sample.Layout)
 	}
+}
+
+func (m *mirror) spawn(e store.Entity, layout *schema.Layout) {
+	d := &m.drawn[e.Index()]
+	d.generation, d.layout = e.Generation(), uint16(layout.ID)
+	m.world.SpawnAt(e, m.game.Space().TableOf(layout))
+	m.changes.appeared = append(m.changes.appeared, ecs.Entity(e))
+}
+
+// setComponents adds and removes them one by one, which keeps any that the program added itself.
+func (m *mirror) setComponents(e store.Entity, layout *schema.Layout) {
+	d := &m.drawn[e.Index()]
+	was, is := m.schema.Layout(int(d.layout)).Mask, layout.Mask
+	for component := range (was ^ is).All() {
+		if is.Has(component) {
+			m.world.Add(e, m.ids[component])
+		} else {
+			m.world.Remove(e, m.ids[component])
+		}
+	}
+	d.layout = uint16(layout.ID)
 }
 
 // reshape gives an entity the components of a layout, and the owner and the team of a sample.
 func (m *mirror) reshape(e store.Entity, layout *schema.Layout, sample *history.Sample) {
 	d, words := &m.drawn[e.Index()], sample.From.Words()
 	if int(d.layout) != layout.ID {
-		// Adding and removing components one by one keeps any that the program added itself.
-		was, is := m.schema.Layout(int(d.layout)).Mask, layout.Mask
-		for component, id := range m.ids {
-			switch {
-			case is.Has(component) && !was.Has(component):
-				m.world.Add(e, id)
-			case was.Has(component) && !is.Has(component):
-				m.world.Remove(e, id)
-			}
-		}
+		m.setComponents(e, layout)
 	} else if d.life != sample.From.Life() {
 		m.stopSmoothing(e.Index())
 	}
-	d.layout, d.life = uint16(layout.ID), sample.From.Life()
+	d.life = sample.From.Life()
 	d.owner, d.team = wire.PlayerID(words[schema.OwnerWord]), game.Team(words[schema.TeamWord])
 }
 

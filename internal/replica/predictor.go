@@ -75,6 +75,12 @@ type PredictionReport struct {
 	InputDelays []time.Duration
 	// Jumps has, for each predicted entity, how much of its drawn step came from corrections or from entering prediction.
 	Jumps []float32
+	// Stalled is set if the game stood still for the network, which only the input-only mode does.
+	Stalled bool
+}
+
+func (r *PredictionReport) reset() {
+	*r = PredictionReport{Corrections: r.Corrections[:0], InputDelays: r.InputDelays[:0], Jumps: r.Jumps[:0]}
 }
 
 // A Correction is a rollback's change to an entity's position. client.Correction explains the fields.
@@ -120,8 +126,7 @@ func (p *predictor) receive(u *update) {
 // prepare begins a frame, before anything is drawn. It makes the inputs that are due, and learns from the newest update
 // which entities are to be predicted, since the picture must hold those ahead of their time.
 func (p *predictor) prepare(f frame, link linkTiming, player wire.PlayerID) {
-	r := &p.report
-	*r = PredictionReport{Corrections: r.Corrections[:0], InputDelays: r.InputDelays[:0], Jumps: r.Jumps[:0]}
+	p.report.reset()
 	p.move.Player = player
 	unsure := p.unread && p.inputs.confirm(&p.server.head)
 	p.makeInputs(f, link)

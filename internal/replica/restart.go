@@ -24,7 +24,7 @@ func (c *Client) beginAgain(welcome wire.Welcome) error {
 	}
 	c.conn.afresh, c.conn.updates.player, c.conn.updates.header = false, updates.player, updates.header
 	c.conn.updates.level, c.loader.answered = updates.level, wire.Level{}
-	if old.game != c.game {
+	if old.game != c.game && c.lockstep == nil {
 		empty(old.game.State().World)
 	}
 	if !c.restart.pending {

@@ -30,6 +30,12 @@ type update struct {
 	// blobs lists those that have come, and cut marks the first update of a level.
 	blobs []history.BlobKey
 	cut   bool
+
+	// These are for the input-only mode. turns is the end of the packet, and asked says that the server waits to hear what the last
+	// repair found. A repeated update comes from a server that is putting its next tick off. One that is streamed is no
+	// update, but a datagram of the stream beside them, all of which is in turns.
+	turns                     []byte
+	asked, repeated, streamed bool
 }
 
 type outcome uint8
@@ -44,8 +50,10 @@ const (
 
 // An updateReader decodes updates against their baselines, and knows what to acknowledge.
 type updateReader struct {
-	rate    history.Rate
-	parts   wire.TailParts
+	rate  history.Rate
+	parts wire.TailParts
+	// turns is set in the input-only mode.
+	turns   bool
 	decoder *snapshot.Decoder
 	blobs   *receivedBlobs
 	exacts  wire.ExactRing
@@ -104,17 +112,42 @@ func (x *updateReader) read(r *bitio.Reader, u *update, keep history.Tick, stats
 			stats.FullSnapshots++
 		}
 	}
-	if x.started {
-		x.ack = x.ack.With(head.Tick, x.rate)
-	} else {
-		x.ack = snapshot.Ack{Tick: head.Tick}
-	}
+	x.accept(u)
 	x.exacts.Keep(head.Tick, x.incoming)
 	x.exact, x.incoming = x.incoming, x.exact
-	x.started, x.arrived, x.head, x.header = true, u.arrival, *head, [game.ExactHeader]int32(x.exact)
+	x.header = [game.ExactHeader]int32(x.exact)
 	u.outcome, u.coverage, u.changed, u.exact = accepted, coverage, x.decoder.Commit(keep), x.exact
 	u.blobs, err = x.blobs.commit(head.Tick, max(keep, head.Tick-2*x.rate.Baselines()))
 	return err
+}
+
+// accept makes an update the newest.
+func (x *updateReader) accept(u *update) {
+	if x.started {
+		x.ack = x.ack.With(u.head.Tick, x.rate)
+	} else {
+		x.ack = snapshot.Ack{Tick: u.head.Tick}
+	}
+	x.started, x.arrived, x.head = true, u.arrival, u.head
+}
+
+// readTurns is read for the input-only mode, in which even an update that was overtaken is of use. The reader is on the packet.
+func (x *updateReader) readTurns(r *bitio.Reader, packet []byte, u *update, stats *Stats) {
+	if u.asked = r.Bool(); r.Failed() {
+		stats.DroppedPackets++
+		return
+	}
+	u.turns, u.repeated, u.outcome = packet[len(packet)-r.Left()/8:], x.started && u.head.Tick == x.ack.Tick, accepted
+	if u.head.Age == 0 {
+		x.player = u.head.Player
+	}
+	switch {
+	case x.started && u.head.Tick < x.ack.Tick:
+		u.outcome = overtaken
+	case !u.repeated:
+		stats.Snapshots++
+		x.accept(u)
+	}
 }
 
 // refuse asks once for a full snapshot, since the next deltas would build on the same fault.

@@ -36,7 +36,7 @@ type holder struct {
 
 func (h holder) spectator() bool { return h.role == link.Spectator }
 
-// A farewell is why one run of a client was kicked. If every copy of the goodbye is lost, the client
+// A farewell is why one run of a client was sent away. If every copy of the goodbye is lost, the client
 // dials again, and is told then.
 type farewell struct {
 	holder
@@ -155,7 +155,7 @@ func (a *admission) check(hello link.Hello) (instance uint64, refusal *link.Refu
 	case hello.Role > link.Spectator:
 		return refuse(link.Outdated, "the token has a role that this server does not know")
 	case kicked >= 0:
-		return refuse(link.Kicked, a.farewells[kicked].why.Detail)
+		return refuse(a.farewells[kicked].why.Reason, a.farewells[kicked].why.Detail)
 	case a.ended && !holds:
 		return refuse(link.Ended, "the match is over")
 	case greeting.Resume && !holds && a.resumed:

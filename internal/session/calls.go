@@ -17,7 +17,7 @@ func (s *Session) StartCalls() {
 	calls := &s.game.State().Calls
 	for _, call := range calls.After(s.lastCall) {
 		if s.backend != nil {
-			s.backend(call)
+			s.backend(s.slots.aliases.revealCall(call))
 		} else if call.Status == game.CallOpen {
 			s.Reply(call.Outcome(game.CallUnhandled))
 		}

@@ -34,6 +34,11 @@ type Config struct {
 	Saved bool
 	// Clock times the systems. Without one they are not timed.
 	Clock func() time.Duration
+	// Virtual says that time passes only between ticks, so that what is done beside them must be done by the next.
+	Virtual bool
+
+	// mirrors is set for a Mirror, which has only snapshots to send.
+	mirrors bool
 }
 
 // The defaults.

@@ -17,6 +17,7 @@ type Mirror struct {
 
 // NewMirror sets the game up under the terms of the session that is mirrored. Admit no player to it.
 func NewMirror(config Config, gate *link.Gate) (*Mirror, error) {
+	config.mirrors = true
 	s, err := New(config, gate, 0)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ const (
 // Outcome returns the game's result once it has ended, and every connected client has the last tick with
 // its events or has had its time. The caller then closes the session.
 func (s *Session) Outcome() (game.Result, bool) {
-	result, last, ended := s.game.Ended()
+	_, last, ended := s.game.Ended()
 	if !ended {
 		return game.Result{}, false
 	}
@@ -25,10 +25,10 @@ func (s *Session) Outcome() (game.Result, bool) {
 		if sl.spectator() {
 			patience += min(s.config.SpectatorDelay, MaxEndDelay)
 		}
-		behind := sl.Peer != nil && (sl.Ack.Tick < last || sl.Channel.Backlog() > 0)
+		behind := sl.Peer != nil && (sl.Reached() < last || sl.Channel.Backlog() > 0)
 		if behind && s.game.Now()-last < s.config.Rate.Ticks(patience) {
 			return game.Result{}, false
 		}
 	}
-	return result, true
+	return s.Result()
 }

@@ -32,6 +32,8 @@ type storedSession struct {
 	LastPlayer                          wire.PlayerID
 	Slots                               []storedSlot
 	Farewells                           []storedFarewell
+	// Aliased is the accounts that the game knows by an alias.
+	Aliased []string
 }
 
 type storedSlot struct {
@@ -48,7 +50,9 @@ type storedFarewell struct {
 // Save copies the session.
 func (s *Session) Save(into *Saved) {
 	c, stored := &s.config, &into.stored
-	*stored = storedSession{c.Rate.Hz, c.Rate.Every, c.MaxPlayers, c.Params, c.Seed, c.Secret, s.slots.lastID, stored.Slots[:0], stored.Farewells[:0]}
+	*stored = storedSession{
+		c.Rate.Hz, c.Rate.Every, c.MaxPlayers, c.Params, c.Seed, c.Secret, s.slots.lastID, stored.Slots[:0], stored.Farewells[:0], s.slots.aliases.all(),
+	}
 	for _, sl := range s.slots.all {
 		stored.Slots = append(stored.Slots, storedSlot{sl.Player, sl.account})
 	}
@@ -89,6 +93,9 @@ func Resume(config Config, gate *link.Gate, now func() time.Duration, r *codec.R
 	}
 	s.admission.resumed = true
 	s.InterruptCalls()
+	for _, account := range stored.Aliased {
+		s.slots.aliases.hide(account)
+	}
 	for _, f := range stored.Farewells {
 		s.admission.remember(farewell{holder{link.Player, f.Account}, f.Instance, link.Refusal{Reason: link.Kicked, Detail: f.Reason}})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/internal/tick"
 	"github.com/retick/retick/internal/tick/clock"
 	"github.com/retick/retick/internal/tick/congestion"
+	"github.com/retick/retick/internal/tick/lockstep"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -56,10 +57,14 @@ func (c Config) newGame() (*game.Game, error) {
 func around(g *game.Game, config Config, gate *link.Gate, start time.Duration) (s *Session, err error) {
 	config = config.WithDefaults()
 	s = &Session{config: config, game: g, clock: clock.New(config.Rate, config.Start, start), shots: shots.NewLog(config.KeptShots)}
-	if s.admission, err = newAdmission(&s.config, g.Rules().WireHash(), g.Scenery().Hash()); err != nil {
+	systems, hash := tick.Config{Clock: s.clock, Gate: gate, Rewind: config.Rewind}, g.Rules().WireHash()
+	if g.Rules().Lockstep.On && !config.mirrors {
+		systems.Lockstep, hash = &lockstep.Config{SpectatorDelay: config.SpectatorDelay, Virtual: config.Virtual}, g.Rules().TurnsHash()
+	}
+	if s.admission, err = newAdmission(&s.config, hash, g.Scenery().Hash()); err != nil {
 		return nil, err
 	}
-	s.pipeline = tick.New(g, tick.Config{Clock: s.clock, Gate: gate, Rewind: config.Rewind})
+	s.pipeline = tick.New(g, systems)
 	s.pipeline.Watch.Clock = config.Clock
 	s.inbox.counts, s.board.status.Tick = map[*link.Peer]int{}, int64(config.Start)
 	s.slots = slots{
@@ -68,6 +73,9 @@ func around(g *game.Game, config Config, gate *link.Gate, start time.Duration) (
 		byPeer:   map[*link.Peer]*slot{}, byHolder: map[holder]*slot{},
 	}
 	s.spectators = spectators{game: g, clock: s.clock, writer: s.pipeline.Serializer.Writer(), delayTicks: config.Rate.Ticks(config.SpectatorDelay)}
+	if s.spectators.turns = s.pipeline.Lockstep; s.pipeline.Lockstep != nil {
+		s.slots.aliases = newAliases(config.Secret)
+	}
 	return s, nil
 }
 
@@ -127,8 +135,11 @@ func (s *Session) receive(out *link.Batch) {
 }
 
 func (s *Session) read(sl *slot, arrival time.Duration, payload []byte) {
-	resyncs := sl.Resyncs
-	if sl.spectator() && !s.spectators.read(sl, arrival, payload) || !sl.spectator() && !s.pipeline.Input.Read(&sl.Input, arrival, payload) {
+	resyncs, ok := sl.Resyncs, true
+	if sl.Turns != nil {
+		payload, ok = s.pipeline.Lockstep.Read(sl.Turns, payload)
+	}
+	if !ok || sl.spectator() && !s.spectators.read(sl, arrival, payload) || !sl.spectator() && !s.pipeline.Input.Read(&sl.Input, arrival, payload) {
 		s.stats.DroppedPackets++
 		return
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +43,7 @@ type slots struct {
 	admission *admission
 	freeze    time.Duration
 	ceilings  congestion.Config
+	aliases   *aliases
 	// out takes the goodbyes.
 	out *link.Batch
 
@@ -90,14 +92,18 @@ func (ss *slots) add(hello link.Hello, instance uint64) *slot {
 		sl.Player = ss.lastID
 	}
 	ss.list(sl)
-	ss.tell(sl, game.Change{Kind: game.Join, Account: sl.account, Data: string(hello.Data)})
+	if !sl.spectator() {
+		ss.tell(sl, game.Change{Kind: game.Join, Account: ss.aliases.hide(sl.account), Data: string(hello.Data)})
+	}
 	return sl
 }
 
 func (ss *slots) list(sl *slot) {
 	sl.Path = congestion.NewPath(ss.ceilings)
 	ss.all, ss.byHolder[sl.holder] = append(ss.all, sl), sl
-	ss.pipeline.Add(&sl.Client)
+	if ss.pipeline.Add(&sl.Client); sl.Turns != nil {
+		ss.pipeline.Lockstep.Recognize(sl.Turns, fmt.Sprint(sl.holder))
+	}
 }
 
 // remove ends a client's stay.
@@ -139,8 +145,8 @@ func (ss *slots) disconnect(sl *slot, why link.Refusal) {
 	}
 }
 
-// expire freezes the clients who have fallen silent, and removes those who did not return or cannot keep up with
-// their events. It returns how many could not.
+// expire freezes the clients who have fallen silent, and removes those who did not return or cannot keep up.
+// It returns how many could not.
 func (ss *slots) expire() (tooSlow uint64) {
 	rate, now := ss.game.Terms().Rate, ss.game.Now()
 	silence, freeze := rate.Ticks(rate.Silence()), rate.Ticks(ss.freeze)
@@ -150,6 +156,11 @@ func (ss *slots) expire() (tooSlow uint64) {
 			ss.disconnect(sl, link.Refusal{Reason: link.TooSlow, Detail: "the client left too many events unacknowledged"})
 			ss.remove(sl)
 			tooSlow++
+		case sl.Turns != nil && sl.Turns.Dismissal != nil:
+			ss.admission.remember(farewell{sl.holder, sl.instance, *sl.Turns.Dismissal})
+			ss.disconnect(sl, *sl.Turns.Dismissal)
+			ss.remove(sl)
+			tooSlow += count(sl.Turns.Dismissal.Reason == link.TooSlow)
 		case sl.Peer != nil && now-sl.heard >= silence:
 			ss.disconnect(sl, link.Refusal{Reason: link.TimedOut, Detail: "the server heard nothing for " + rate.Silence().String()})
 			ss.tell(sl, game.Change{Kind: game.Disconnect})

@@ -10,6 +10,7 @@ import (
 	"github.com/retick/retick/internal/session/spectate"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/tick/clock"
+	"github.com/retick/retick/internal/tick/lockstep"
 	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/tick/stream"
 	"github.com/retick/retick/internal/transport/link"
@@ -22,6 +23,8 @@ type spectators struct {
 	clock      *clock.Clock
 	writer     *serialize.Writer
 	delayTicks history.Tick
+	// turns serves them instead in the input-only mode, and is nil otherwise.
+	turns *lockstep.System
 
 	delay *spectate.Delay
 	view  *spectate.View
@@ -41,7 +44,7 @@ func (sp *spectators) open() {
 // serve passes the tick that has just run through the delay.
 func (sp *spectators) serve(all []*slot, out *link.Batch) {
 	now := sp.game.Now()
-	if slices.ContainsFunc(all, (*slot).spectator) {
+	if sp.turns == nil && slices.ContainsFunc(all, (*slot).spectator) {
 		if sp.attended = now; sp.delay == nil {
 			sp.delay = spectate.NewDelay(sp.delayTicks)
 			sp.open()
@@ -90,14 +93,22 @@ func (sp *spectators) read(sl *slot, arrival time.Duration, payload []byte) bool
 	r := bitio.NewReader(rest)
 	head := wire.ReadInputHead(&r, sp.game.Now(), 0)
 	follows := wire.ReadFollow(&r)
-	if err != nil || r.Failed() || sp.view == nil {
+	if err != nil || r.Failed() || sp.view == nil && sp.turns == nil {
 		return false
 	}
 	// A packet that was overtaken must not undo a newer choice.
 	if head.Ack.Tick >= sl.Ack.Tick {
 		sl.follows = follows
 	}
-	sl.Acknowledge(&head, arrival, sp.clock, sp.game.Now(), sp.view.Now())
+	sl.Acknowledge(&head, arrival, sp.clock, sp.game.Now(), sp.newest(sl))
 	sl.Echo, sl.Echoed = wire.Echo{Valid: true, Stamp: head.Stamp}, arrival
 	return true
+}
+
+// newest is the last tick that a spectator can have been sent.
+func (sp *spectators) newest(sl *slot) history.Tick {
+	if sp.turns != nil {
+		return sp.turns.Newest(sl.Turns)
+	}
+	return sp.view.Now()
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/tick/input"
+	"github.com/retick/retick/internal/tick/lockstep"
 	"github.com/retick/retick/internal/tick/serialize"
 	"github.com/retick/retick/internal/tick/stream"
 )
@@ -25,13 +26,14 @@ type Status struct {
 type Stats struct {
 	inputStats
 	serializeStats
+	lockstepStats
 	// MissedTicks began a whole period late.
 	MissedTicks uint64
 	// DroppedPackets were authentic, but malformed or more than a client may send.
 	DroppedPackets uint64
 	// Kicks counts the players that the game or an operator removed.
 	Kicks uint64
-	// TooSlow counts the clients that were removed for leaving too many events unacknowledged.
+	// TooSlow counts the clients that were removed for leaving too many events unacknowledged, or for falling behind the turns.
 	TooSlow uint64
 	// Resyncs counts full snapshots that clients asked for.
 	Resyncs uint64
@@ -47,6 +49,7 @@ type Stats struct {
 type (
 	inputStats     = input.Stats
 	serializeStats = serialize.Stats
+	lockstepStats  = lockstep.Stats
 )
 
 // PlayerInfo is a player as of the last tick.
@@ -129,6 +132,12 @@ func (b *board) show(now time.Duration, tick history.Tick, stats *Stats, all []*
 // publish shows other goroutines the tick that has just run.
 func (s *Session) publish() {
 	state, stats := s.game.State(), &s.stats
+	if turns := s.pipeline.Lockstep; turns != nil {
+		stats.lockstepStats = turns.Stats
+		for i := range state.Shots.Records {
+			state.Shots.Records[i].Account = s.Account(state.Shots.Records[i].Account)
+		}
+	}
 	s.shots.Add(state.Shots.Records)
 	for i := range state.Shots.Records {
 		if r := &state.Shots.Records[i]; r.Launch == 0 {
@@ -165,7 +174,7 @@ func (s *Session) AppendLinks(links []stream.Link) []stream.Link {
 	for _, sl := range s.slots.all {
 		if !sl.spectator() {
 			links = append(links, stream.Link{
-				Player: sl.Player, Connected: sl.Peer != nil, RTT: sl.RTT, Loss: float32(sl.Loss.Share()), BytesPerSecond: sl.Output.BytesPerSecond(),
+				Player: sl.Player, Connected: sl.Peer != nil, RTT: sl.RTT, Loss: float32(sl.Loss.Share()), BytesPerSecond: sl.BytesPerSecond(),
 			})
 		}
 	}

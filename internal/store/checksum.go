@@ -57,14 +57,14 @@ func (w *World) sumColumn(s *checksum.Sum, t *Table, id ComponentID, room []byte
 	}
 }
 
-// markNumbers sets the bytes of a mask that lie over a type's numbers, and clears those over its padding. It reports
-// whether the type holds nothing else.
+// markNumbers sets the bytes of a mask that lie over a type's numbers, and clears those over its padding and its
+// [Unsaved] fields. It reports whether the type holds nothing else.
 func markNumbers(t reflect.Type, mask []byte) bool {
 	clear(mask)
 	switch kind := t.Kind(); {
 	case kind == reflect.Struct:
 		for field := range t.Fields() {
-			if !markNumbers(field.Type, mask[field.Offset:][:field.Type.Size()]) {
+			if !Unsaved(field) && !markNumbers(field.Type, mask[field.Offset:][:field.Type.Size()]) {
 				return false
 			}
 		}

@@ -47,7 +47,9 @@ func sum(v reflect.Value, depth int) (total uint64) {
 	case depth == maxDepth:
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
-			total = mix(total, sum(v.Field(i), depth))
+			if !Unsaved(v.Type().Field(i)) {
+				total = mix(total, sum(v.Field(i), depth))
+			}
 		}
 	case kind == reflect.Array, kind == reflect.Slice, kind == reflect.String:
 		for i := range v.Len() {

@@ -16,6 +16,7 @@ type audit struct {
 	// found is called for the first difference, after which the audit ends.
 	found     func(error)
 	precision precisionCheck
+	rollback  rollbackCheck
 
 	before, after game.SavedState
 	ended         bool
@@ -55,6 +56,28 @@ func (a *audit) run(s system) {
 func (a *audit) checkPrecision() {
 	if a != nil && !a.ended {
 		a.end(a.precision.run())
+	}
+}
+
+func (a *audit) noteTick(turn *game.Turn) {
+	if a != nil && !a.ended && a.game.Rules().Lockstep.On {
+		a.rollback.note(a.game.State(), turn)
+	}
+}
+
+func (a *audit) checkRollback(simulate phase) {
+	if a != nil && !a.ended {
+		a.end(a.rollback.run(a.game, simulate))
+	}
+}
+
+// Overrule says that a test has changed the State by hand, in this tick or before the next, which no simulation can repeat.
+func (p *Pipeline) Overrule() {
+	if p.audit != nil {
+		p.audit.rollback.ticks = nil
+	}
+	if p.Lockstep != nil {
+		p.Lockstep.Overrule()
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/retick/retick/internal/tick/clock"
 	"github.com/retick/retick/internal/tick/input"
 	"github.com/retick/retick/internal/tick/lagcomp"
+	"github.com/retick/retick/internal/tick/lockstep"
 	"github.com/retick/retick/internal/tick/movement"
 	"github.com/retick/retick/internal/tick/record"
 	"github.com/retick/retick/internal/tick/relevance"
@@ -20,6 +21,8 @@ type Pipeline struct {
 	Input      *input.System
 	Relevance  *relevance.System
 	Serializer *serialize.System
+	// Lockstep takes the serializer's place in the input-only mode, and is nil otherwise.
+	Lockstep *lockstep.System
 	// Watch times the systems, if it is given a clock.
 	Watch Stopwatch
 
@@ -39,13 +42,8 @@ func (p *Pipeline) schedule() {
 	// Make this tick's turn from what the clients sent.
 	p.gather.add(game.InputSystem, p.Input.Gather)
 
-	// Apply the turn to the State. Nothing here knows of clients.
-	p.simulate.addGameCode(game.InputSystem, p.game.RunHooks)
-	p.simulate.addGameCode(game.MovementSystem, p.movement.Run)
-	p.stager.addStages(&p.simulate)
-	p.simulate.addIf(p.game.Rules().Rollback.On, p.round)
-	p.simulate.addIf(p.game.Rules().Rollback.On, rollback.NewSharer(p.game).Share)
-	p.simulate.add(game.RelevanceSystem, p.lagcomp.RegisterRemainingShots)
+	// Apply the turn to the State.
+	p.scheduleSimulation()
 
 	// Decide who gets what of the new State, remember it, and send it.
 	p.replicate.add(game.RelevanceSystem, p.changes.Detect)
@@ -53,7 +51,25 @@ func (p *Pipeline) schedule() {
 	p.replicate.add(game.HistorySystem, p.record.Record)
 	p.replicate.add(game.HistorySystem, p.lagcomp.IndexBodies)
 	p.replicate.add(game.HistorySystem, p.movement.SaveExactStates)
-	p.replicate.add(game.SerializeSystem, p.Serializer.Send)
+	p.replicate.add(game.SerializeSystem, p.send)
+}
+
+// scheduleSimulation is the part that knows nothing of clients. In the input-only mode they run it too.
+func (p *Pipeline) scheduleSimulation() {
+	p.simulate.addGameCode(game.InputSystem, p.game.RunHooks)
+	p.simulate.addGameCode(game.MovementSystem, p.movement.Run)
+	p.stager.addStages(&p.simulate)
+	p.simulate.addIf(p.game.Rules().Rollback.Input != nil, p.round)
+	p.simulate.addIf(p.game.Rules().Rollback.Input != nil, rollback.NewSharer(p.game).Share)
+	p.simulate.add(game.RelevanceSystem, p.lagcomp.RegisterRemainingShots)
+}
+
+func (p *Pipeline) send() {
+	if p.Lockstep == nil {
+		p.Serializer.Send()
+	} else {
+		p.Lockstep.Send(p.Input.Turn(), p.Serializer.Out)
+	}
 }
 
 func (p *Pipeline) round() {
@@ -66,6 +82,8 @@ type Config struct {
 	Clock  *clock.Clock
 	Gate   *link.Gate
 	Rewind rewind.Limits
+	// Lockstep is for a game in the input-only mode. Without it such a game's clients are sent snapshots.
+	Lockstep *lockstep.Config
 }
 
 // New makes the systems of a game that has not yet run.
@@ -76,6 +94,9 @@ func New(g *game.Game, config Config) *Pipeline {
 	p.lagcomp = lagcomp.New(g, p.Relevance.Scene())
 	p.movement = movement.New(g, p.Relevance)
 	p.Serializer = serialize.New(g, config.Clock, config.Gate, p.Relevance, p.record)
+	if config.Lockstep != nil {
+		p.Lockstep = lockstep.New(g, config.Clock, *config.Lockstep)
+	}
 	p.schedule()
 	return p
 }
@@ -89,8 +110,10 @@ func (p *Pipeline) Run(out *link.Batch) {
 
 // Simulate advances the State by one tick.
 func (p *Pipeline) Simulate(turn *game.Turn) {
+	p.audit.noteTick(turn)
 	p.game.BeginTick(turn)
 	p.run(p.simulate)
+	p.audit.checkRollback(p.simulate)
 }
 
 // Replicate follows Simulate, and ends the tick. With a nil out it records the tick, but sends nothing.

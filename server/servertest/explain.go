@@ -10,6 +10,13 @@ import (
 // guard makes a mistake in the use of the engine fail this test, where its panic would end all the tests.
 func (s *Server) guard(run func()) {
 	s.t.Helper()
+	if session := s.sim.Session; session.Pipeline().Lockstep != nil {
+		// What a test has written to the server's world is no part of any turn, so clients have to be sent the state.
+		if state := session.Game().State(); state.Checksum() != s.left {
+			session.Pipeline().Overrule()
+		}
+		defer func() { s.left = s.sim.Session.Game().State().Checksum() }()
+	}
 	if mistake := mistakeIn(run); mistake != nil {
 		s.t.Fatalf("servertest: %v", mistake)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/tick/lockstep"
 	"github.com/retick/retick/netsys"
 )
 
@@ -37,6 +38,7 @@ type Config struct {
 	// CheckDeterminism runs the hooks, the steps and each system twice in every tick, with the world restored
 	// in between, and fails the test with the name of the first whose results differ. A game that passes has
 	// recordings that verify, as far as the test plays it. The game's code must not mind running twice.
+	// In the input-only mode it also rolls back four ticks after each, and simulates them again.
 	CheckDeterminism bool
 	// Seed drives the game's random sources, the links, the bots and the phases of the frames. Zero means 1.
 	Seed uint64
@@ -48,6 +50,8 @@ type Server struct {
 	sim     *sim.Sim
 	pending func(netsys.Tick)
 	backend backend
+	// left is the state as the last call that ran time left it, in the input-only mode.
+	left game.Checksum
 }
 
 // ownSystem runs what a test passes to Do.
@@ -74,7 +78,11 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 		Version: config.Version, Rewind: rewind.Limits{Cap: config.RewindCap, Strict: config.RewindStrict},
 		Setup: func(g *game.Game) {
 			config.Setup((*netsys.Game)(g))
-			(*netsys.Game)(g).AddSystem(netsys.Gameplay, ownSystem, s.runPending)
+			(*netsys.Game)(g).AddSystem(netsys.Gameplay, ownSystem, func(t netsys.Tick) {
+				if g == s.sim.Session.Game() { // in the input-only mode clients run every system
+					s.runPending(t)
+				}
+			})
 		},
 	}}
 	adjust(&settings)
@@ -86,6 +94,9 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 	found := func(err error) { t.Errorf("servertest: %v", err) }
 	if s.sim.Session.Pipeline().CheckViews(found); config.CheckDeterminism {
 		s.sim.Session.Pipeline().CheckDeterminism(ownSystem, found)
+	}
+	if turns := s.sim.Session.Pipeline().Lockstep; turns != nil {
+		turns.OnDesync = func(d lockstep.Desync) { t.Logf("servertest: %v", d) }
 	}
 	t.Cleanup(func() {
 		for _, c := range s.sim.Clients {
@@ -139,6 +150,7 @@ func (s *Server) runPending(t netsys.Tick) {
 	if system := s.pending; system != nil {
 		s.pending = nil
 		system(t)
+		s.sim.Session.Pipeline().Overrule()
 	}
 }
 

@@ -1,6 +1,7 @@
 package game
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/retick/retick/ecs"
@@ -41,7 +42,7 @@ var (
 	ballBody = physics.Body{Shape: geom.SphereShape, Radius: ballRadius, Mass: 30, Friction: 0.5, Restitution: 0.65, RollingResistance: 0.04, Drag: 0.2}
 )
 
-// Setup declares the game.
+// Setup declares the game. The parameter "sync" chooses the mode: "snapshots", "inputs" with rollback, or "lockstep".
 func Setup(g *netsys.Game) {
 	pitch, err := loadPitch()
 	if err != nil {
@@ -58,6 +59,15 @@ func Setup(g *netsys.Game) {
 	netsys.PredictAll[Car](g)
 	netsys.PredictAll[Ball](g)
 	g.SetRollback(netsys.Rollback{MaxInputDelay: 50 * time.Millisecond, Smoothing: 200 * time.Millisecond})
+	switch sync := g.Param("sync"); sync {
+	case "", "snapshots":
+	case "inputs":
+		g.SetLockstep(netsys.Lockstep{MaxInputDelay: 50 * time.Millisecond, MaxPrediction: 400 * time.Millisecond, Smoothing: 200 * time.Millisecond})
+	case "lockstep":
+		g.SetLockstep(netsys.Lockstep{})
+	default:
+		g.Fail(fmt.Errorf(`the parameter sync must be "snapshots", "inputs" or "lockstep", not %q`, sync))
+	}
 
 	netsys.Predict(g, drive)
 	// Nothing is stacked here, so half the usual substeps are enough.

@@ -45,6 +45,9 @@ const (
 // A CommandRate holds one player to that. A client keeps one too, so that an honest one is told at once
 // and never builds up a queue. The zero value has a whole burst to spend.
 type CommandRate struct {
+	// Relayed says that every client is sent the commands. A long one then counts as several, so that no player can fill the
+	// others' links.
+	Relayed bool
 	// paid is when the commands so far will have been paid for.
 	paid time.Duration
 }
@@ -56,5 +59,12 @@ func (r *CommandRate) Allows(now time.Duration) bool {
 	return r.paid-now <= (CommandBurst-1)*commandCost
 }
 
-// Spend counts one.
-func (r *CommandRate) Spend(now time.Duration) { r.paid = max(r.paid, now) + commandCost }
+// RelayedBytes is how much of a relayed command counts as one.
+const RelayedBytes = 128
+
+// Spend counts one of a size in bytes.
+func (r *CommandRate) Spend(now time.Duration, size int) {
+	if r.paid = max(r.paid, now) + commandCost; r.Relayed {
+		r.paid += time.Duration((size-1)/RelayedBytes) * commandCost
+	}
+}

@@ -33,14 +33,14 @@ func (h Hello) Bytes() []byte {
 	var w bitio.Writer
 	write64(&w, h.Instance)
 	w.Bool(h.Resume)
-	writeText(&w, h.Version)
+	WriteText(&w, h.Version)
 	return w.Bytes()
 }
 
 // ParseHello decodes a hello.
 func ParseHello(payload []byte) (Hello, error) {
 	r := bitio.NewReader(payload)
-	h := Hello{Instance: read64(&r), Resume: r.Bool(), Version: readText(&r)}
+	h := Hello{Instance: read64(&r), Resume: r.Bool(), Version: ReadText(&r)}
 	if r.Failed() || len(h.Version) > MaxVersion {
 		return Hello{}, ErrMalformed
 	}
@@ -74,8 +74,8 @@ func (m Welcome) Bytes() ([]byte, error) {
 		w.Count(uint32(n), 0)
 	}
 	for _, key := range slices.Sorted(maps.Keys(m.Params)) {
-		writeText(&w, key)
-		writeText(&w, m.Params[key])
+		WriteText(&w, key)
+		WriteText(&w, m.Params[key])
 	}
 	if w.Bool(m.Spectator); m.LevelHash != 0 {
 		write64(&w, m.LevelHash)
@@ -95,8 +95,8 @@ func ParseWelcome(payload []byte) (Welcome, error) {
 	m.MaxPlayers, m.Freeze = int(r.Count(0)), time.Duration(r.Count(0))*time.Millisecond
 	m.Params = map[string]string{}
 	for n := r.Count(0); n > 0 && !r.Failed(); n-- {
-		key := readText(&r)
-		m.Params[key] = readText(&r)
+		key := ReadText(&r)
+		m.Params[key] = ReadText(&r)
 	}
 	if m.Spectator = r.Bool(); r.Failed() || !m.Rate.Valid() || m.MaxPlayers < 1 || m.MaxPlayers > MaxPlayers || m.Tick < 0 || m.Tick > 1<<40 {
 		return Welcome{}, ErrMalformed
@@ -116,14 +116,16 @@ func read64(r *bitio.Reader) uint64 { return r.Read(32) | r.Read(32)<<32 }
 
 const textOrder = 3
 
-func writeText(w *bitio.Writer, s string) {
+// WriteText appends bytes after their number.
+func WriteText(w *bitio.Writer, s string) {
 	w.Count(uint32(len(s)), textOrder)
 	for i := range len(s) {
 		w.Write(uint64(s[i]), 8)
 	}
 }
 
-func readText(r *bitio.Reader) string {
+// ReadText reads what WriteText wrote.
+func ReadText(r *bitio.Reader) string {
 	n := r.Count(textOrder)
 	if int64(n)*8 > int64(r.Left()) {
 		r.Fail()

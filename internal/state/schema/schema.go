@@ -25,7 +25,7 @@ type Schema struct {
 	Inputs     []*Type `json:"inputs"`
 	Events     []*Type `json:"events"`
 	Commands   []*Type `json:"commands"`
-	// Messages come from the server's own program. No client sees them, so Hash leaves them out.
+	// Messages come from the server's own program. Most clients never see them, so Hash leaves them out.
 	Messages []*Type `json:"messages"`
 
 	// Bulky is set if an entity can have a bulk: a component has one, or some could be too large together.
@@ -59,7 +59,7 @@ func (s *Schema) Seal() error {
 		}
 	}
 	for _, t := range slices.Concat(s.Components, s.Events) {
-		if f := firstPrivate(slices.Concat(t.Fields, t.Bulk)); f != nil {
+		if f := t.Private(); f != nil {
 			return fmt.Errorf("%s.%s: only an input's field can be private, and this one would be sent with the rest; "+
 				"move it to a component or an event that goes to one player", t.Name, f.Name)
 		}
@@ -75,6 +75,9 @@ func (s *Schema) Seal() error {
 	s.layouts, s.byMask = []*Layout{nil}, map[Mask]*Layout{}
 	return nil
 }
+
+// Private is the type's first field that is kept from other players, or nil.
+func (t *Type) Private() *Field { return firstPrivate(slices.Concat(t.Fields, t.Bulk)) }
 
 func firstPrivate(fields []Field) *Field {
 	for i := range fields {

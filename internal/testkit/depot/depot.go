@@ -64,12 +64,19 @@ type (
 	}
 )
 
-// Setup returns a game that changes in the ticks for which busy says so.
+// Setup returns a game that changes in the ticks for which busy says so. With the parameter sync=inputs it hides nothing,
+// and runs in the input-only mode.
 func Setup(busy func(netsys.Tick) bool) func(*netsys.Game) {
 	return func(g *netsys.Game) {
 		netsys.Replicate[Crate](g)
-		netsys.ReplicateToTeam[Plan](g)
-		netsys.ReplicateToOwner[Diary](g)
+		if g.Param("sync") == "inputs" {
+			g.SetLockstep(netsys.Lockstep{MaxPrediction: time.Second / 4})
+			netsys.Replicate[Plan](g)
+			netsys.Replicate[Diary](g)
+		} else {
+			netsys.ReplicateToTeam[Plan](g)
+			netsys.ReplicateToOwner[Diary](g)
+		}
 		netsys.Replicate[Left](g)
 		netsys.Replicate[Right](g)
 		g.SetRelevance(netsys.Relevance{Radius: 30, Far: 30})

@@ -39,6 +39,7 @@ type Sim struct {
 	config  Config
 	now     time.Duration
 	stalled time.Duration // until then, the server does nothing
+	waited  bool          // the session has put its next tick off
 	random  *rand.Rand
 	keys    *rand.ChaCha8
 	key     link.Key
@@ -62,6 +63,7 @@ func New(config Config) (*Sim, error) {
 		byAddr: map[link.Addr]*Client{}, scratch: make([]byte, 0, link.MaxDatagram),
 	}
 	config.Session.Seed, config.Session.Secret = s.random.Uint64(), s.random.Uint64()
+	config.Session.Virtual = true
 	s.config, s.tick = config, s.serve
 	_, _ = s.keys.Read(s.key.Secret[:]) // it never fails
 	// The gate has a source of its own, so that it draws the same keys with no clients beside it.
@@ -100,7 +102,9 @@ func (s *Sim) Run(d time.Duration) {
 // RunTicks runs until just after that many more ticks.
 func (s *Sim) RunTicks(n int) {
 	for range n {
-		s.Run(max(s.nextTick()-s.now, 0))
+		for s.Run(max(s.nextTick()-s.now, 0)); s.waited; {
+			s.Run(max(s.nextTick()-s.now, 0))
+		}
 	}
 }
 
@@ -148,9 +152,14 @@ func (s *Sim) runTick() {
 	for _, c := range s.Clients {
 		s.collect(c)
 	}
-	if s.AroundTick != nil {
+	if s.Session.Game().Rules().Lockstep.Wait > 0 {
+		s.open()
+	}
+	switch s.waited = s.Session.Waits(s.now, &s.out); {
+	case s.waited:
+	case s.AroundTick != nil:
 		s.AroundTick(s.tick)
-	} else {
+	default:
 		s.serve()
 	}
 	for i := range s.out.Len() {

@@ -64,6 +64,8 @@ type update struct {
 	number uint32
 	// size is zero in a place that was never used.
 	size int32
+	// beside is the bytes of other datagrams that followed it, with their headers.
+	beside int32
 }
 
 // NewPath returns a path with no limits but the ceilings.
@@ -142,8 +144,14 @@ func (p *Path) Sent(now time.Duration, tick history.Tick, size int) {
 		p.unanswered = now
 	}
 	p.newest = int64(tick / p.every)
-	p.sent[p.newest&int64(len(p.sent)-1)] = update{now, uint32(p.newest), int32(size)}
+	p.sent[p.newest&int64(len(p.sent)-1)] = update{now, uint32(p.newest), int32(size), 0}
 	p.size.sent(size)
+}
+
+// SentBeside is Spend for a datagram that follows the newest update, and is taken to fare as that does.
+func (p *Path) SentBeside(now time.Duration, size int) {
+	p.Spend(now, size)
+	p.sent[p.newest&int64(len(p.sent)-1)].beside += int32(size + HeaderBytes)
 }
 
 func (p *Path) find(number int64) (update, bool) {
@@ -169,7 +177,7 @@ func (p *Path) Acknowledge(now time.Duration, ack snapshot.Ack, received time.Du
 				p.delivered = 0
 			}
 			p.size.count(now, int(u.size), arrived)
-			p.rate.count(now, u.at, int(u.size)+HeaderBytes, arrived)
+			p.rate.count(now, u.at, int(u.size+u.beside)+HeaderBytes, arrived)
 		}
 	}
 	if p.size.conclude() {

@@ -10,11 +10,17 @@ import (
 type nextCommand struct {
 	wire.Command
 	waiting bool
+	// size is in bytes.
+	size int
 }
 
 // gatherCommands follows gatherMoves, and adds a client's commands whose earlier inputs are now applied.
 func (s *System) gatherCommands(c *Client) {
-	for s.fetchCommand(c) && (c.queue.len() == 0 || c.queue.applied >= c.command.After) {
+	// Every client waits for a tick's relayed commands, so one player's burst of them is spread over several.
+	for size := 0; (!c.commandRate.Relayed || size < wire.RelayedBytes) && s.fetchCommand(c); size += c.command.size {
+		if c.queue.len() > 0 && c.queue.applied < c.command.After {
+			return
+		}
 		start := len(s.commandWords)
 		s.commandWords = append(s.commandWords, c.command.Words...)
 		s.turn.Commands = append(s.turn.Commands, game.Message{Player: c.conn.Player, Type: c.command.Type, Words: s.commandWords[start:]})
@@ -37,7 +43,8 @@ func (s *System) fetchCommand(c *Client) bool {
 		if !ok {
 			return false
 		}
-		c.commandRate.Spend(s.clock.Now)
+		c.command.size = len(message)
+		c.commandRate.Spend(s.clock.Now, len(message))
 		if c.command.waiting = c.conn.Player != 0 && c.command.Read(message, s.game.Schema(), c.queue.near()); !c.command.waiting {
 			s.Stats.CommandsInvalid++
 		}

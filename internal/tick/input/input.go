@@ -72,7 +72,9 @@ func New(g *game.Game, ticks *clock.Clock, limits rewind.Limits) *System {
 }
 
 // Add starts taking a client's inputs. Restart must follow.
-func (s *System) Add(c *Client, on *conn.Conn) { c.conn, s.clients = on, append(s.clients, c) }
+func (s *System) Add(c *Client, on *conn.Conn) {
+	c.conn, c.commandRate.Relayed, s.clients = on, s.game.Rules().Lockstep.On, append(s.clients, c)
+}
 
 // Restart forgets what an earlier run of a client's program sent. The limits that it is held to go on.
 func (s *System) Restart(c *Client) {

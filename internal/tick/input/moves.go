@@ -79,10 +79,12 @@ func (s *System) addMove(c *Client, in *queued) {
 // aim decides how far lag compensation believes the render time that an input claims.
 func (s *System) aim(c *Client, in *queued) game.Aim {
 	rate, now := s.game.Terms().Rate, s.game.Now()
-	aim := game.Aim{
-		Requested: in.RenderTime.At, Origin: in.Origin, Placed: in.Placed,
-		Arrival: rate.Time(now+1) - (s.clock.Due - in.arrival), RTT: c.conn.RTT, Loss: float32(c.conn.Loss.Share()),
+	aim := game.AimAfter(now)
+	aim.Arrival, aim.RTT, aim.Loss = rate.Time(now+1)-(s.clock.Due-in.arrival), c.conn.RTT, float32(c.conn.Loss.Share())
+	if s.game.Rules().Lockstep.On {
+		return aim // clients have no past to rewind into
 	}
+	aim.Requested, aim.Origin, aim.Placed = in.RenderTime.At, in.Origin, in.Placed
 	rtt := c.conn.RTT
 	if c.sparse.note(rate, c.conn.Ack, now); now < c.sparse.until {
 		rtt = rewind.MaxCap // all that the cap allows
@@ -102,6 +104,11 @@ func (s *System) aim(c *Client, in *queued) game.Aim {
 		aim.RenderTime, aim.Requested, aim.Clamp = history.RenderTimeAt(now.Instant(), now), now.Instant(), rewind.NotClamped
 	}
 	return aim
+}
+
+// Late reports whether a player who has kept up so far has yet to send its input for a tick.
+func (c *Client) Late(tick history.Tick) bool {
+	return c.queue.proven && c.queue.guessed == 0 && c.queue.newest < int64(tick)
 }
 
 // skips reports whether a render time leaves out a snapshot that the client is known to have had, and would
@@ -141,9 +148,7 @@ func (s *System) fillIn(c *Client) {
 
 // makeUpMove adds a move with the queue's last input.
 func (s *System) makeUpMove(c *Client) {
-	q, now := &c.queue, s.game.Now()
-	s.turn.Moves = append(s.turn.Moves, game.Move{
-		Player: c.conn.Player, Number: q.applied, Input: q.last, Unforeseen: true, MadeUp: true,
-		Aim: game.Aim{RenderTime: history.RenderTimeAt(now.Instant(), now), Requested: now.Instant(), Arrival: s.game.Terms().Rate.Time(now + 1)},
-	})
+	q, aim := &c.queue, game.AimAfter(s.game.Now())
+	aim.Arrival = s.game.Terms().Rate.Time(s.game.Now() + 1)
+	s.turn.Moves = append(s.turn.Moves, game.Move{Player: c.conn.Player, Number: q.applied, Input: q.last, Unforeseen: true, MadeUp: true, Aim: aim})
 }

@@ -34,22 +34,25 @@ func Aimed(s *game.Step) game.Moment {
 
 // Ago is the whole world some time before this tick, as near to that as the history reaches.
 func Ago(g *game.Game, age time.Duration) Past {
-	h := recorded(g)
-	requested := g.Now().Instant() - h.Rate.Instants(min(max(age, -time.Hour), time.Hour))
-	return nearest(g, requested)
+	return nearest(g, g.Now().Instant()-g.Terms().Rate.Instants(min(max(age, -time.Hour), time.Hour)))
 }
 
-func recorded(g *game.Game) *history.History {
-	if g.History() == nil {
+// recorded is the first and the last tick that can be queried.
+func recorded(g *game.Game) (oldest, newest history.Tick) {
+	h := g.History()
+	switch {
+	case inPresent(g) && g.Running():
+		return g.Now() - 1, g.Now() - 1
+	case h == nil:
 		game.Fail("there is no past to query on a client or during set-up; rewind in a system, which runs on the server")
 	}
-	return g.History()
+	return max(h.Oldest(), g.Config().Start+1), h.Now()
 }
 
 func nearest(g *game.Game, requested history.Instant) Past {
-	h := g.History()
-	used := min(max(requested, max(h.Oldest(), g.Config().Start+1).Instant()), h.Now().Instant())
-	at := game.Moment{RenderTime: history.RenderTimeAt(used, h.Now()), Requested: requested}
+	oldest, newest := recorded(g)
+	used := min(max(requested, oldest.Instant()), newest.Instant())
+	at := game.Moment{RenderTime: history.RenderTimeAt(used, newest), Requested: requested}
 	switch {
 	case used < requested:
 		at.Clamp = rewind.Future
@@ -79,6 +82,9 @@ func (p *Past) index() *rewind.Index {
 
 // near returns the bodies that may touch a path. They last until the next query.
 func (p *Past) near(path rewind.Path) []rewind.Body {
+	if inPresent(p.game) {
+		return p.liveBodies()
+	}
 	bodies := p.index().Near(&p.at.RenderTime, path)
 	if p.mixesTimes() {
 		bodies = p.bringForward(bodies, path)
@@ -118,6 +124,9 @@ func (p *Past) Overlap(center geom.Vec3, radius float32, yield func(rewind.Hit))
 
 // gone reports whether the life that the past shows has ended, even earlier in this very tick.
 func (p *Past) gone(e ecs.Entity) bool {
+	if inPresent(p.game) {
+		return false
+	}
 	state, track := p.game.State(), p.game.History().Track(e.Index())
 	newest := track.Newest()
 	return !state.Alive(e) || !track.At(p.timeOf(e).From).Continues(newest) || newest.Words()[schema.JumpsWord] != state.Marks.Jumps(e)
@@ -125,6 +134,9 @@ func (p *Past) gone(e ecs.Entity) bool {
 
 // Read sets a value to a component of an entity as it was, and reports whether the entity had it.
 func (p *Past) Read(e ecs.Entity, component int, value schema.Value) bool {
+	if inPresent(p.game) {
+		return p.readLive(e, component, value)
+	}
 	var sample history.Sample
 	if p.game.Replicated().Rewind == nil {
 		return false

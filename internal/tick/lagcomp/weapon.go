@@ -108,7 +108,7 @@ func (w *Weapon) Shot(i int) (*game.Shot, Past) {
 
 func (w *Weapon) register(shot *game.Shot) {
 	r, rules, clamped := &shot.Record, w.rules(), shot.Moment.Clamp != rewind.NotClamped
-	if now := w.game.History().Now(); clamped && rules.Clamped == game.TestInPresent {
+	if _, now := recorded(w.game); clamped && rules.Clamped == game.TestInPresent {
 		shot.Moment.RenderTime = history.RenderTimeAt(now.Instant(), now)
 	}
 	// Catching up moves the shot's moment on to that of an impact. The record keeps that of the firing.

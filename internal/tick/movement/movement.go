@@ -6,12 +6,16 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/prefetch"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/tick/relevance"
 )
 
 // A System applies each tick's moves on the server. What it remembers of a player is in the State, as game.Motion.
 type System struct {
 	Stepper *Stepper
+	// Replays marks the steps of all players but Except as replays, on a client that simulates all.
+	Replays bool
+	Except  wire.PlayerID
 
 	game      *game.Game
 	relevance *relevance.System
@@ -46,7 +50,7 @@ func (s *System) apply(p *game.Player, move *game.Move) {
 		m.Tick = s.game.Now()
 		s.noticeOutsideChanges(m, p.LastControlled())
 	}
-	if s.Stepper.apply(game.Step{Move: move, Entity: p.LastControlled(), Player: p}) || move.Unforeseen {
+	if s.Stepper.apply(game.Step{Move: move, Entity: p.LastControlled(), Player: p, Replay: s.Replays && p.ID() != s.Except}) || move.Unforeseen {
 		m.Disturbed = true
 	}
 	if !move.MadeUp {

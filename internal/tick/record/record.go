@@ -138,7 +138,8 @@ func (s *System) recordRow(t *game.Table, row int, e ecs.Entity) {
 			*c.Version(words) = int32(s.history.Blobs.Newest(history.BlobKey{Entity: e, Component: c.Component}).Tick)
 		}
 	}
-	if t.Position != nil && s.teleported(s.history.Track(index).Newest(), e, t.Layout, words) {
+	// In the input-only mode the State must be as clients have it, and they look for teleports themselves.
+	if t.Position != nil && !s.game.Rules().Lockstep.On && s.teleported(s.history.Track(index).Newest(), e, t.Layout, words) {
 		words[schema.JumpsWord] = state.Marks.Jump(e)
 	}
 	s.Priorities.High.Put(index, mark.Priority > game.Normal)

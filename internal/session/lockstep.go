@@ -1,0 +1,28 @@
+package session
+
+import (
+	"time"
+
+	"github.com/retick/retick/internal/transport/link"
+)
+
+// Waits is called when a tick is due, before Tick. If the game has chosen to wait for late inputs and one is missing, it puts
+// the tick off, adds what it sends to out, and reports true.
+func (s *Session) Waits(now time.Duration, out *link.Batch) (waits bool) {
+	turns, next := s.pipeline.Lockstep, s.game.Now()+1
+	// A tick that is late has given the players their time already.
+	if turns == nil || s.game.Rules().Lockstep.Wait == 0 || now-s.Deadline() >= s.config.Rate.Period() {
+		return false
+	}
+	s.clock.Begin(next, now)
+	s.receive(out)
+	for _, sl := range s.slots.all {
+		if sl.Peer != nil && sl.Input.Late(next) && turns.Indulges(sl.Turns) {
+			waits = true
+		}
+	}
+	if waits {
+		turns.Wait(out)
+	}
+	return waits
+}

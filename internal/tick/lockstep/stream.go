@@ -1,0 +1,87 @@
+package lockstep
+
+import (
+	"time"
+
+	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/protocol/reliable"
+	"github.com/retick/retick/internal/tick/lockstep/turns"
+)
+
+// A stream carries what does not fit in an update, in datagrams of its own. Only what a lost one held is sent again.
+type stream struct {
+	pipe reliable.PipeWriter
+	// The datagrams are numbered from one up to sent, and those up to settled have arrived or count as lost.
+	sent, settled int64
+	flights       [maxFlights]flight
+
+	// gap is the time between two datagrams, and next when one may be sent.
+	gap, next time.Duration
+	// judged counts the settled datagrams that were sent after the one numbered changed, and delivered those that arrived.
+	changed           int64
+	judged, delivered int
+}
+
+type flight struct {
+	at      time.Duration
+	arrived bool
+}
+
+const (
+	// maxFlights is more than the pipe's window fills.
+	maxFlights = 128
+	// The shortest gap makes 1.6 Mbit/s.
+	shortestGap, longestGap = time.Second / 320, time.Second / 4
+	// sample is how many datagrams the rate is judged by.
+	sample = 8
+)
+
+func (s *stream) flight(number int64) *flight { return &s.flights[number%maxFlights] }
+
+// acknowledge takes a client's word on what it has.
+func (s *stream) acknowledge(receipt turns.Receipt) {
+	for number := s.settled + 1; number <= s.sent; number++ {
+		s.flight(number).arrived = s.flight(number).arrived || receipt.Has(number)
+	}
+}
+
+// settle takes what has gone unacknowledged for a timeout as lost.
+func (s *stream) settle(now, timeout time.Duration) {
+	for s.settled < s.sent && (s.flight(s.settled+1).arrived || now-s.flight(s.settled+1).at >= timeout) {
+		if s.settled++; s.settled > s.changed {
+			s.judge(s.flight(s.settled).arrived)
+		}
+	}
+	s.pipe.Acknowledge(s.settled, func(number int64) bool { return s.flight(number).arrived })
+}
+
+// judge slows down to what the link delivers if it loses more than a lossy one would, and speeds up if it loses next to nothing.
+func (s *stream) judge(arrived bool) {
+	if s.judged++; arrived {
+		s.delivered++
+	}
+	switch {
+	case s.judged < sample:
+		return
+	case s.delivered <= sample*5/8:
+		s.gap, s.changed = min(max(s.gap, shortestGap)*sample/time.Duration(max(s.delivered, 1)), longestGap), s.sent
+	case s.delivered >= sample-1:
+		s.gap -= s.gap / 5
+	}
+	s.judged, s.delivered = 0, 0
+}
+
+// write appends a datagram of at most so many bytes, and reports false if none is due before a time.
+func (s *stream) write(w *bitio.Writer, now, before time.Duration, room int) bool {
+	if s.next >= before || s.sent-s.settled == maxFlights || s.pipe.Owed() == 0 {
+		return false
+	}
+	turns.WriteStreamHead(w, s.sent+1)
+	empty := w.Len() + 1
+	if s.pipe.Write(w, s.sent+1, room-len(w.Bytes()), false); w.Len() == empty {
+		return false // its window is full
+	}
+	s.sent, s.next = s.sent+1, max(s.next, now)+max(s.gap, shortestGap)
+	*s.flight(s.sent) = flight{at: now}
+	return true
+}
