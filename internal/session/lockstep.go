@@ -10,11 +10,12 @@ import (
 // the tick off, adds what it sends to out, and reports true.
 func (s *Session) Waits(now time.Duration, out *link.Batch) (waits bool) {
 	turns, next := s.pipeline.Lockstep, s.game.Now()+1
-	// A tick that is late has given the players their time already.
-	if turns == nil || s.game.Rules().Lockstep.Wait == 0 || now-s.Deadline() >= s.config.Rate.Period() {
+	if turns == nil || s.game.Rules().Lockstep.Wait == 0 {
 		return false
 	}
+	skew := s.clock.Skew
 	s.clock.Begin(next, now)
+	s.stats.MissedTicks += count(s.clock.Skew != skew) // the time has been given up, so Tick will not find itself late
 	s.receive(out)
 	for _, sl := range s.slots.all {
 		if sl.Peer != nil && sl.Input.Late(next) && turns.Indulges(sl.Turns) {

@@ -51,7 +51,7 @@ func (p *Pipeline) schedule() {
 	p.replicate.add(game.HistorySystem, p.record.Record)
 	p.replicate.add(game.HistorySystem, p.lagcomp.IndexBodies)
 	p.replicate.add(game.HistorySystem, p.movement.SaveExactStates)
-	p.replicate.add(game.SerializeSystem, p.send)
+	p.replicate.add(game.SerializeSystem, p.sender())
 }
 
 // scheduleSimulation is the part that knows nothing of clients. In the input-only mode they run it too.
@@ -64,12 +64,11 @@ func (p *Pipeline) scheduleSimulation() {
 	p.simulate.add(game.RelevanceSystem, p.lagcomp.RegisterRemainingShots)
 }
 
-func (p *Pipeline) send() {
+func (p *Pipeline) sender() func() {
 	if p.Lockstep == nil {
-		p.Serializer.Send()
-	} else {
-		p.Lockstep.Send(p.Input.Turn(), p.Serializer.Out)
+		return p.Serializer.Send
 	}
+	return func() { p.Lockstep.Send(p.Input.Turn(), p.Serializer.Out) }
 }
 
 func (p *Pipeline) round() {
