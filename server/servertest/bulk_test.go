@@ -384,3 +384,49 @@ func TestListsSurviveARestartOfTheServer(t *testing.T) {
 	assert.Equal(t, visibleDepot(s, c), spellDepot(c.World()))
 	assert.NotEmpty(t, spellDepot(c.World()))
 }
+
+// BenchmarkBulk times a tick with no clients, in which some entities change one element each.
+func BenchmarkBulk(b *testing.B) {
+	type (
+		list struct {
+			Items []depot.Item `net:"max=200"`
+		}
+		table struct {
+			Counts map[uint16]int32 `net:"max=50"`
+		}
+	)
+	for _, changing := range []int{0, 10} {
+		b.Run(fmt.Sprint("lists of 200/changing=", changing), func(b *testing.B) {
+			benchmarkBulk(b, 1000, changing, func() list { return list{make([]depot.Item, 200)} }, func(l *list) { l.Items[99].Kind++ })
+		})
+		b.Run(fmt.Sprint("maps of 50/changing=", changing), func(b *testing.B) {
+			benchmarkBulk(b, 1000, changing, func() table {
+				counts := map[uint16]int32{}
+				for i := range uint16(50) {
+					counts[i] = 1
+				}
+				return table{counts}
+			}, func(t *table) { t.Counts[9]++ })
+		})
+		b.Run(fmt.Sprint("one tile map/changing=", min(changing, 1)), func(b *testing.B) {
+			benchmarkBulk(b, 1, min(changing, 1), func() terrain { return terrain{make([]uint8, 65536)} }, func(t *terrain) { t.Tiles[999]++ })
+		})
+	}
+}
+
+func benchmarkBulk[C any](b *testing.B, count, changing int, fresh func() C, change func(*C)) {
+	s := servertest.New(b, servertest.Config{Setup: netsys.Replicate[C]})
+	entities, component := make([]ecs.Entity, count), ecs.NewComponent[C](s.World())
+	for i := range entities {
+		entities[i], _ = ecs.NewView[struct{ Value *C }](s.World()).Spawn()
+		component.Set(entities[i], fresh())
+	}
+	s.RunTicks(1)
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, e := range entities[:changing] {
+			change(component.Get(e))
+		}
+		s.RunTicks(1)
+	}
+}

@@ -83,11 +83,10 @@ func (r *bulkReader) decode(fields []Field, v Value) {
 
 func (r *bulkReader) decodeElements(f *Field, v Value) {
 	n := r.length(f)
-	if f.Kind == List {
-		slice := f.reflected(v)
-		slice.SetZero()
-		slice.Grow(n)
-		slice.SetLen(n)
+	if f.Kind == List && n == 0 {
+		setSlice(v, f.offset, nil, 0)
+	} else if f.Kind == List {
+		setSlice(v, f.offset, reflect.MakeSlice(f.memory.of, n, n).UnsafePointer(), n)
 	}
 	first, _ := f.elements(v)
 	if f.holdsBytes() {
@@ -105,9 +104,10 @@ func (r *bulkReader) decodeEntries(f *Field, v Value) {
 	for range n {
 		key.SetZero()
 		item.SetZero()
-		r.decode(f.Keys, key.Addr().UnsafePointer())
-		r.decode(f.Items, item.Addr().UnsafePointer())
+		r.decode(f.Keys, addressOf(key))
+		r.decode(f.Items, addressOf(item))
 		fresh.SetMapIndex(key, item)
 	}
-	f.reflected(v).Set(fresh)
+	f.memory.whole.Set(fresh)
+	*mapAt(v, f.offset) = *mapAt(addressOf(f.memory.whole), 0)
 }

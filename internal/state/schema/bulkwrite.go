@@ -69,7 +69,7 @@ func (e *bulkEncoder) elements(f *Field, v Value) {
 func (e *bulkEncoder) entries(f *Field, v Value) {
 	type entry struct{ start, keyEnd, end int }
 	all, sorted := bulkEncoder{exact: e.exact}, make([]entry, 0, f.reflected(v).Len())
-	for key, item := range f.entries(v) {
+	for key, item := range f.memory.entries(f.reflected(v)) {
 		start := len(all.bytes)
 		all.fields(f.Keys, key)
 		keyEnd := len(all.bytes)

@@ -11,14 +11,14 @@ type collection struct {
 	of reflect.Type
 	// plain is set if all that is sent of the elements lies in them, and not behind a pointer.
 	plain bool
-	// key and item are room for one entry of a map.
-	key, item reflect.Value
+	// These are room for a map, and for one of its entries.
+	whole, key, item reflect.Value
 }
 
 func newCollection(t reflect.Type, items []Field) *collection {
 	c := &collection{of: t, plain: !indirect(items)}
 	if t.Kind() == reflect.Map {
-		c.key, c.item = reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
+		c.whole, c.key, c.item = reflect.New(t).Elem(), reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
 	}
 	return c
 }
@@ -41,19 +41,22 @@ func (f *Field) element(first Value, i int) Value {
 	return ValueOf(at[struct{}](first, uintptr(i)*f.size))
 }
 
-// reflected is the collection in v. It can be set, even if its field is unexported.
+// reflected is the map in v, until the next call.
 func (f *Field) reflected(v Value) reflect.Value {
-	return reflect.NewAt(f.memory.of, ValueOf(at[struct{}](v, f.offset))).Elem()
+	*mapAt(addressOf(f.memory.whole), 0) = *mapAt(v, f.offset)
+	return f.memory.whole
 }
 
+func addressOf(room reflect.Value) Value { return room.Addr().UnsafePointer() }
+
 // entries yields copies of a map's keys and elements, which last until the next.
-func (f *Field) entries(v Value) iter.Seq2[Value, Value] {
+func (c *collection) entries(all reflect.Value) iter.Seq2[Value, Value] {
 	return func(yield func(key, item Value) bool) {
 		var entry reflect.MapIter
-		key, item := f.memory.key, f.memory.item
-		for entry.Reset(f.reflected(v)); entry.Next(); {
+		key, item := c.key, c.item
+		for entry.Reset(all); entry.Next(); {
 			key.SetIterKey(&entry)
-			if item.SetIterValue(&entry); !yield(key.Addr().UnsafePointer(), item.Addr().UnsafePointer()) {
+			if item.SetIterValue(&entry); !yield(addressOf(key), addressOf(item)) {
 				return
 			}
 		}

@@ -16,7 +16,7 @@ func fingerprintOf(seed maphash.Seed, sum uint64, fields []Field, v Value) uint6
 			term = maphash.Bytes(seed, memoryOf(ValueOf(at[byte](v, f.offset)), f.size))
 		case f.Kind == Map:
 			// A sum does not depend on the order of the entries.
-			for key, item := range f.entries(v) {
+			for key, item := range f.memory.entries(f.reflected(v)) {
 				term += fingerprintOf(seed, fingerprintOf(seed, 0, f.Keys, key), f.Items, item)
 			}
 			if f.reflected(v).IsNil() {

@@ -23,3 +23,14 @@ func sliceAt(v Value, offset uintptr) (first Value, n int) {
 
 // memoryOf is the bytes at v. Only those of 8-bit integers are ever written through it.
 func memoryOf(v Value, size uintptr) []byte { return unsafe.Slice((*byte)(v), size) }
+
+// setSlice makes the slice at an offset in v one of n elements, which must have been made with its own type. Reflection could do
+// that too, but would move every value that is ever decoded to the heap.
+func setSlice(v Value, offset uintptr, first Value, n int) {
+	*at[[]struct{}](v, offset) = unsafe.Slice((*struct{})(first), n)
+}
+
+// mapAt is a map of any type, for copying it to or from a variable of its own.
+func mapAt(v Value, offset uintptr) *map[struct{}]struct{} {
+	return at[map[struct{}]struct{}](v, offset)
+}

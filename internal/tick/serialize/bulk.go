@@ -18,6 +18,8 @@ type bulkOutput struct {
 type bulkWriter struct {
 	coder    bulk.Coder
 	messages []byte
+	// bits is the size of the last section.
+	bits int
 }
 
 // scan comes before the entities. It returns how many of an update's bytes to keep from them: a third, if that is needed.
@@ -37,5 +39,7 @@ func (out *bulkOutput) waiting() bool { return out.sender.Waiting() || out.pipe.
 func (w *bulkWriter) write(bits *bitio.Writer, out *bulkOutput, h *history.History, room int, clean bool) {
 	w.messages = out.sender.Fill(w.messages[:0], h, &w.coder, room-reliable.SegmentBytes-out.pipe.Owed())
 	out.pipe.SendFramed(w.messages)
+	before := bits.Len()
 	out.pipe.Write(bits, int64(h.Now()), room, !clean)
+	w.bits = bits.Len() - before
 }

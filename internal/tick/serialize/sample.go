@@ -16,6 +16,8 @@ type Sample struct {
 	Head int
 	// Reliable is the section for events.
 	Reliable int
+	// Bulk is the section for slices, maps and large components.
+	Bulk int
 	// Envelope is the link's header and tag, and those of UDP and IP.
 	Envelope int
 	// Unread is by how many bits the reading of the records fell short of them. Anything but zero is a bug.
@@ -55,8 +57,8 @@ func (s *Sampler) choose(players []*Client) *Client {
 // sample itemizes the update that was just sent.
 func (w *Writer) sample() Sample {
 	update := 8 * len(w.bits.Bytes())
-	sample := Sample{Head: w.headBits, Reliable: 8*len(w.payload) - update, Envelope: 8 * (link.Overhead + congestion.HeaderBytes)}
+	sample := Sample{Head: w.headBits, Bulk: w.bulk.bits, Reliable: 8*len(w.payload) - update, Envelope: 8 * (link.Overhead + congestion.HeaderBytes)}
 	records, unread := w.encoder.Itemize(&sample.Breakdown)
-	sample.Lists, sample.Unread = update-w.headBits-records, unread
+	sample.Lists, sample.Unread = update-w.headBits-w.bulk.bits-records, unread
 	return sample
 }

@@ -44,17 +44,17 @@ func (t *Tap) End(why error) {
 	if refusal, ok := errors.AsType[transport.Refusal](why); ok && refusal.Detail != "" {
 		reason = refusal.Detail
 	}
-	s := &endedSession{identity: w.identity, ledger: t.ledger, view: t.overview(), tick: t.core.Game().Now(), reason: clip(reason, maxReason)}
+	s := &endedSession{identity: w.identity, ledger: t.ledger, view: t.overview(t.core.Game().State().Level.Current), tick: t.core.Game().Now(), reason: clip(reason, maxReason)}
 	s.records, s.scenery = t.core.Shots()
 	s.Ended, s.scenery.Shapes = true, new(*s.scenery.Shapes) // the original is a field of the game
 	t.remains = s
 	w.ended.add(s)
 }
 
-func (s *endedSession) overview() *overview { return s.view }
+func (s *endedSession) overview(int) *overview { return s.view }
 
 func (s *endedSession) picture(context.Context, query) (*picture, error) {
-	return &picture{Tick: s.tick, Ended: s.reason, Players: []player{}, Kinds: []kind{}, Solids: []solid{}, Attached: []attached{}}, nil
+	return &picture{Tick: s.tick, Level: s.view.Level, Ended: s.reason, Players: []player{}, Kinds: []kind{}, Solids: []solid{}, Attached: []attached{}}, nil
 }
 
 func (s *endedSession) shots(_ context.Context, q query) (foundShots, error) {

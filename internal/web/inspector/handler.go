@@ -164,8 +164,8 @@ func (h *handler) withSource(fresh bool, route func(context.Context, source, que
 	}
 }
 
-func answerOverview(_ context.Context, s source, _ query) (answer, error) {
-	return asJSON(s.overview())
+func answerOverview(_ context.Context, s source, q query) (answer, error) {
+	return asJSON(s.overview(q.level))
 }
 
 func answerPicture(ctx context.Context, s source, q query) (answer, error) {

@@ -32,8 +32,8 @@ type plan struct {
 func (h *handler) level(r *http.Request) (answer, error) {
 	// The source is given back before the wait, since other requests need it.
 	var mesh *geom.Mesh
-	_, err := h.withSource(false, func(_ context.Context, s source, _ query) (answer, error) {
-		mesh = s.overview().mesh
+	_, err := h.withSource(false, func(_ context.Context, s source, q query) (answer, error) {
+		mesh = s.overview(q.level).mesh
 		return answer{}, nil
 	})(r)
 	if err != nil {

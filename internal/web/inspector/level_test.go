@@ -2,6 +2,9 @@ package inspector
 
 import (
 	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
 	"image/png"
 	"net/http"
 	"testing"
@@ -45,4 +48,19 @@ func TestLevelThatCannotBeDrawnIsExplained(t *testing.T) {
 	r := newRig(t, flatlandOn(geom.Box{}))
 	assert.Contains(t, decode[overview](t, get(r.handler, "/inspect/api/sessions/main")).LevelLeftOut, "The level is not drawn")
 	assert.Equal(t, http.StatusNotFound, get(r.handler, "/inspect/api/sessions/main/level").Code)
+}
+
+func TestARecordingShowsTheListsAndTheLevelOfEachTick(t *testing.T) {
+	h := New(Config{Recordings: Folder("../../recording/testdata")})
+	const source = "/inspect/api/recordings/version3-depot.retick"
+	look := func(query string) (p picture) {
+		body := get(h, source+"/picture?"+query).Body.Bytes()
+		require.NoError(t, json.Unmarshal(body[4:4+binary.LittleEndian.Uint32(body)], &p))
+		return p
+	}
+	early, late := look("tick=30"), look("tick=143")
+	assert.Equal(t, []int{0, 1}, []int{early.Level, late.Level})
+	assert.Equal(t, 1, decode[overview](t, get(h, source+"?level=1")).Triangles)
+	crate := look(fmt.Sprintf("entity=%d&generation=%d", late.Kinds[0].First, late.Kinds[0].Generation)).Entity
+	assert.Contains(t, fmt.Sprint(crate.Components), "len(Items)")
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/retick/retick/internal/state/shots"
 )
 
-func (t *Tap) overview() *overview {
+func (t *Tap) overview(level int) *overview {
 	g := t.core.Game()
-	o := newOverview(t.schema, g.Terms().Rate, g.Scenery())
+	o := newOverview(t.schema, g.Terms().Rate, g.Scenery(), level)
 	o.GameVersion = t.core.Config().Version
 	return o
 }
@@ -36,7 +36,7 @@ func (t *Tap) picture(ctx context.Context, q query) (*picture, error) {
 	}
 
 	g := t.core.Game()
-	p := &picture{Tick: l.frame.Tick, Timing: l.meters.timing(), Traffic: l.bytes.traffic(t.schema, g.Terms().Rate, g.Rules().TailParts())}
+	p := &picture{Tick: l.frame.Tick, Level: l.world.level, Timing: l.meters.timing(), Traffic: l.bytes.traffic(t.schema, g.Terms().Rate, g.Rules().TailParts())}
 	var seen *sight
 	if l.sees {
 		seen = &l.sight

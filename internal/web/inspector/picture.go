@@ -32,8 +32,10 @@ const (
 //
 // in little-endian bytes. A kind is an index into Kinds.
 type picture struct {
-	Tick    history.Tick `json:"tick"`
-	Players []player     `json:"players"`
+	Tick history.Tick `json:"tick"`
+	// Level is the place of the one that is being played.
+	Level   int      `json:"level"`
+	Players []player `json:"players"`
 	// PlayerCount and Entities count all, where the lists are bounded. Placeless entities have no position.
 	PlayerCount int        `json:"seated"`
 	Entities    int        `json:"entities"`

@@ -46,9 +46,9 @@ func newRecordingSource(r *recording.Reader) *recordingSource {
 	return &recordingSource{reader: r, stage: r.Scenery(), fired: shotIndex{}, owned: map[uint64]shotOwners{}, scanned: r.Start}
 }
 
-func (t *recordingSource) overview() *overview {
+func (t *recordingSource) overview(level int) *overview {
 	r := t.reader
-	o := newOverview(r.Schema, r.Rate(), t.stage)
+	o := newOverview(r.Schema, r.Rate(), t.stage, level)
 	o.GameVersion, o.Recording = clip(r.GameVersion, maxName), &span{clip(r.Session, maxName), r.Started, r.Start + 1, r.Last()}
 	return o
 }
@@ -91,6 +91,7 @@ func (t *recordingSource) picture(ctx context.Context, q query) (*picture, error
 	if err != nil {
 		return nil, err
 	}
+	p.Level = w.level
 	p.addPlayers(w, viewpoints, t.linksAt(p.Tick), &t.roster)
 	p.addEntities(w, nil, q.entity)
 	p.Condition = &condition{Truncated: r.Truncated, Scanned: t.scanned, Missing: !found}

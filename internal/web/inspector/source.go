@@ -19,7 +19,7 @@ import (
 
 // A source is a running session or a recording.
 type source interface {
-	overview() *overview
+	overview(level int) *overview
 	picture(context.Context, query) (*picture, error)
 	players() *roster
 	shots(context.Context, query) (foundShots, error)
@@ -38,6 +38,8 @@ type query struct {
 	// name is what the players are searched for.
 	name   string
 	entity ecs.Entity
+	// level is the place of the one to describe, in a game that has several.
+	level int
 }
 
 const tickBits = 48
@@ -52,15 +54,18 @@ func parseQuery(values url.Values) (q query, err error) {
 	}
 	q.tick, q.player, q.shot = history.Tick(number("tick", tickBits)), wire.PlayerID(number("player", 32)), number("shot", 64)
 	q.newer, q.name = min(int(number("newer", 16)), maxShots), clip(values.Get("name"), maxName)
-	if !values.Has("tick") {
+	if q.level = int(number("level", 16)); !values.Has("tick") {
 		q.tick = 1 << tickBits
 	}
 	q.entity = ecs.Entity(store.MakeEntity(uint32(number("entity", 32)), uint32(number("generation", 32))))
 	return q, err
 }
 
-// An overview is what does not change from one picture to the next.
+// An overview is what does not change from one picture to the next, unless the level does.
 type overview struct {
+	// Level is the place of the one that is described, and LevelName is empty in a game that has only one.
+	Level       int      `json:"level"`
+	LevelName   string   `json:"level_name"`
 	GameVersion string   `json:"game_version"`
 	TickRate    int      `json:"tick_rate"`
 	Components  []string `json:"components"`
@@ -87,8 +92,11 @@ type span struct {
 
 const maxCover = 50_000
 
-func newOverview(s *schema.Schema, rate history.Rate, scenery shots.Scenery) *overview {
+func newOverview(s *schema.Schema, rate history.Rate, scenery shots.Scenery, level int) *overview {
 	o := &overview{TickRate: rate.Hz, Components: []string{}, Cover: [][5]float32{}}
+	if level < len(scenery.Levels) {
+		o.Level, o.LevelName, scenery = level, clip(scenery.Levels[level].Name, maxName), scenery.In(level)
+	}
 	for _, t := range s.Components {
 		o.Components = append(o.Components, componentName(t))
 	}

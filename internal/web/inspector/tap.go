@@ -132,6 +132,7 @@ func (t *Tap) fill(l *look) {
 		t.core.Pipeline().Serializer.Sampler = &t.bytes.sampler
 	}
 	l.copyEntities(g.History())
+	l.frame.Level = g.State().Level.Level
 	l.copyPlayers(g, t.core.Pipeline().Relevance)
 	l.bytes = *t.bytes.of(l.sampled(), g.Now())
 	l.links = t.core.AppendLinks(l.links[:0])

@@ -113,6 +113,9 @@ func (m *byteMeter) traffic(s *schema.Schema, rate history.Rate, tail wire.TailP
 		mean(reliable, func(s *serialize.Sample) int { return s.Reliable }),
 		mean("seal, UDP, IP", func(s *serialize.Sample) int { return s.Envelope }),
 	}}
+	if s.Bulky {
+		t.Overheads = append(t.Overheads, mean("slices, maps", func(s *serialize.Sample) int { return s.Bulk }))
+	}
 	for i, component := range s.Components {
 		t.Components = append(t.Components, mean(componentName(component), func(s *serialize.Sample) int { return s.Components[i] }))
 	}

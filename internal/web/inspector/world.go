@@ -16,6 +16,7 @@ import (
 type world struct {
 	schema   *schema.Schema
 	entities []entity
+	level    int
 }
 
 // An entity with no layout is an empty index.
@@ -28,7 +29,7 @@ type entity struct {
 }
 
 func (w *world) apply(f *stream.Frame) {
-	if f.Key {
+	if w.level = f.Level.Current; f.Key {
 		for i := range w.entities {
 			w.entities[i].layout = nil
 		}

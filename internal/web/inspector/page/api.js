@@ -18,8 +18,8 @@ async function get(path, query) {
 }
 
 export const getSources = async () => (await get('sources')).json();
-export const getOverview = async (source) => (await get(source)).json();
-export const getLevel = async (source) => (await get(`${source}/level`)).json();
+export const getOverview = async (source, level) => (await get(source, { level })).json();
+export const getLevel = async (source, level) => (await get(`${source}/level`, { level })).json();
 export const getPlayers = async (source, query) => (await get(`${source}/players`, query)).json();
 export const getShots = async (source, query) => (await get(`${source}/shots`, query)).json();
 export const shotAddress = (source, shot) => address(`${source}/shot.svg`, { shot: shot.id, tick: shot.tick });

@@ -80,15 +80,26 @@ function showLevel(s, level) {
   choose({ level });
 }
 
+/**
+ * @param {object} s is the state to load an overview for.
+ * @param {number} level is the place of the level, in a game that has several.
+ */
+async function loadOverview(s, level) {
+  const overview = await getOverview(s.source, level), isWanted = () => s === state && s.overview === overview;
+  s.overview = overview;
+  if (s !== state) return;
+  overview.cover.sort((a, b) => a[4] - b[4]);
+  camera.reframe();
+  s.level = { note: overview.triangles > 0 ? 'Drawing the level…' : overview.level_left_out };
+  if (overview.triangles > 0) loadLevel(() => getLevel(s.source, level), isWanted).then((plan) => isWanted() && showLevel(s, plan));
+}
+
 async function refresh(s, chosen) {
   if (!s.overview) {
-    s.overview = await getOverview(s.source);
+    await loadOverview(s, 0);
     if (s !== state) return;
-    s.overview.cover.sort((a, b) => a[4] - b[4]);
     transport.load(s.overview.recording, s.overview.tick_rate);
     showKindOfSource(s.overview);
-    s.level = { note: s.overview.triangles > 0 ? 'Drawing the level…' : s.overview.level_left_out };
-    if (s.overview.triangles > 0) loadLevel(() => getLevel(s.source), () => s === state).then((level) => showLevel(s, level));
   }
   const { player, entity, place } = s, tick = transport.advance();
   const shotsDue = chosen || !s.found || performance.now() >= s.shotsDue || s.picture.ended || (tick !== null && !transport.playing);
@@ -97,6 +108,7 @@ async function refresh(s, chosen) {
     shotsDue && getShots(s.source, { player, tick: place.tick ?? tick, shot: place.shot, newer: place.newer }),
     shotsDue && getPlayers(s.source, { name: byId('who').value.trim() }),
   ]);
+  if (picture.level !== s.overview.level) await loadOverview(s, picture.level);
   if (s !== state) return;
   s.picture = picture;
   if (shotsDue) {

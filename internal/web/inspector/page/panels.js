@@ -14,7 +14,7 @@ export function showPanels(state) {
     ...picture.ended ? ['ended'] : [count(picture.seated, 'player', 'players'), count(picture.entities, 'entity', 'entities')],
   ];
   if (picture.ended) for (const section of document.querySelectorAll('.live')) section.hidden = true;
-  setText(byId('summary'), [overview.game_version, ...counts].filter(Boolean).join('  ·  '));
+  setText(byId('summary'), [overview.game_version, overview.level_name, ...counts].filter(Boolean).join('  ·  '));
   setText(byId('caption'), caption(state));
   showRows(byId('notices'), 'p', '', notices(state), (notice) => [notice]);
   showPlayers(state);
