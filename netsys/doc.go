@@ -5,6 +5,8 @@
 //   - Move the player's entity at once, on both sides: [Predict], [Step].
 //   - Predict balls, other players and platforms too: [PredictAll], [PredictWithin], [Game.AddPredictedSystem],
 //     [NewPredictedView], [InputOf], [Rollback].
+//   - Send only inputs, and run the whole game on every client: [Game.SetLockstep]. What is said below to run on the
+//     server then runs on clients too.
 //   - Play a sound or an effect exactly once: [NewCue].
 //   - Run logic on the server: [Game.AddSystem], [Tick], [Game.OnStart].
 //   - Give players entities: [Game.OnJoin], [Player.Control], [Game.SetOwner], [Player.Owned].

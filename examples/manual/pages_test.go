@@ -19,7 +19,7 @@ const root = "../.."
 // quotingPages show only Go that is here. The tutorial has a test of its own, which follows it step by step.
 var quotingPages = []string{
 	"components", "systems", "prediction", "rollback", "physics", "levels", "visibility", "testing", "drawing", "matches", "networks", "hits", "recordings", "saves",
-	"backend", "collections",
+	"backend", "collections", "lockstep",
 }
 
 var (

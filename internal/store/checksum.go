@@ -11,7 +11,7 @@ import (
 // Checksum sums up the entities and their components, and the order of the rows in each table. Like [World.Digest]
 // it goes by values, but it hashes a whole column at once if the component holds only numbers.
 func (w *World) Checksum() (total uint64) {
-	var room [4096]byte
+	var room [maxMasked]byte
 	for _, t := range w.tables {
 		if t.Len() == 0 {
 			continue
@@ -38,13 +38,14 @@ func (w *World) sumColumn(s *checksum.Sum, t *Table, id ComponentID, room []byte
 	if size == 0 {
 		return
 	}
-	if size > len(room)/2 || !markNumbers(component, room[:size]) {
+	mask := w.numbers[id]
+	if mask == nil {
 		for row := range t.Len() {
 			s.Add(sum(reflect.NewAt(component, t.Pointer(id, row)).Elem(), 0))
 		}
 		return
 	}
-	memory, mask, masked := t.Bytes(id), room[:size], room[size:2*size]
+	memory, masked := t.Bytes(id), room[:size]
 	if bytes.IndexByte(mask, 0) < 0 {
 		s.AddBytes(memory)
 		return
@@ -55,6 +56,19 @@ func (w *World) sumColumn(s *checksum.Sum, t *Table, id ComponentID, room []byte
 		}
 		s.AddBytes(masked)
 	}
+}
+
+// maxMasked is the size of the largest component that is summed up by its memory.
+const maxMasked = 2048
+
+// maskOf is the result of markNumbers, or nil for a type that has to be summed up value by value.
+func maskOf(t reflect.Type) []byte {
+	if t.Size() <= maxMasked {
+		if mask := make([]byte, t.Size()); markNumbers(t, mask) {
+			return mask
+		}
+	}
+	return nil
 }
 
 // markNumbers sets the bytes of a mask that lie over a type's numbers, and clears those over its padding and its

@@ -45,6 +45,7 @@ func (w *World) tryRegister(t reflect.Type) (ComponentID, bool) {
 	w.types = append(w.types, t)
 	w.handles = append(w.handles, &Handle{w, id})
 	w.copiers = append(w.copiers, planCopy(t, map[reflect.Type]*copier{}))
+	w.numbers = append(w.numbers, maskOf(t))
 	w.additions = append(w.additions, addition{values: newColumn(t, nil)})
 	return id, true
 }

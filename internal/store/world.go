@@ -14,6 +14,7 @@ type World struct {
 	types    []reflect.Type // indexed by ComponentID
 	handles  []*Handle      // likewise
 	copiers  []*copier      // likewise
+	numbers  [][]byte       // likewise; see maskOf
 	ids      map[reflect.Type]ComponentID
 	queries  map[queryKey]*Query
 	handled  mask         // see Handle

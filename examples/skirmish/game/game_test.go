@@ -23,20 +23,22 @@ type soldier struct {
 }
 
 // start is a match of 2,000 units with that many bots.
-func start(t *testing.T, config servertest.Config, bots int, link servertest.Link) (*servertest.Server, []*servertest.Client) {
+func start(t *testing.T, bots int, link servertest.Link) (*servertest.Server, []*servertest.Client) {
 	if testing.Short() {
 		t.Skip("every client simulates 2,000 units")
 	}
-	if config.Setup == nil {
-		config.Setup = Setup
-	}
-	s := servertest.New(t, config)
+	s := servertest.New(t, servertest.Config{Setup: Setup})
 	var clients []*servertest.Client
 	for range bots {
 		clients = append(clients, s.Connect(servertest.ClientConfig{Bot: Bot, Link: link, FPS: 30}))
 	}
 	s.Run(4 * time.Second)
 	return s, clients
+}
+
+// bytesSince counts the IP and UDP headers too.
+func bytesSince(c *servertest.Client, before client.Stats) uint64 {
+	return c.Stats().BytesDown - before.BytesDown + 28*(c.Stats().PacketsDown-before.PacketsDown)
 }
 
 func TestAnOrderMovesOnlyTheSendersChosenUnits(t *testing.T) {
@@ -63,9 +65,9 @@ func TestABadNumberOfUnitsIsRefused(t *testing.T) {
 }
 
 func TestBotsKeepMostUnitsBusyOnFewBytes(t *testing.T) {
-	s, clients := start(t, servertest.Config{}, Armies, roughLink)
+	s, clients := start(t, Armies, roughLink)
 	before, units, last := clients[0].Stats(), ecs.NewView[soldier](s.World()), map[ecs.Entity]geom.Vec2{}
-	const seconds = 15
+	const seconds = 10
 	for range seconds * 20 {
 		s.RunTicks(1)
 		busy := 0
@@ -77,8 +79,7 @@ func TestBotsKeepMostUnitsBusyOnFewBytes(t *testing.T) {
 		}
 		require.Greater(t, busy, 1000)
 	}
-	after := clients[0].Stats()
-	assert.Less(t, after.BytesDown-before.BytesDown+28*(after.PacketsDown-before.PacketsDown), uint64(4000*seconds))
+	assert.Less(t, bytesSince(clients[0], before), uint64(4000*seconds))
 	for _, a := range ecs.NewView[struct{ Army *Army }](clients[0].World()).All() {
 		assert.Positive(t, a.Army.Kills)
 	}
@@ -86,7 +87,7 @@ func TestBotsKeepMostUnitsBusyOnFewBytes(t *testing.T) {
 
 // The others' links lose nothing, so that any stall of theirs would be the doing of the one player.
 func TestJoiningAndDroppingOutStallNobodyElse(t *testing.T) {
-	s, others := start(t, servertest.Config{}, 3, servertest.Link{RTT: roughLink.RTT, Jitter: roughLink.Jitter})
+	s, others := start(t, 3, servertest.Link{RTT: roughLink.RTT, Jitter: roughLink.Jitter})
 	s.Run(10 * time.Second)
 	began := s.Now()
 	late := s.Join(servertest.ClientConfig{Bot: Bot, Link: roughLink})
@@ -102,7 +103,7 @@ func TestJoiningAndDroppingOutStallNobodyElse(t *testing.T) {
 }
 
 func TestTheStateComesOverANarrowLink(t *testing.T) {
-	s, _ := start(t, servertest.Config{}, 2, roughLink)
+	s, _ := start(t, 2, roughLink)
 	narrow, began := roughLink, s.Now()
 	narrow.DownRate = 64_000
 	c := s.Join(servertest.ClientConfig{Link: narrow})

@@ -30,8 +30,8 @@ type flight struct {
 const (
 	// maxFlights is more than the pipe's window fills.
 	maxFlights = 128
-	// The shortest gap makes 1.6 Mbit/s.
-	shortestGap, longestGap = time.Second / 320, time.Second / 4
+	// The shortest gap makes 2.4 Mbit/s. At 20 Hz a receipt then covers two ticks' datagrams, so one can be lost.
+	shortestGap, longestGap = time.Second / 480, time.Second / 4
 	// sample is how many datagrams the rate is judged by.
 	sample = 8
 )
