@@ -102,13 +102,20 @@ func TestJoiningAndDroppingOutStallNobodyElse(t *testing.T) {
 	}
 }
 
-func TestTheStateComesOverANarrowLink(t *testing.T) {
-	s, _ := start(t, 2, roughLink)
-	narrow, began := roughLink, s.Now()
-	narrow.DownRate = 64_000
-	c := s.Join(servertest.ClientConfig{Link: narrow})
-	t.Logf("joining took %v", s.Now()-began)
-	assert.Less(t, s.Now()-began, 20*time.Second)
-	s.Run(5 * time.Second)
-	assert.Equal(t, client.Playing, c.Status())
+func TestTheStateComesOverABadLink(t *testing.T) {
+	for name, link := range map[string]servertest.Link{
+		"narrow":            {RTT: roughLink.RTT, Loss: 0.05, DownRate: 64_000},
+		"with a deep queue": {RTT: roughLink.RTT, DownRate: 128_000, Queue: time.Second},
+		"long and lossy":    {RTT: 400 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.2, Reorder: 0.1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, _ := start(t, 1, roughLink)
+			began := s.Now()
+			c := s.Join(servertest.ClientConfig{Link: link})
+			t.Logf("joining took %v", s.Now()-began)
+			assert.Less(t, s.Now()-began, 20*time.Second)
+			s.Run(3 * time.Second)
+			assert.Equal(t, client.Playing, c.Status())
+		})
+	}
 }

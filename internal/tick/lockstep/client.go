@@ -77,7 +77,7 @@ func (s *System) Restart(c *Client) {
 // Read takes the report off the front of a client's packet, or returns false if that is malformed.
 func (s *System) Read(c *Client, packet []byte) (rest []byte, ok bool) {
 	report, rest, ok := turns.ParseReport(packet, s.Newest(c))
-	if c.stream.acknowledge(report.Receipt); !ok || report.Loads == 0 || c.loads == 0 {
+	if c.stream.acknowledge(s.clock.Now, report.Receipt); !ok || report.Loads == 0 || c.loads == 0 {
 		return rest, ok
 	}
 	c.held = max(c.held, report.Held)

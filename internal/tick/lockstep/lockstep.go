@@ -206,12 +206,16 @@ const usualRTT = 200 * time.Millisecond
 // sendStream sends this tick's share of the stream.
 func (s *System) sendStream(c *Client) {
 	on, now := c.conn, s.clock.Now
-	// A receipt waits up to a period for the client's next packet, and up to another for the next tick.
-	c.stream.settle(now, cmp.Or(on.RTT, usualRTT)+2*s.rate.Period())
+	// A receipt waits up to a period for the client's next packet.
+	c.stream.settle(now, cmp.Or(on.RTT, usualRTT)+s.rate.Period())
 	for s.fillStream(c); c.stream.pipe.Owed() > 0 && on.Path.Ready(now); {
-		if s.bits.Reset(); !c.stream.write(&s.bits, now, now+s.rate.Period(), maxPayload) {
+		s.bits.Reset()
+		copies := c.stream.write(&s.bits, now, now+s.rate.Period(), maxPayload)
+		if copies == 0 {
 			return
 		}
-		on.Path.SentBeside(now, s.seal(c, s.bits.Bytes()))
+		for range copies {
+			on.Path.SentBeside(now, s.seal(c, s.bits.Bytes()))
+		}
 	}
 }

@@ -14,6 +14,8 @@ type stream struct {
 	// The datagrams are numbered from one up to sent, and those up to settled have arrived or count as lost.
 	sent, settled int64
 	flights       [maxFlights]flight
+	// trip is the longest that a receipt has lately taken. On a narrow link that is far more than for a small update.
+	trip time.Duration
 
 	// gap is the time between two datagrams, and next when one may be sent.
 	gap, next time.Duration
@@ -30,23 +32,29 @@ type flight struct {
 const (
 	// maxFlights is more than the pipe's window fills.
 	maxFlights = 128
-	// The shortest gap makes 2.4 Mbit/s. At 20 Hz a receipt then covers two ticks' datagrams, so one can be lost.
-	shortestGap, longestGap = time.Second / 480, time.Second / 4
+	// The shortest gap makes 1.6 Mbit/s. At 20 Hz a receipt then covers three ticks' datagrams, so some can be lost.
+	shortestGap, longestGap = time.Second / 320, time.Second / 4
 	// sample is how many datagrams the rate is judged by.
-	sample = 8
+	sample    = 8
+	tailBytes = 16 << 10
+	// leeway is for jitter and for the client's frame.
+	leeway = 30 * time.Millisecond
 )
 
 func (s *stream) flight(number int64) *flight { return &s.flights[number%maxFlights] }
 
 // acknowledge takes a client's word on what it has.
-func (s *stream) acknowledge(receipt turns.Receipt) {
-	for number := s.settled + 1; number <= s.sent; number++ {
-		s.flight(number).arrived = s.flight(number).arrived || receipt.Has(number)
+func (s *stream) acknowledge(now time.Duration, receipt turns.Receipt) {
+	for number := max(s.sent-maxFlights, 0) + 1; number <= s.sent && receipt != 0; number++ {
+		if f := s.flight(number); !f.arrived && receipt.Has(number) {
+			f.arrived, s.trip = true, max(now-f.at, s.trip-s.trip/8)
+		}
 	}
 }
 
-// settle takes what has gone unacknowledged for a timeout as lost.
-func (s *stream) settle(now, timeout time.Duration) {
+// settle takes what has gone unacknowledged for longer than expected as lost.
+func (s *stream) settle(now, expected time.Duration) {
+	timeout := max(expected, s.trip) + leeway
 	for s.settled < s.sent && (s.flight(s.settled+1).arrived || now-s.flight(s.settled+1).at >= timeout) {
 		if s.settled++; s.settled > s.changed {
 			s.judge(s.flight(s.settled).arrived)
@@ -71,17 +79,21 @@ func (s *stream) judge(arrived bool) {
 	s.judged, s.delivered = 0, 0
 }
 
-// write appends a datagram of at most so many bytes, and reports false if none is due before a time.
-func (s *stream) write(w *bitio.Writer, now, before time.Duration, room int) bool {
-	if s.next >= before || s.sent-s.settled == maxFlights || s.pipe.Owed() == 0 {
-		return false
+// write appends a datagram of at most so many bytes, and returns how often to send it: never, if none is due before a time.
+func (s *stream) write(w *bitio.Writer, now, before time.Duration, room int) (copies int) {
+	if s.next >= before || s.sent-s.settled == maxFlights {
+		return 0
 	}
 	turns.WriteStreamHead(w, s.sent+1)
 	empty := w.Len() + 1
 	if s.pipe.Write(w, s.sent+1, room-len(w.Bytes()), false); w.Len() == empty {
-		return false // its window is full
+		return 0 // its window is full
 	}
-	s.sent, s.next = s.sent+1, max(s.next, now)+max(s.gap, shortestGap)
+	// A loss near the end would cost a round trip with nothing else to send, so a link with room to spare gets that part twice.
+	if copies = 1; s.gap <= shortestGap && s.pipe.Owed() < tailBytes {
+		copies++
+	}
+	s.sent, s.next = s.sent+1, max(s.next, now)+time.Duration(copies)*max(s.gap, shortestGap)
 	*s.flight(s.sent) = flight{at: now}
-	return true
+	return copies
 }
