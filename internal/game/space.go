@@ -75,7 +75,8 @@ func (s *Space) describe(rows *store.Table) *Table {
 	}
 	var ok bool
 	if t.Layout, ok = rules.Schema.LayoutOf(mask); !ok {
-		Fail("entities have thousands of different sets of replicated components; use flags for some of them")
+		Fail("entities have thousands of different sets of replicated components, or one has dozens with a position or another role; " +
+			"merge some, or use flags")
 	}
 	for _, part := range t.Layout.Parts {
 		t.Columns = append(t.Columns, Column{part, rules.Components[part.Component]})

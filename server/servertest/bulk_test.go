@@ -2,6 +2,7 @@ package servertest_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -247,6 +248,36 @@ func TestAnEntityOfAnySizeAppearsWhole(t *testing.T) {
 	}
 	sent.Essay.Text = string(randomBytes(2, 40000))
 	s.RunUntil(10*time.Second, func() bool { return c.World().Alive(e) })
+	got, _ := ecs.NewView[row](c.World()).Get(e)
+	assert.Equal(t, sent, got)
+}
+
+func TestPrivateListsFitBesideAComponentThatFillsAnEntity(t *testing.T) {
+	type (
+		full struct{ Values [98]int32 }
+		row  struct {
+			Full  *full
+			Stock *stock
+			Plan  *depot.Plan
+			Diary *depot.Diary
+			Truck *rover
+		}
+	)
+	s := servertest.New(t, servertest.Config{Setup: func(g *netsys.Game) {
+		netsys.Replicate[full](g)
+		netsys.ReplicateToOwner[stock](g)
+		netsys.ReplicateToOwner[depot.Plan](g)
+		netsys.ReplicateToOwner[depot.Diary](g)
+		netsys.ReplicateToOwner[rover](g)
+	}})
+	c := s.Join(servertest.ClientConfig{})
+	e, sent := ecs.NewView[row](s.World()).Spawn()
+	for i := range sent.Full.Values {
+		sent.Full.Values[i] = math.MinInt32
+	}
+	sent.Diary.Marks, sent.Truck.At = map[depot.Cell]struct{}{}, geom.Vec2{X: 1e6, Y: 1e6}
+	s.Player(c).Control(e)
+	s.Run(time.Second)
 	got, _ := ecs.NewView[row](c.World()).Get(e)
 	assert.Equal(t, sent, got)
 }

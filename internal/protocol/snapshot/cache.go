@@ -51,14 +51,14 @@ type reader struct{ player, team int32 }
 type recordHandle uint64
 
 func makeHandle(index uint32, k kind, d detail, start, size int) recordHandle {
-	return recordHandle(index)<<44 | recordHandle(k)<<41 | recordHandle(d)<<39 | recordHandle(size)<<27 | recordHandle(start)
+	return recordHandle(index)<<44 | recordHandle(k)<<41 | recordHandle(d)<<39 | recordHandle(size)<<26 | recordHandle(start)
 }
 
 func (p recordHandle) index() uint32          { return uint32(p >> 44) }
 func (p recordHandle) kind() kind             { return kind(p >> 41 & 7) }
 func (p recordHandle) detail() detail         { return detail(p >> 39 & 3) }
-func (p recordHandle) size() int              { return int(p >> 27 & (1<<12 - 1)) }
-func (p recordHandle) start() int             { return int(p & (1<<27 - 1)) }
+func (p recordHandle) size() int              { return int(p >> 26 & (1<<13 - 1)) }
+func (p recordHandle) start() int             { return int(p & (1<<26 - 1)) }
 func (p recordHandle) as(k kind) recordHandle { return p&^(7<<41) | recordHandle(k)<<41 }
 
 func (e *Encoder) cache(c coding) *encodingCache {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"math"
 )
 
@@ -83,7 +82,7 @@ func (t *Type) buildBulk() error {
 	if size > MaxBulkBytes {
 		return fmt.Errorf("%s can take %.0f bytes, and the limit is %d; lower its bounds, or spread it over several entities", t.Name, size, MaxBulkBytes)
 	}
-	t.MaxBulk, t.seed = int(size), maphash.MakeSeed()
+	t.MaxBulk, t.hasher = int(size), newHasher()
 	return nil
 }
 

@@ -104,10 +104,10 @@ func (r *bulkReader) decodeEntries(f *Field, v Value) {
 	for range n {
 		key.SetZero()
 		item.SetZero()
-		r.decode(f.Keys, addressOf(key))
-		r.decode(f.Items, addressOf(item))
-		fresh.SetMapIndex(key, item)
+		r.decode(f.Keys, key.at)
+		r.decode(f.Items, item.at)
+		fresh.SetMapIndex(key.Value, item.Value)
 	}
 	f.memory.whole.Set(fresh)
-	*mapAt(v, f.offset) = *mapAt(addressOf(f.memory.whole), 0)
+	*mapAt(v, f.offset) = *mapAt(f.memory.whole.at, 0)
 }

@@ -12,13 +12,24 @@ type collection struct {
 	// plain is set if all that is sent of the elements lies in them, and not behind a pointer.
 	plain bool
 	// These are room for a map, and for one of its entries.
-	whole, key, item reflect.Value
+	whole, key, item variable
+}
+
+// A variable can be reached both ways.
+type variable struct {
+	reflect.Value
+	at Value
+}
+
+func newVariable(t reflect.Type) variable {
+	pointer := reflect.New(t)
+	return variable{pointer.Elem(), pointer.UnsafePointer()}
 }
 
 func newCollection(t reflect.Type, items []Field) *collection {
 	c := &collection{of: t, plain: !indirect(items)}
 	if t.Kind() == reflect.Map {
-		c.whole, c.key, c.item = reflect.New(t).Elem(), reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
+		c.whole, c.key, c.item = newVariable(t), newVariable(t.Key()), newVariable(t.Elem())
 	}
 	return c
 }
@@ -43,11 +54,9 @@ func (f *Field) element(first Value, i int) Value {
 
 // reflected is the map in v, until the next call.
 func (f *Field) reflected(v Value) reflect.Value {
-	*mapAt(addressOf(f.memory.whole), 0) = *mapAt(v, f.offset)
-	return f.memory.whole
+	*mapAt(f.memory.whole.at, 0) = *mapAt(v, f.offset)
+	return f.memory.whole.Value
 }
-
-func addressOf(room reflect.Value) Value { return room.Addr().UnsafePointer() }
 
 // entries yields copies of a map's keys and elements, which last until the next.
 func (c *collection) entries(all reflect.Value) iter.Seq2[Value, Value] {
@@ -56,7 +65,7 @@ func (c *collection) entries(all reflect.Value) iter.Seq2[Value, Value] {
 		key, item := c.key, c.item
 		for entry.Reset(all); entry.Next(); {
 			key.SetIterKey(&entry)
-			if item.SetIterValue(&entry); !yield(addressOf(key), addressOf(item)) {
+			if item.SetIterValue(&entry); !yield(key.at, item.at) {
 				return
 			}
 		}

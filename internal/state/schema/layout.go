@@ -58,6 +58,8 @@ type Layout struct {
 	Position, Velocity, Acceleration, Spin, Yaw, Rotation Slot
 	// Visible is the layout that each audience sees.
 	Visible [Owner + 1]*Layout
+
+	tooLarge bool
 }
 
 // A Part is one component in a layout.

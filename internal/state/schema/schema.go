@@ -99,15 +99,16 @@ func (s *Schema) Words() int { return s.words }
 func (s *Schema) Layout(id int) *Layout { return s.layouts[id] }
 
 // LayoutOf returns the layout of a set of components. It fails for a component that the schema lacks,
-// and once there are thousands of layouts, which only a hostile peer would ask for.
+// once there are thousands of layouts, which only a hostile peer would ask for, and for dozens of roles in one entity.
 func (s *Schema) LayoutOf(mask Mask) (*Layout, bool) {
-	if l := s.byMask[mask]; l != nil {
-		return l, true
+	l := s.byMask[mask]
+	if l == nil && mask>>uint(len(s.Components)) == 0 && len(s.layouts) < maxLayouts {
+		l = s.layoutOf(mask)
 	}
-	if mask>>uint(len(s.Components)) != 0 || len(s.layouts) >= maxLayouts {
+	if l == nil || l.tooLarge {
 		return nil, false
 	}
-	return s.layoutOf(mask), true
+	return l, true
 }
 
 func (s *Schema) layoutOf(mask Mask) *Layout {
@@ -129,6 +130,7 @@ func (s *Schema) layoutOf(mask Mask) *Layout {
 		}
 		l.Visible[audience] = s.layoutOf(visible)
 	}
+	l.tooLarge = identityBits+MaxFullBits(l.Words) > MaxSpilledBits
 	return l
 }
 

@@ -9,6 +9,10 @@ import (
 // messages, the predicted state and a code table.
 const MaxEntityBits = 4000
 
+// MaxSpilledBits leaves room beyond that for what cannot be spilled: versions, roles and the engine's own components. Those
+// are far shorter in practice than at their longest.
+const MaxSpilledBits = 2 * MaxEntityBits
+
 // identityBits is the most that goes before an entity's words.
 const identityBits = 64 + MaxComponents + 1
 

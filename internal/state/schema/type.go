@@ -2,7 +2,6 @@ package schema
 
 import (
 	"fmt"
-	"hash/maphash"
 	"reflect"
 )
 
@@ -40,7 +39,7 @@ type Type struct {
 	// MaxBulk is the most bytes that the bulk takes.
 	MaxBulk int `json:"-"`
 
-	seed    maphash.Seed
+	hasher  hasher
 	smooth  []*Field // what interpolates, other than the pose
 	strings []*Field
 	roles   map[Role]Slot
