@@ -18,6 +18,9 @@ func (a *arrival) receive(u *update) {
 	}
 }
 
+// awaits reports whether an entity is one of the surroundings, and did not come later.
+func (a *arrival) awaits(track *history.Track) bool { return track.Unbroken() <= a.sent }
+
 // drawn follows a frame that was drawn from a snapshot, and in which entities may still have been waiting for their bulk.
 func (a *arrival) drawn(snapshot history.Tick, waiting bool) {
 	a.done = a.done || a.sent != 0 && snapshot >= a.sent && !waiting

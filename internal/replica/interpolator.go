@@ -35,7 +35,7 @@ type interpolator struct {
 	dt     time.Duration
 	player wire.PlayerID
 	known  [snapshot.Complete + 1]span
-	// waiting is set if an entity lacks a bulk that it cannot be shown without.
+	// waiting is set if an entity of the surroundings still lacks a bulk.
 	waiting bool
 }
 
@@ -124,7 +124,7 @@ func (ip *interpolator) drawEntity(index uint32) bool {
 	}
 	e := store.MakeEntity(index, sample.From.Generation())
 	layout, lacking := ip.layoutFor(e, &sample, lead)
-	if ip.waiting = ip.waiting || lacking; layout == nil {
+	if ip.waiting = ip.waiting || lacking && ip.arrival.awaits(track); layout == nil {
 		m.remove(index)
 		return true
 	}

@@ -12,7 +12,7 @@ func (p *predictor) reconcile(f frame) {
 	// The server overtakes a client that has stalled, which then has predicted nothing to compare.
 	predicted, overtaken := &h.at(min(h.applied, h.present)).scene, h.applied > h.present
 	p.unreconciled, p.report.Compared = false, !overtaken
-	p.confirmed.assume(predicted)
+	p.assumeLateBlobs(predicted)
 	if !overtaken && !p.news.changed && predicted.equal(&p.confirmed) {
 		return
 	}
@@ -36,6 +36,23 @@ func (p *predictor) reconcile(f frame) {
 	}
 	// Each entity goes on from where it is on the screen.
 	p.overlay.correct(shown, p.stride(), float32(min(f.dt, maxFrame))/float32(p.rate.Period()))
+}
+
+// assumeLateBlobs takes the prediction's word for the blobs that have yet to come, as long as the last one that did come is one
+// that it foresaw. Otherwise the server has made a change of its own, which must not wait for the bulk to stop changing.
+func (p *predictor) assumeLateBlobs(predicted *scene) {
+	for i := range p.confirmed.entities {
+		is := &p.confirmed.entities[i]
+		for place := range is.late.All() {
+			foresaw := func(at prediction) bool {
+				then := at.scene.find(is.entity)
+				return then != nil && then.blobs[place].Equal(is.blobs[place])
+			}
+			if was := predicted.find(is.entity); was != nil && was.blobs[place] != nil && slices.ContainsFunc(p.inputs.ring, foresaw) {
+				is.blobs[place] = was.blobs[place]
+			}
+		}
+	}
 }
 
 // compare starts a correction for each entity that was predicted, with how far off it was in the confirmed tick. It reports

@@ -63,18 +63,6 @@ func (s *scene) set(g *game.Game, other *scene) {
 	copy(s.blobs, other.blobs)
 }
 
-// assume takes a prediction's word for the blobs that have yet to come, which is a better guess than the last ones.
-func (s *scene) assume(predicted *scene) {
-	for i := range s.entities {
-		p := &s.entities[i]
-		for place := range p.late.All() {
-			if was := predicted.find(p.entity); was != nil && was.blobs[place] != nil {
-				p.blobs[place] = was.blobs[place]
-			}
-		}
-	}
-}
-
 // save takes the scene's entities from a world.
 func (s *scene) save(g *game.Game) {
 	for i := range s.entities {

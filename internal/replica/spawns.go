@@ -76,7 +76,9 @@ func (p *predictedSpawns) show(e ecs.Entity) {
 		if value := world.Pointer(store.Entity(e), c.ID); value != nil {
 			p.exact = slices.Grow(p.exact[:0], c.ExactWords)[:c.ExactWords]
 			c.Save(rows.Pointer(c.ID, row), p.exact)
-			c.Load(value, p.exact)
+			if c.Load(value, p.exact); c.IsBulk() {
+				c.Decode(value, c.Encode(rows.Pointer(c.ID, row), nil))
+			}
 		}
 	}
 }

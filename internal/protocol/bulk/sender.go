@@ -23,6 +23,7 @@ type Sender struct {
 	team    int32
 	// quick is the changes and the small blobs that wait, in order. The large ones are slow, and cannot hold those up.
 	quick, slow []*entry
+	fills       int
 }
 
 // An entry is one blob that the receiver may see.
@@ -115,18 +116,20 @@ func (s *Sender) Fill(stream []byte, h *history.History, c *Coder, room int) []b
 	s.quick, s.slow = slices.DeleteFunc(s.quick, isDropped), slices.DeleteFunc(s.slow, isDropped)
 	// The slow ones are sure of a quarter, and get what the quick ones leave.
 	stream = s.fillQuick(stream, h, c, room-room/4*min(len(s.slow), 1))
+	// Every third turn goes by age, or blobs that keep changing could hold a larger one back for ever.
+	s.fills++
+	byAge := s.fills%3 == 0 || room == math.MaxInt32
 	for len(s.slow) > 0 && room-len(stream) > headBytes {
 		next := 0
-		// With room for all, the order does not matter.
-		for i := 1; i < len(s.slow) && room < math.MaxInt32; i++ {
+		for i := 1; i < len(s.slow) && !byAge; i++ {
 			if s.slow[i].before(s.slow[next]) {
 				next = i
 			}
 		}
 		e := s.slow[next]
 		if stream = e.appendPiece(stream, h, c, room); !e.queued {
-			s.slow[next], s.slow[len(s.slow)-1] = s.slow[len(s.slow)-1], nil
-			s.slow = s.slow[:len(s.slow)-1]
+			copy(s.slow[1:], s.slow[:next])
+			s.slow[0], s.slow = nil, s.slow[1:]
 			s.queueIfOutdated(e, h)
 		}
 	}

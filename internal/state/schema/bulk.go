@@ -28,8 +28,10 @@ const (
 // A Blob is the bulk of one value. Its bytes never change, so any goroutine may read them.
 type Blob struct {
 	Bytes []byte
-	// fingerprint is that of a value which is known to give these bytes, or zero.
+	// fingerprint is that of a value which is known to give these bytes, or zero. That value was cut to give them,
+	// if it is sanitized.
 	fingerprint uint64
+	sanitized   bool
 }
 
 // Equal compares two blobs, of which either can be nil.
@@ -56,19 +58,19 @@ func (t *Type) EncodeCounting(v Value, previous *Blob) (_ *Blob, sanitized int) 
 		e.bytes = make([]byte, 0, len(previous.Bytes)+16)
 	}
 	if e.fields(t.Bulk, v); previous != nil && bytes.Equal(e.bytes, previous.Bytes) {
-		previous.fingerprint = fingerprint
+		previous.fingerprint, previous.sanitized = fingerprint, e.sanitized > 0
 		return previous, e.sanitized
 	}
-	return &Blob{e.bytes, fingerprint}, e.sanitized
+	return &Blob{e.bytes, fingerprint, e.sanitized > 0}, e.sanitized
 }
 
 // Decode sets the bulk of v from any bytes at all. If that changes it, v gets new slices and maps, since the program may
 // share or hold the old ones. A map is never nil, so predicted code can add to it.
 func (t *Type) Decode(v Value, blob *Blob) {
-	if blob.fingerprint == 0 || blob.fingerprint != t.Fingerprint(v) {
+	if blob.fingerprint == 0 || blob.sanitized || blob.fingerprint != t.Fingerprint(v) {
 		d := bulkReader{bytes: blob.Bytes, exact: t.Predicted}
 		d.decode(t.Bulk, v)
-		blob.fingerprint = t.Fingerprint(v)
+		blob.fingerprint, blob.sanitized = t.Fingerprint(v), false
 	}
 }
 
@@ -112,6 +114,9 @@ var errTooComplex = fmt.Errorf("a type can have %d fields, in collections that n
 const wordBytes, lengthBytes = 5, 4
 
 func (f *Field) measureLeaf() (float64, error) {
+	if f.Kind == String && f.Max == 0 {
+		return 0, errors.New(`a string needs a bound in bytes, as in net:"max=32", or net:"inner=32" on a collection around it`)
+	}
 	if err := f.prepare(MaxBulkBytes); err != nil {
 		return 0, err
 	}
@@ -128,10 +133,10 @@ func (f *Field) measureLeaf() (float64, error) {
 
 func (f *Field) measureCollection(depth int, count *int) (float64, error) {
 	switch {
-	case f.Min != 0:
+	case f.Min != 0 || f.hasMin:
 		return 0, errors.New("max bounds the length of a collection, and min has no meaning; to give its elements a range, make them structs")
 	case f.Max < 1 || f.Max != math.Floor(f.Max):
-		return 0, fmt.Errorf(`a %s needs a bound on its length, as in net:"max=200"`, map[Kind]string{List: "slice", Array: "array", Map: "map"}[f.Kind])
+		return 0, fmt.Errorf(`a %s needs a bound on its length, as in net:"max=200", or net:"inner=200" on a collection around it`, map[Kind]string{List: "slice", Array: "array", Map: "map"}[f.Kind])
 	case (f.Kind == Map) != (len(f.Keys) > 0) || f.Kind != Map && len(f.Items) == 0:
 		// Otherwise a few bytes could stand for any number of elements.
 		return 0, errors.New("its elements, or a map's keys, have nothing to send; use a count in its place")

@@ -125,7 +125,7 @@ type tree struct {
 func TestCollectionsThatCannotBeSentAreNamed(t *testing.T) {
 	type (
 		ranged struct {
-			Levels []int8 `net:"min=1,max=5"`
+			Levels []int8 `net:"min=0,max=5"`
 		}
 		empty struct {
 			Marks []struct{} `net:"max=5"`

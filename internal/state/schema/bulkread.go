@@ -99,15 +99,14 @@ func (r *bulkReader) decodeElements(f *Field, v Value) {
 }
 
 func (r *bulkReader) decodeEntries(f *Field, v Value) {
-	n := r.length(f)
-	fresh, key, item := reflect.MakeMapWithSize(f.memory.of, n), f.memory.key, f.memory.item
+	n, room := r.length(f), newMapRoom(f.memory.of)
+	room.whole.Set(reflect.MakeMapWithSize(f.memory.of, n))
 	for range n {
-		key.SetZero()
-		item.SetZero()
-		r.decode(f.Keys, key.at)
-		r.decode(f.Items, item.at)
-		fresh.SetMapIndex(key.Value, item.Value)
+		room.key.SetZero()
+		room.item.SetZero()
+		r.decode(f.Keys, room.key.at)
+		r.decode(f.Items, room.item.at)
+		room.whole.SetMapIndex(room.key.Value, room.item.Value)
 	}
-	f.memory.whole.Set(fresh)
-	*mapAt(v, f.offset) = *mapAt(f.memory.whole.at, 0)
+	*mapAt(v, f.offset) = *mapAt(room.whole.at, 0)
 }

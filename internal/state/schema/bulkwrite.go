@@ -68,8 +68,10 @@ func (e *bulkEncoder) elements(f *Field, v Value) {
 // entries sorts what it has coded, so that one map always gives the same bytes and is cut in the same place.
 func (e *bulkEncoder) entries(f *Field, v Value) {
 	type entry struct{ start, keyEnd, end int }
-	all, sorted := bulkEncoder{exact: e.exact}, make([]entry, 0, f.reflected(v).Len())
-	for key, item := range f.memory.entries(f.reflected(v)) {
+	room := newMapRoom(f.memory.of)
+	room.take(v, f.offset)
+	all, sorted := bulkEncoder{exact: e.exact}, make([]entry, 0, room.whole.Len())
+	for key, item := range room.entries {
 		start := len(all.bytes)
 		all.fields(f.Keys, key)
 		keyEnd := len(all.bytes)

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"iter"
 	"reflect"
 	"slices"
 )
@@ -11,25 +10,14 @@ type collection struct {
 	of reflect.Type
 	// plain is set if all that is sent of the elements lies in them, and not behind a pointer.
 	plain bool
-	// These are room for a map, and for one of its entries.
-	whole, key, item variable
-}
-
-// A variable can be reached both ways.
-type variable struct {
-	reflect.Value
-	at Value
-}
-
-func newVariable(t reflect.Type) variable {
-	pointer := reflect.New(t)
-	return variable{pointer.Elem(), pointer.UnsafePointer()}
+	// room is for fingerprints, which only the goroutine that ticks takes. A message can be packed on any.
+	room *mapRoom
 }
 
 func newCollection(t reflect.Type, items []Field) *collection {
 	c := &collection{of: t, plain: !indirect(items)}
 	if t.Kind() == reflect.Map {
-		c.whole, c.key, c.item = newVariable(t), newVariable(t.Key()), newVariable(t.Elem())
+		c.room = newMapRoom(t)
 	}
 	return c
 }
@@ -52,22 +40,33 @@ func (f *Field) element(first Value, i int) Value {
 	return ValueOf(at[struct{}](first, uintptr(i)*f.size))
 }
 
-// reflected is the map in v, until the next call.
-func (f *Field) reflected(v Value) reflect.Value {
-	*mapAt(f.memory.whole.at, 0) = *mapAt(v, f.offset)
-	return f.memory.whole.Value
+// A mapRoom is variables for a map and for one of its entries.
+type mapRoom struct{ whole, key, item variable }
+
+// A variable can be reached both ways.
+type variable struct {
+	reflect.Value
+	at Value
 }
 
-// entries yields copies of a map's keys and elements, which last until the next.
-func (c *collection) entries(all reflect.Value) iter.Seq2[Value, Value] {
-	return func(yield func(key, item Value) bool) {
-		var entry reflect.MapIter
-		key, item := c.key, c.item
-		for entry.Reset(all); entry.Next(); {
-			key.SetIterKey(&entry)
-			if item.SetIterValue(&entry); !yield(key.at, item.at) {
-				return
-			}
+func newMapRoom(t reflect.Type) *mapRoom {
+	of := func(t reflect.Type) variable {
+		pointer := reflect.New(t)
+		return variable{pointer.Elem(), pointer.UnsafePointer()}
+	}
+	return &mapRoom{of(t), of(t.Key()), of(t.Elem())}
+}
+
+// take makes the map at an offset in v the room's.
+func (r *mapRoom) take(v Value, offset uintptr) { *mapAt(r.whole.at, 0) = *mapAt(v, offset) }
+
+// entries yields copies of the map's keys and elements, which last until the next.
+func (r *mapRoom) entries(yield func(key, item Value) bool) {
+	var entry reflect.MapIter
+	for entry.Reset(r.whole.Value); entry.Next(); {
+		r.key.SetIterKey(&entry)
+		if r.item.SetIterValue(&entry); !yield(r.key.at, r.item.at) {
+			return
 		}
 	}
 }

@@ -76,6 +76,7 @@ type Field struct {
 	private, released bool
 	// stepless is set in a float whose tag gives no step.
 	stepless bool
+	hasMin   bool // in its tag
 	// inner is the tag's bound for what lies within a collection, and outer that of the collection around the field.
 	inner, outer float64
 

@@ -45,11 +45,11 @@ func (h *hasher) fields(sum uint64, fields []Field, v Value) uint64 {
 
 // entries adds them up, so their order does not count.
 func (h *hasher) entries(f *Field, v Value) (sum uint64) {
-	all := f.reflected(v)
-	if all.IsNil() {
+	room := f.memory.room
+	if room.take(v, f.offset); room.whole.IsNil() {
 		return 1
 	}
-	for key, item := range f.memory.entries(all) {
+	for key, item := range room.entries {
 		sum += h.fields(h.fields(0, f.Keys, key), f.Items, item)
 	}
 	return sum

@@ -134,12 +134,12 @@ func (p *parser) walkCollection(fields []Field, t reflect.Type, tags Field) (_ [
 	if tags.Name, tags.offset = "", 0; t.Kind() == reflect.Array {
 		f.Max = float64(t.Len())
 	} else {
-		if f.Kind, f.Min, f.Max = List, tags.Min, tags.Max; f.Max == 0 && p.depth > 0 {
+		if f.Kind, f.hasMin, f.Max = List, tags.hasMin, tags.Max; f.Max == 0 && p.depth > 0 {
 			if f.Max = tags.inner; f.Max == 0 && f.Name == "" {
 				f.Max = tags.outer
 			}
 		}
-		tags.Min, tags.Max, tags.outer = 0, 0, f.Max
+		tags.Max, tags.outer = 0, f.Max
 	}
 	p.depth, p.count = p.depth+1, p.count+1
 	if t.Kind() == reflect.Map {

@@ -58,6 +58,7 @@ func (f *Field) applyOption(key, value string, t reflect.Type) (err error) {
 		}
 		return err
 	case "min":
+		f.hasMin = true
 		f.Min, err = parseNumber(key, value)
 		return err
 	case "max":
