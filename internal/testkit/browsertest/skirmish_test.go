@@ -67,8 +67,11 @@ func TestTheInputOnlyModeInChromium(t *testing.T) {
 		box := eval[[4]float64](b, "(r => [r.x, r.y, r.right, r.bottom])(document.querySelector('canvas').getBoundingClientRect())")
 		b.dragMouse(point{box[0] + 15, box[1] + 15}, point{box[2] - 15, box[3] - 15})
 		b.until("skirmish.orders.selected.length === 200")
-		b.click(box[0]+0.8*(box[2]-box[0]), (box[1]+box[3])/2)
-		b.until("skirmish.orders.selected.filter(({ Body: { At } }) => Math.hypot(At.X - skirmish.orders.mark.at.X, At.Y) < 12).length > 150")
+		// Anywhere but at its own camp, the army would be shot down on the way.
+		camp := eval[point](b, `(({ X, Y }, [{ Field }]) => [X, Y].map((v) => (1 + v / (Field.Half + 2)) / 2))(
+			[...game.having('Army')].find((army) => army.team === game.team).Army.Camp, game.having('Field'))`)
+		b.click(box[0]+camp[0]*(box[2]-box[0]), box[1]+camp[1]*(box[3]-box[1]))
+		b.until("(({ selected, mark: { at } }) => selected.every(({ Body: { At } }) => Math.hypot(At.X - at.X, At.Y - at.Y) < 13))(skirmish.orders)")
 		b.agreeFor(3*time.Second, native)
 		b.photograph("skirmish")
 
