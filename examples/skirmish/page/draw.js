@@ -60,7 +60,7 @@ function drawArmy(pen, game, team) {
  * @param {number} reach
  */
 function drawOrders(pen, { selected, box, mark }, reach) {
-  pen.strokeStyle = 'white';
+  pen.strokeStyle = '#fff7';
   pen.beginPath();
   for (const { Body } of selected) pen.rect(Body.At.X - 0.6, Body.At.Y - 0.6, 1.2, 1.2);
   if (box) pen.rect(box.from.X, box.from.Y, box.to.X - box.from.X, box.to.Y - box.from.Y);
