@@ -95,7 +95,12 @@ func (c *inputClock) wantedDelay(f frame, link linkTiming) time.Duration {
 	if !c.rules.On {
 		return 0
 	}
-	return max(min(max(link.rtt, c.rules.InputDelay), c.rules.MaxInputDelay), link.rtt+c.slack(f, link)+link.buffer-c.rules.MaxPrediction)
+	// This is from the making of an input to the coming of its tick.
+	trip := link.rtt + c.slack(f, link)
+	if c.lockstep {
+		trip = link.arrival + link.buffer - c.origin
+	}
+	return max(min(max(link.rtt, c.rules.InputDelay), c.rules.MaxInputDelay), trip-c.rules.MaxPrediction)
 }
 
 // maxAhead is the most inputs that are applied beyond the confirmed one. It bounds the work of a frame.
@@ -115,9 +120,10 @@ func (c *inputClock) inPhase(f frame, link linkTiming) time.Duration {
 func (c *inputClock) start(f frame, link linkTiming, newest int64) {
 	phase := c.inPhase(f, link)
 	next := phase + c.rate.Time(c.rate.Instants(f.now-phase+c.rate.Period()).Tick())
-	if c.origin, c.delay = next-c.timeOf(newest+1), c.wantedDelay(f, link); c.rules.On {
+	if c.origin = next - c.timeOf(newest+1); c.rules.On {
 		c.origin = phase // an input's number is its tick
 	}
+	c.delay = c.wantedDelay(f, link)
 	c.started, c.paused, c.settled, c.since = true, false, false, f.now
 	c.deadline.restart()
 }
@@ -146,7 +152,12 @@ func (c *inputClock) due(f frame, link linkTiming, newest int64) (due, missed in
 		// A clock so late that each snapshot comes before its input is made sends none, and would never get an echo.
 		c.origin += stretch(c.inPhase(f, link)-c.origin, f.dt)
 	}
-	c.delay += stretch(c.wantedDelay(f, link)-c.delay, f.dt)
+	// A client that cannot predict past its limit would judder for as long as a large change took to stretch in.
+	if err := c.wantedDelay(f, link) - c.delay; c.lockstep && err.Abs() > inputJump {
+		c.delay += err
+	} else {
+		c.delay += stretch(err, f.dt)
+	}
 	due = int64(c.rate.Instants(f.now - c.origin - c.timeOf(newest)).Tick())
 	switch window := int64(c.rate.Redundancy()); {
 	case c.rules.On && (starts || due > window):

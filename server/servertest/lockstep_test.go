@@ -99,6 +99,19 @@ func TestInputDelayFollowsTheLink(t *testing.T) {
 	}
 }
 
+func TestLockstepSettlesSoonAfterTheLinkChanges(t *testing.T) {
+	d := newDojo(t, netsys.Lockstep{}, servertest.Config{TickRate: 20}, nil)
+	m := d.spar(servertest.Link{RTT: 100 * ms})
+	for _, link := range []servertest.Link{{RTT: 600 * ms}, {RTT: 100 * ms}, {RTT: 500 * ms, UpShare: 0.9}, {RTT: 100 * ms}} {
+		m.SetLink(link)
+		d.Run(2 * time.Second)
+		before := m.Stats()
+		d.Run(2 * time.Second)
+		assert.Equal(t, before.StalledFrames, m.Stats().StalledFrames, "at %v", link.RTT)
+		assert.InDelta(t, link.RTT+80*ms, before.InputDelay, float64(40*ms))
+	}
+}
+
 func TestPlayersOnEqualLinksRollBackAlike(t *testing.T) {
 	d := newDojo(t, fighting, servertest.Config{}, nil)
 	var depths [2]struct{ ticks, count float64 }
