@@ -63,15 +63,17 @@ const engineName = "retick"
 type commands struct {
 	Version versionFlag `help:"Print the versions of the engine, the game and the protocol."`
 
-	Serve   serveCommand   `cmd:"" help:"Host the game."`
-	Bots    botsCommand    `cmd:"" help:"Play on a server with real clients over UDP, and report how they fared."`
-	Bench   benchCommand   `cmd:"" help:"Measure the engine with this game."`
-	Wasm    wasmCommand    `cmd:"" help:"Build the browser client into a folder, for a release to embed."`
-	Replay  replayCommand  `cmd:"" help:"Read a recording, or check that it replays."`
-	Shots   shotsCommand   `cmd:"" help:"List a recording's shots, or explain and draw one."`
-	Inspect inspectCommand `cmd:"" help:"Look through a recording in a browser."`
-	Schema  schemaCommand  `cmd:"" help:"Print what the game sends, and its hash."`
-	Level   levelCommand   `cmd:"" help:"Check a glTF level as a game would read it, or draw it."`
+	Serve    serveCommand    `cmd:"" help:"Host the game."`
+	Bots     botsCommand     `cmd:"" help:"Play on a server with real clients over UDP, and report how they fared."`
+	Bench    benchCommand    `cmd:"" help:"Measure the engine with this game."`
+	Wasm     wasmCommand     `cmd:"" help:"Build the browser client into a folder, for a release to embed."`
+	Library  libraryCommand  `cmd:"" help:"Build the game's client as a shared library with its C header, for other engines."`
+	Bindings bindingsCommand `cmd:"" help:"Write the game's types for C, C# or TypeScript."`
+	Replay   replayCommand   `cmd:"" help:"Read a recording, or check that it replays."`
+	Shots    shotsCommand    `cmd:"" help:"List a recording's shots, or explain and draw one."`
+	Inspect  inspectCommand  `cmd:"" help:"Look through a recording in a browser."`
+	Schema   schemaCommand   `cmd:"" help:"Print what the game sends, and its hash."`
+	Level    levelCommand    `cmd:"" help:"Check a glTF level as a game would read it, or draw it."`
 }
 
 // environment is what kong passes to each command's Run.

@@ -17,6 +17,8 @@ var examples = map[string][]string{
 	"bench trace":   {"movement.csv --age 3"},
 	"bench load":    {"--sessions 2 --players 64 --duration 20s"},
 	"wasm":          {"built"},
+	"library":       {"--out lib"},
+	"bindings":      {"--lang c --out lib", "--lang csharp --out Assets/Scripts --name Rules", "--lang typescript --out web/src"},
 	"replay info":   {"match.retick"},
 	"replay verify": {"match.retick"},
 	"shots":         {"match.retick --player Ann --from 1m30s", "match.retick --id 7 --svg shot.svg"},

@@ -5,6 +5,6 @@ import (
 	"github.com/retick/retick/internal/replica/bridge"
 )
 
-func runInBrowser(config Config) {
+func runMain(config Config) {
 	bridge.Export(replica.Config{Setup: config.setup, Version: config.Version})
 }

@@ -1,4 +1,4 @@
-//go:build !js
+//go:build !js && !retick_library
 
 package client
 
@@ -7,7 +7,7 @@ import (
 	"os"
 )
 
-func runInBrowser(Config) {
+func runMain(Config) {
 	fmt.Fprintln(os.Stderr, "This program is a game's browser client. Run the game's server, which builds it, and open the address that it prints.")
 	os.Exit(2)
 }

@@ -18,6 +18,9 @@ const template = "examples/coins"
 // sourceKinds leaves behind what running the example drops in its folder, such as programs and profiles.
 var sourceKinds = []string{".go", ".html", ".js", ".css"}
 
+// otherClients are the example's folders that need more than Go. A game that wants one copies it.
+var otherClients = []string{template + "/c", template + "/csharp", template + "/web"}
+
 // Write makes a game in a folder that is empty or does not exist, and returns its module's path. With a
 // folder or an engine that will not do, it writes nothing.
 func Write(dir string, engine Engine) (module string, err error) {
@@ -74,6 +77,9 @@ func (e Engine) game(module string) (map[string][]byte, error) {
 	)
 	source := os.DirFS(string(e))
 	return files, fs.WalkDir(source, template, func(name string, entry fs.DirEntry, err error) error {
+		if slices.Contains(otherClients, name) {
+			return fs.SkipDir
+		}
 		if err != nil || entry.IsDir() || !slices.Contains(sourceKinds, path.Ext(name)) {
 			return err
 		}

@@ -17,10 +17,11 @@ func smallEngine(t *testing.T, name string) Engine {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
-		"go.mod":                   {Data: []byte("module " + enginePath + "\r\n\r\ngo 1.26.0\r\n")},
-		"go.sum":                   {},
-		"examples/coins/main.go":   {Data: []byte("package main\n\nimport (\n\"" + enginePath + "/cli\"\n\"" + enginePath + "/examples/coins/game\"\n)\n")},
-		"examples/coins/cpu.pprof": {},
+		"go.mod":                        {Data: []byte("module " + enginePath + "\r\n\r\ngo 1.26.0\r\n")},
+		"go.sum":                        {},
+		"examples/coins/main.go":        {Data: []byte("package main\n\nimport (\n\"" + enginePath + "/cli\"\n\"" + enginePath + "/examples/coins/game\"\n)\n")},
+		"examples/coins/cpu.pprof":      {},
+		"examples/coins/web/index.html": {},
 	}))
 	return Engine(dir)
 }

@@ -28,6 +28,12 @@ type Score struct{ Coins int }
 // Coin marks what can be collected.
 type Coin struct{}
 
+// Cheer is a command: something that a player asks for once.
+type Cheer struct{}
+
+// Cheered is an event: something that the server tells its clients once.
+type Cheered struct{ Player netsys.PlayerID }
+
 // A view finds and spawns the entities that have all its components.
 type runner struct {
 	Body  *Body
@@ -52,6 +58,7 @@ func Setup(g *netsys.Game) {
 	netsys.Replicate[Coin](g)
 	netsys.Predict(g, move)
 	runners, coins := ecs.NewView[runner](g.World()), ecs.NewView[coin](g.World())
+	cheers, cheered := netsys.NewCommand[Cheer](g), netsys.NewEvent[Cheered](g)
 
 	g.OnJoin(func(p *netsys.Player) {
 		e, _ := runners.Spawn()
@@ -72,6 +79,11 @@ func Setup(g *netsys.Game) {
 					break
 				}
 			}
+		}
+	})
+	g.AddSystem(netsys.Gameplay, "cheer", func(netsys.Tick) {
+		for p := range cheers.All() {
+			cheered.Broadcast(Cheered{Player: p.ID()})
 		}
 	})
 }

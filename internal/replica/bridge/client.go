@@ -1,124 +1,161 @@
 package bridge
 
 import (
-	"crypto/rand"
 	"errors"
-	"time"
+	"fmt"
+	"reflect"
 
 	"github.com/retick/retick/ecs"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/replica"
-	"github.com/retick/retick/internal/replica/driver"
+	"github.com/retick/retick/internal/replica/flat"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/store"
 	"github.com/retick/retick/internal/transport/link"
-	"github.com/retick/retick/internal/transport/netsim"
 )
 
-// A Client is one connection, behind a simulated link that starts out perfect.
+// The kinds of error, for errors.Is. Any other is a value that cannot be sent, or the core's.
+var (
+	ErrWrongType   = errors.New("wrong type")
+	ErrShortBuffer = errors.New("short buffer")
+	ErrNotFound    = errors.New("not found")
+)
+
+// A Client is the flat interface to one core. Until play has begun, only Frame may be called.
 type Client struct {
-	core *replica.Client
-	link *netsim.Link
-	send func(datagram []byte)
-	now  time.Duration
-
-	// told is set once JavaScript has had the whole world.
-	told    bool
-	awake   []ecs.Entity
-	catalog *catalog
-	values  values
-	out     numbers
+	core    *replica.Client
+	catalog *flat.Catalog
+	// values has a Go value for each type that has needed one.
+	values map[*schema.Type]schema.Value
+	told   told
+	awake  []ecs.Entity
+	out    buffer
 }
 
-// newClient needs the config's Setup, Version and Ticket.
-func newClient(config replica.Config, now time.Duration, send func([]byte)) (c *Client, err error) {
-	c = &Client{link: netsim.NewLink(netsim.Config{}, uint64(now)), send: send, now: now}
-	config.Rand, config.Send = rand.Reader, func(datagram []byte) { c.link.Up.Send(c.now, datagram) }
-	c.core, err = replica.New(config, now)
-	return c, err
+// New takes a core at any stage of connecting.
+func New(core *replica.Client) *Client {
+	return &Client{core: core, values: map[*schema.Type]schema.Value{}}
 }
 
-// types can be called once the server's welcome has come.
-func (c *Client) types() *catalog {
+// Catalog has the game's types.
+func (c *Client) Catalog() *flat.Catalog {
 	if c.catalog == nil {
-		c.catalog = newCatalog(c.core.Game().Schema())
+		c.catalog = flat.NewCatalog(c.core.Game().Schema())
 	}
 	return c.catalog
 }
 
-// Receive takes a datagram from the socket.
-func (c *Client) Receive(arrival time.Duration, datagram []byte) { c.link.Down.Send(arrival, datagram) }
-
-// Flush sends what has come through the simulated link, and says when to call it again.
-func (c *Client) Flush(now time.Duration) (next time.Duration, waiting bool) {
-	driver.Drain(c.link.Up, now, func(_ time.Duration, datagram []byte) { c.send(datagram) })
-	return c.link.Up.Next()
-}
-
-// Frame runs one, and returns what changed in it. That is empty until play has begun.
-func (c *Client) Frame(now time.Duration) numbers {
-	c.now, c.out = now, c.out[:0]
-	driver.Drain(c.link.Down, now, c.core.Receive)
-	// The core holds its news back until the frame after the one in which play begins.
-	begun := c.told || c.core.Status() == replica.Playing
-	c.awake = c.core.AppendAwake(c.awake[:0])
-	if c.core.Frame(now); begun {
-		c.writeFrame()
+func (c *Client) valueOf(t *schema.Type) schema.Value {
+	if c.values[t] == nil {
+		c.values[t] = reflect.New(t.Go).UnsafePointer()
 	}
-	return c.out
+	return c.values[t]
 }
 
-// SetInput takes a value of one of the schema's inputs.
-func (c *Client) SetInput(index int, in numbers) error {
-	value, err := c.values.read(c.types().inputs, index, in)
+// find returns the type with an id, if it has the role and values of that size.
+func (c *Client) find(id int, role flat.Role, size int) (*flat.Type, error) {
+	types := c.Catalog().Types
+	if id < 0 || id >= len(types) {
+		return nil, fmt.Errorf("%w: the game has no type %d; name one of its %ss with a constant from the bindings", ErrWrongType, id, role)
+	}
+	switch t := types[id]; {
+	case t.Role != role:
+		return nil, fmt.Errorf("%w: type %d is the %s %s; name one of the game's %ss", ErrWrongType, id, t.Role, t.Schema.Name, role)
+	case size < t.Size:
+		return nil, fmt.Errorf("%w: a value of %s takes %d bytes, and not %d", ErrShortBuffer, t.Schema.Name, t.Size, size)
+	case size > t.Size:
+		return nil, fmt.Errorf("%w: a value of %s takes %d bytes, so one of %d is something else", ErrWrongType, t.Schema.Name, t.Size, size)
+	default:
+		return t, nil
+	}
+}
+
+func (c *Client) read(id int, role flat.Role, in []byte) (index int, value schema.Value, err error) {
+	t, err := c.find(id, role, len(in))
+	if err != nil {
+		return 0, nil, err
+	}
+	value = c.valueOf(t.Schema)
+	if err := t.Read(value, in); err != nil {
+		return 0, nil, fmt.Errorf("%s%w", t.Schema.Name, err)
+	}
+	return t.Index, value, nil
+}
+
+// SetInput takes a value of one of the game's inputs.
+func (c *Client) SetInput(id int, in []byte) error {
+	index, value, err := c.read(id, flat.Input, in)
 	if err == nil {
 		c.core.SetInput(index, value)
 	}
 	return err
 }
 
-// SendCommand queues a value of one of the schema's commands.
-func (c *Client) SendCommand(index int, in numbers) error {
-	value, err := c.values.read(c.types().commands, index, in)
+// SendCommand queues a value of one of the game's commands.
+func (c *Client) SendCommand(id int, in []byte) error {
+	index, value, err := c.read(id, flat.Command, in)
 	if err != nil {
 		return err
 	}
 	return c.core.SendCommand(index, value)
 }
 
-// SetUnpredicted takes the indexes of the components that are no longer to have their entities predicted.
-func (c *Client) SetUnpredicted(components numbers) {
-	var set schema.Mask
-	for len(components) >= numberSize {
-		set |= 1 << uint(components.next())
-	}
-	c.core.Switches().Unpredicted = set
-}
+// Follow asks for a spectator to be sent the surroundings of a player, or with zero everything.
+func (c *Client) Follow(player wire.PlayerID) { c.core.Follow(player) }
 
-// Impair changes the simulated link.
-func (c *Client) Impair(config netsim.Config) error {
-	if err := config.Validate(); err != nil {
+// Get writes one component of an entity.
+func (c *Client) Get(e ecs.Entity, id int, out []byte) error {
+	t, err := c.find(id, flat.Component, len(out))
+	if err != nil {
 		return err
 	}
-	c.link.Set(config)
+	g := c.core.Game()
+	value := g.State().World.Pointer(store.Entity(e), g.Rules().Components[t.Index])
+	if value == nil {
+		return ErrNotFound // it is no mistake to ask, so this allocates nothing
+	}
+	clear(out)
+	t.Write(out, value)
 	return nil
 }
 
-// Close says goodbye.
-func (c *Client) Close() {
-	c.core.Close()
-	c.Flush(1<<63 - 1) // a page that is closing cannot wait for the simulated link
+// Query counts the entities that have a component. If there is room for all, it writes their ids, and their values of that size
+// unless values is nil.
+func (c *Client) Query(id, size int, entities []ecs.Entity, values []byte) (count int, err error) {
+	t, err := c.find(id, flat.Component, size)
+	if err != nil {
+		return 0, err
+	}
+	g := c.core.Game()
+	stored, tables := g.Rules().Components[t.Index], g.State().World.Tables()
+	for _, table := range tables {
+		if table.Has(stored) {
+			count += table.Len()
+		}
+	}
+	if count > len(entities) {
+		return count, fmt.Errorf("%w: %d entities have %s, and there is room for %d", ErrShortBuffer, count, t.Schema.Name, len(entities))
+	}
+	for _, table := range tables {
+		for row := 0; row < table.Len() && table.Has(stored); row++ {
+			entities[0], entities = ecs.Entity(table.Entities()[row]), entities[1:]
+			if values != nil {
+				clear(values[:size])
+				t.Write(values[:size], table.Pointer(stored, row))
+				values = values[size:]
+			}
+		}
+	}
+	return count, nil
 }
 
-// Failure is a reason in a word and a sentence for people, or nil while all is well.
-func (c *Client) Failure() any {
-	err := c.core.Err()
+// Explain gives a word for programs and a sentence for people, on why a client could not join or is closed.
+func Explain(err error) (reason, detail string) {
 	if refusal, ok := errors.AsType[link.Refusal](err); ok {
-		return object{"reason": refusal.Reason.String(), "detail": refusal.Detail}
+		return refusal.Reason.String(), refusal.Detail
 	}
-	switch {
-	case errors.Is(err, replica.ErrNoAnswer):
-		return object{"reason": "unreachable", "detail": err.Error()}
-	case err != nil:
-		return object{"reason": link.Failed.String(), "detail": err.Error()}
+	if errors.Is(err, replica.ErrNoAnswer) {
+		return "unreachable", err.Error()
 	}
-	return nil
+	return link.Failed.String(), err.Error()
 }

@@ -2,8 +2,8 @@ package bridge
 
 import (
 	"crypto/rand"
-	"math"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,11 +12,10 @@ import (
 
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
-	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/testkit/browsertest/testdata/depot"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
@@ -37,7 +36,7 @@ func field(core *game.Game) {
 }
 
 // connect returns a client, and what runs one frame of it and of its session.
-func connect(t *testing.T, setup func(*game.Game)) (c *Client, frame func() numbers) {
+func connect(t testing.TB, setup func(*game.Game), params map[string]string) (c *browser, frame func() []byte) {
 	t.Helper()
 	var (
 		now   time.Duration
@@ -50,11 +49,13 @@ func connect(t *testing.T, setup func(*game.Game)) (c *Client, frame func() numb
 		return welcome, 0, refusal
 	}})
 	require.NoError(t, err)
-	host, err = session.New(session.Config{Setup: setup}, gate, 0)
+	config := session.Config{Setup: setup}
+	config.Params = params
+	host, err = session.New(config, gate, 0)
 	require.NoError(t, err)
 	ticket, err := link.Issue(key, link.Claims{Account: "ada", Session: "main", Expires: epoch.Add(time.Hour)}, rand.Reader)
 	require.NoError(t, err)
-	c, err = newClient(replica.Config{Setup: setup, Ticket: ticket}, 0, func(datagram []byte) {
+	c, err = newBrowser(replica.Config{Setup: setup, Ticket: ticket}, 0, func(datagram []byte) {
 		event := gate.Receive(now, link.Addr{Stream: 1}, datagram, nil)
 		if event.Reply != nil {
 			c.Receive(now, event.Reply)
@@ -64,7 +65,7 @@ func connect(t *testing.T, setup func(*game.Game)) (c *Client, frame func() numb
 		}
 	})
 	require.NoError(t, err)
-	return c, func() numbers {
+	return c, func() []byte {
 		if now += 10 * time.Millisecond; now >= host.Deadline() {
 			batch.Reset()
 			host.Tick(now, &batch)
@@ -79,61 +80,45 @@ func connect(t *testing.T, setup func(*game.Game)) (c *Client, frame func() numb
 }
 
 func TestIdleEntitiesAreNotInAFrame(t *testing.T) {
-	c, frame := connect(t, field)
+	c, frame := connect(t, field, nil)
 	for range 1500 {
 		frame()
 	}
 	require.Equal(t, idleEntities, c.core.Game().State().World.Len())
-	assert.Len(t, frame(), 16*numberSize, "the head, and eight empty lists")
+	assert.Len(t, frame(), HeadSize)
 }
 
 func TestTheSimulatedLinkAddsItsRoundTrip(t *testing.T) {
-	c, frame := connect(t, field)
+	c, frame := connect(t, field, nil)
 	assert.ErrorContains(t, c.Impair(netsim.Config{Loss: 2}), "loss")
 	require.NoError(t, c.Impair(netsim.Config{RTT: 200 * time.Millisecond}))
 	for range 200 {
 		frame()
 	}
-	assert.InDelta(t, 200, c.Stats()["rtt"], 15)
+	assert.InDelta(t, 200, c.describeStats()["rtt"], 15)
 }
 
-func TestAnyNumbersMakeAValueInRange(t *testing.T) {
-	input, err := schema.Parse(reflect.TypeFor[components.Input]())
-	require.NoError(t, err)
-	var (
-		v  values
-		in numbers
-	)
-	in.add(1e300, math.Inf(-1), math.NaN(), math.Inf(1), -5)
-	value, err := v.read([]*schema.Type{input}, 0, in)
-	require.NoError(t, err)
-	assert.Equal(t, components.Input{Forward: 100, Right: -100}, *(*components.Input)(value))
-	_, err = v.read([]*schema.Type{input}, 1, nil)
-	assert.Error(t, err)
-}
-
-func TestEveryKindOfFieldCrossesAsItsNumbers(t *testing.T) {
-	type mixed struct {
-		Name   string `net:"max=6"`
-		Turn   geom.Quat
-		Fine   float64
-		Target ecs.Entity
-		Large  int64
-		Coarse float32
-		On     bool
+func TestStatsHasEveryFigureOfTheCore(t *testing.T) {
+	c, _ := connect(t, field, nil)
+	var want, names []string
+	for f := range reflect.TypeFor[replica.Stats]().Fields() {
+		want = append(want, strings.ToLower(f.Name))
 	}
-	kind, err := schema.Parse(reflect.TypeFor[mixed]())
-	require.NoError(t, err)
-	var (
-		v         values
-		want, out numbers
-	)
-	sent := mixed{"ada", geom.Quat{W: 1}, 0.1, entityOf(schema.MaxEntities + 5), -1 << 40, 2.5, true}
-	want.add(3, 'a', 'd', 'a', 0, 0, 0, 1, 0.1, schema.MaxEntities+5, -1<<40, 2.5, 1)
-	v.write(&out, kind, schema.ValueOf(&sent))
-	assert.Equal(t, want, out)
-	value, err := v.read([]*schema.Type{kind}, 0, out)
-	require.NoError(t, err)
-	received := *(*mixed)(value)
-	assert.Equal(t, sent, received)
+	for _, stat := range c.Stats() {
+		names = append(names, strings.ToLower(stat.Name))
+	}
+	assert.ElementsMatch(t, want, names, "add the new one here, to retick.h, to Stats.cs and to retick.d.ts")
+}
+
+// It times the core's frame, the bridge's, and a fifth of the server's tick.
+func BenchmarkAFrameOfAThousandMovingEntities(b *testing.B) {
+	_, frame := connect(b, func(g *game.Game) { depot.Setup((*netsys.Game)(g)) }, map[string]string{"movers": "1000"})
+	for range 500 {
+		frame()
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		frame()
+	}
+	b.ReportMetric(float64(len(frame())), "B/frame")
 }

@@ -25,7 +25,7 @@ func Export(config replica.Config) {
 
 // A binding is a client with the memory through which it talks to JavaScript.
 type binding struct {
-	*Client
+	*browser
 	in []byte
 	// shared is the Uint8Array that holds the last frame.
 	shared     js.Value
@@ -38,7 +38,7 @@ func open(config replica.Config, token, secret, now, send js.Value) any {
 	config.Ticket.Token = slices.Clone(b.bytes(token))
 	copy(config.Ticket.Secret[:], b.bytes(secret))
 	var err error
-	b.Client, err = newClient(config, duration(now), func(datagram []byte) { send.Invoke(arrayOf(datagram)) })
+	b.browser, err = newBrowser(config, duration(now), func(datagram []byte) { send.Invoke(arrayOf(datagram)) })
 	if err != nil {
 		return err.Error()
 	}
@@ -59,12 +59,12 @@ func (b *binding) methods() map[string]func([]js.Value) any {
 		"setInput":  func(a []js.Value) any { return sentence(b.SetInput(a[0].Int(), b.bytes(a[1]))) },
 		"send":      func(a []js.Value) any { return sentence(b.SendCommand(a[0].Int(), b.bytes(a[1]))) },
 		"release":   does(func([]js.Value) { b.core.ReleaseControls() }),
-		"follow":    does(func(a []js.Value) { b.core.Follow(wire.PlayerID(a[0].Int())) }),
+		"follow":    does(func(a []js.Value) { b.Follow(wire.PlayerID(a[0].Int())) }),
 		"describe":  func([]js.Value) any { return b.Describe() },
 		"triangles": func([]js.Value) any { return arrayOf(b.Triangles()) },
-		"stats":     func([]js.Value) any { return b.Stats() },
+		"stats":     func([]js.Value) any { return b.describeStats() },
 		"failure":   func([]js.Value) any { return b.Failure() },
-		"ray":       func(a []js.Value) any { return b.Ray(vectorOf(a), vectorOf(a[3:])) },
+		"ray":       func(a []js.Value) any { return b.describeRay(vectorOf(a), vectorOf(a[3:])) },
 		"impair": func(a []js.Value) any {
 			return sentence(b.Impair(netsim.Config{
 				RTT: duration(a[0]), Jitter: duration(a[1]), Loss: a[2].Float(),
@@ -126,7 +126,7 @@ func (b *binding) bytes(array js.Value) []byte {
 	return b.in
 }
 
-func (b *binding) share(frame numbers) any {
+func (b *binding) share(frame []byte) any {
 	if len(frame) == 0 {
 		return nil
 	}

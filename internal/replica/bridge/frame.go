@@ -1,132 +1,94 @@
 package bridge
 
 import (
+	"maps"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/flat"
 	"github.com/retick/retick/internal/state/schema"
-	"github.com/retick/retick/internal/store"
 )
 
-// A frame is these numbers, which world.js reads. Each list is its length and then its items.
-//
-//	status, player, team, controlled, followed, viewpoint, server time, render time
-//	list of vanished ids
-//	list of (predicted spawn, entity)
-//	list of changed entities: id, owner, team, stale, predicted, placed, the server's x, y, z, list of (component, value)
-//	list of (event, value)
-//	list of cues, and list of cancelled cues: cue, entity, value
-//	list of corrections: entity, size, teleport
-//	list of shots: weapon, from, move
-func (c *Client) writeFrame() {
-	core := c.core
-	c.out.add(float64(core.Status()), float64(core.Player()), float64(core.Team()),
-		id(core.Controlled()), id(core.Followed()), id(core.Viewpoint()), millis(core.ServerTime()), millis(core.ViewTime()))
-	c.out.add(float64(len(core.Vanished())))
-	for _, e := range core.Vanished() {
-		c.out.add(id(e))
+// HeadSize is that of a retick_frame. Its records follow.
+const HeadSize = 88
+
+// Frame runs one, after the core has been given the datagrams that have come. It returns a retick_frame with what changed, which
+// lasts until the next call, or nothing until play has begun.
+func (c *Client) Frame(now time.Duration) []byte {
+	// The core holds its news back until the frame after the one in which play begins.
+	begun := c.told.frames > 0 || c.core.Status() == replica.Playing
+	c.awake = c.core.AppendAwake(c.awake[:0])
+	if c.core.Frame(now); !begun {
+		return nil
 	}
-	c.out.add(float64(len(core.Replaced())))
-	for _, r := range core.Replaced() {
-		c.out.add(id(r.Predicted), id(r.Entity))
+	c.out = c.out[:0]
+	c.writeHead()
+	if c.told.frames++; c.told.frames == 1 {
+		c.writeParams()
+		c.awake = c.core.AppendEntities(c.awake[:0])
 	}
 	c.writeEntities()
-	c.writeEvents()
-	played, cancelled := core.Cues()
-	c.writeCues(played)
-	c.writeCues(cancelled)
-	c.writeCorrections()
-	c.writeShots()
+	played, cancelled := c.core.Cues()
+	c.writeEvents(event, c.core.Events())
+	c.writeEvents(cue, played)
+	c.writeEvents(cancelledCue, cancelled)
+	c.writePredictions()
+	order.PutUint32(c.out, uint32(len(c.out)))
+	return c.out
 }
 
-func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+// EmptyFrame is one of a client that is still connecting.
+func EmptyFrame() []byte {
+	var b buffer
+	b.uint32(HeadSize, HeadSize, uint32(replica.Connecting))
+	b.zeros(HeadSize - len(b))
+	return b
+}
 
-// writeEntities looks only at those that may have changed, so an idle one costs nothing.
-func (c *Client) writeEntities() {
-	world := c.core.Game().State().World
-	if c.awake = append(c.awake, c.core.Appeared()...); !c.told {
-		c.told, c.awake = true, c.core.AppendEntities(c.awake[:0])
+func (c *Client) writeHead() {
+	core, terms := c.core, c.core.Game().Terms()
+	c.out.uint32(0, HeadSize, uint32(core.Status()), uint32(core.Player()), uint32(core.Team()), flags(core.Spectating()))
+	c.out.entity(core.Controlled(), core.Followed(), core.Viewpoint())
+	c.out.float64(millis(core.ServerTime()), millis(core.ViewTime()), millis(core.FrameTime()))
+	c.out.uint32(uint32(terms.Rate.Hz), uint32(terms.Rate.Every), uint32(terms.MaxPlayers), 0)
+}
+
+func (c *Client) writeParams() {
+	params := c.core.Game().Terms().Params
+	for _, key := range slices.Sorted(maps.Keys(params)) {
+		c.out.texts(param, key, params[key])
 	}
-	list := c.out.beginList()
-	for _, e := range c.awake {
-		if table, row, alive := world.Locate(store.Entity(e)); alive {
-			c.out.count(list)
-			c.writeEntity(e, table, row)
+}
+
+func (c *Client) writeValue(k kind, t *flat.Type, e ecs.Entity, value schema.Value, size int) {
+	t.Write(c.out.record(k, t.ID, e, size)[:size], value)
+}
+
+func (c *Client) writeEvents(k kind, events []replica.Event) {
+	for _, happened := range events {
+		var e ecs.Entity
+		if k != event {
+			e, _ = game.CueKey(happened.Words)
 		}
+		sent, t := c.core.Game().Schema().Events[happened.Type], c.Catalog().Events[happened.Type]
+		value := c.valueOf(sent)
+		sent.Dequantize(value, happened.Words)
+		c.writeValue(k, t, e, value, t.Size)
 	}
 }
 
-func (c *Client) writeEntity(e ecs.Entity, table *store.Table, row int) {
-	ids := c.core.Game().Rules().Components
-	c.out.add(id(e), float64(c.core.Owner(e)), float64(c.core.TeamOf(e)), flag(c.core.Status() == replica.Playing && c.core.Stale(e)))
-	c.out.add(flag(c.core.Predicted(e)))
-	c.writeServerPosition(e)
-	list := c.out.beginList()
-	for component, t := range c.types().components {
-		if stored := ids[component]; table.Has(stored) {
-			c.out.count(list)
-			c.out.add(float64(component))
-			c.values.write(&c.out, t, table.Pointer(stored, row))
-		}
+func (c *Client) writePredictions() {
+	for _, made := range c.core.Prediction().Corrections {
+		payload := c.out.record(correction, 0, made.Entity, 8)
+		payload.uint32(math.Float32bits(made.Size), flags(made.Teleport))
 	}
-}
-
-func (c *Client) writeServerPosition(e ecs.Entity) {
-	state := c.core.Newest(e)
-	if state == nil {
-		c.out.add(0, 0, 0, 0)
-		return
-	}
-	position := &c.core.Game().Schema().Layout(state.LayoutID()).Position
-	c.out.add(flag(position.Len > 0))
-	c.out.addVector(position.Vector(state.Words()))
-}
-
-func (c *Client) writeEvents() {
-	c.out.add(float64(len(c.core.Events())))
-	for _, event := range c.core.Events() {
-		place := c.types().places[event.Type]
-		c.out.add(float64(place))
-		c.values.write(&c.out, c.types().events[place], c.valueOf(event))
-	}
-}
-
-func (c *Client) writeCues(cues []replica.Event) {
-	c.out.add(float64(len(cues)))
-	for _, cue := range cues {
-		place := c.types().places[cue.Type]
-		e, _ := game.CueKey(cue.Words)
-		c.out.add(float64(place), id(e))
-		c.values.write(&c.out, c.types().cues[place], c.valueOf(cue))
-	}
-}
-
-func (c *Client) valueOf(event replica.Event) schema.Value {
-	t := c.core.Game().Schema().Events[event.Type]
-	value := c.values.blank(t)
-	t.Dequantize(value, event.Words)
-	return value
-}
-
-func (c *Client) writeCorrections() {
-	corrections := c.core.Prediction().Corrections
-	c.out.add(float64(len(corrections)))
-	for _, correction := range corrections {
-		c.out.add(id(correction.Entity), float64(correction.Size), flag(correction.Teleport))
-	}
-}
-
-func (c *Client) writeShots() {
-	fired := c.core.Fired()
-	c.out.add(float64(len(fired)))
-	for _, shot := range fired {
-		c.out.add(float64(len(shot.Weapon.Name)))
-		for _, b := range []byte(shot.Weapon.Name) {
-			c.out.add(float64(b))
-		}
-		c.out.addVector(shot.Path.From)
-		c.out.addVector(shot.Path.Move)
+	for _, fired := range c.core.Fired() {
+		payload := c.out.record(shot, 0, 0, 2*vectorSize+len(fired.Weapon.Name)+1)
+		payload.vector(fired.Path.From, fired.Path.Move)
+		payload.text(fired.Weapon.Name)
 	}
 }

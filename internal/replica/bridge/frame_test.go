@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"encoding/binary"
 	"slices"
 	"testing"
 	"time"
@@ -8,94 +9,77 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/retick/retick/components"
+	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/replica/flat"
 	"github.com/retick/retick/internal/state/schema"
-	"github.com/retick/retick/internal/store"
+	"github.com/retick/retick/internal/testkit/browsertest/testdata/depot"
 	"github.com/retick/retick/internal/testkit/browsertest/testdata/rink"
 	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
 )
 
-// A page reads frames as world.js does, from a game whose fields have no strings.
+// A page keeps a copy of the world from the frames alone, as world.js and World.cs do.
 type page struct {
-	*Client
+	*browser
 	t     *testing.T
-	frame func() numbers
+	frame func() []byte
 
-	entities map[float64]shown
-	// crossed is the ids in the last frame.
-	crossed []float64
-	late    map[float64]bool
-	// These hold all the news so far.
-	events, cues, cancelled []news
-	corrections             [][]float64
+	entities map[ecs.Entity]*shown
+	// crossed is the entities in the last frame.
+	crossed []ecs.Entity
+	late    map[ecs.Entity]bool
+	// news holds all the other records so far.
+	news map[kind][]news
 }
 
 type shown struct {
 	predicted  bool
-	components map[string][]float64
+	components map[string][]byte
 }
 
 type news struct {
-	name   string
-	entity float64
-	value  []float64
+	name    string
+	entity  ecs.Entity
+	payload []byte
 }
 
-func openRink(t *testing.T) *page {
-	p := &page{t: t, entities: map[float64]shown{}, late: map[float64]bool{}}
-	p.Client, p.frame = connect(t, func(g *game.Game) { rink.Setup((*netsys.Game)(g)) })
+func openPage(t *testing.T, setup func(*netsys.Game)) *page {
+	p := &page{t: t, entities: map[ecs.Entity]*shown{}, late: map[ecs.Entity]bool{}, news: map[kind][]news{}}
+	p.browser, p.frame = connect(t, func(g *game.Game) { setup((*netsys.Game)(g)) }, nil)
 	require.NoError(t, p.Impair(netsim.Config{RTT: 150 * time.Millisecond}))
 	p.run(300)
 	return p
 }
 
-func take(in *numbers, count int) (list []float64) {
-	for range count {
-		list = append(list, in.next())
-	}
-	return list
-}
+func openRink(t *testing.T) *page { return openPage(t, rink.Setup) }
 
-func takeValue(in *numbers, t *schema.Type) (list []float64) {
-	for _, f := range t.Fields {
-		if list = append(list, in.next()); f.Kind == schema.Quat {
-			list = append(list, take(in, 3)...)
-		}
-	}
-	return list
-}
-
-func (p *page) read(in numbers) {
-	take(&in, 8)
-	for range int(in.next()) {
-		delete(p.entities, in.next())
-	}
-	take(&in, 2*int(in.next()))
+func (p *page) read(frame []byte) {
+	require.Len(p.t, frame, int(order.Uint32(frame)))
 	p.crossed = nil
-	for range int(in.next()) {
-		head := take(&in, 9)
-		e := shown{head[4] != 0, map[string][]float64{}}
-		for range int(in.next()) {
-			t := p.types().components[int(in.next())]
-			e.components[t.Name] = takeValue(&in, t)
+	for rest := frame[HeadSize:]; len(rest) > 0; {
+		size, k, e := int(order.Uint32(rest)), kind(order.Uint16(rest[4:])), ecs.Entity(order.Uint64(rest[8:]))
+		name, payload := p.Catalog().Types[order.Uint16(rest[6:])].Schema.Name, slices.Clone(rest[recordSize:][:size])
+		switch rest = rest[recordSize+(size+7)&^7:]; k {
+		case appeared:
+			require.NotContains(p.t, p.entities, e)
+			p.entities[e] = &shown{components: map[string][]byte{}}
+		case vanished:
+			require.Contains(p.t, p.entities, e)
+			delete(p.entities, e)
+		case entityState:
+			p.entities[e].predicted, p.crossed = payload[9] != 0, append(p.crossed, e)
+		case component:
+			p.entities[e].components[name] = payload
+		case pose:
+			copy(p.entities[e].components[name], payload)
+		case removed:
+			delete(p.entities[e].components, name)
+		default:
+			p.news[k] = append(p.news[k], news{name, e, payload})
 		}
-		p.entities[head[0]], p.crossed = e, append(p.crossed, head[0])
 	}
-	for range int(in.next()) {
-		t := p.types().events[int(in.next())]
-		p.events = append(p.events, news{t.Name, 0, takeValue(&in, t)})
-	}
-	for _, list := range []*[]news{&p.cues, &p.cancelled} {
-		for range int(in.next()) {
-			t := p.types().cues[int(in.next())]
-			*list = append(*list, news{t.Name, in.next(), takeValue(&in, t)})
-		}
-	}
-	for range int(in.next()) {
-		p.corrections = append(p.corrections, take(&in, 3))
-	}
-	require.Len(p.t, in, numberSize, "only an empty list of shots is left")
 }
 
 // run also holds the page's copy against the client's world after each frame. All that may lag is the
@@ -112,30 +96,27 @@ func (p *page) run(frames int) {
 		all := p.core.AppendEntities(nil)
 		require.Len(p.t, p.entities, len(all))
 		for _, e := range all {
-			truth, had := p.truthOf(id(e)), p.entities[id(e)]
+			truth, had := p.truthOf(e), p.entities[e]
 			require.Equal(p.t, truth.components, had.components)
 			late := truth.predicted != had.predicted
-			require.False(p.t, late && (p.late[id(e)] || slices.Contains(before, id(e))), "the mark of %v is out of date", e)
-			p.late[id(e)] = late
+			require.False(p.t, late && (p.late[e] || slices.Contains(before, e)), "the mark of %v is out of date", e)
+			p.late[e] = late
 		}
 	}
 }
 
-func (p *page) truthOf(entity float64) shown {
-	g, e := p.core.Game(), entityOf(entity)
-	truth := shown{p.core.Predicted(e), map[string][]float64{}}
-	for i, t := range p.types().components {
-		if value := g.State().World.Pointer(store.Entity(e), g.Rules().Components[i]); value != nil {
-			var out numbers
-			p.values.write(&out, t, value)
-			truth.components[t.Name] = takeValue(&out, t)
+func (p *page) truthOf(e ecs.Entity) shown {
+	truth := shown{p.core.Predicted(e), map[string][]byte{}}
+	for _, t := range p.Catalog().Components {
+		if value := make([]byte, t.Size); p.Get(e, t.ID, value) == nil {
+			truth.components[t.Schema.Name] = value
 		}
 	}
 	return truth
 }
 
-// the is the id of the one entity with a component.
-func (p *page) the(component string) float64 {
+// the is the one entity with a component.
+func (p *page) the(component string) ecs.Entity {
 	for entity, e := range p.entities {
 		if _, has := e.components[component]; has {
 			return entity
@@ -145,30 +126,41 @@ func (p *page) the(component string) float64 {
 	return 0
 }
 
+func (p *page) typeOf(role flat.Role, name string) *flat.Type {
+	types := p.Catalog().Of(role)
+	return types[slices.IndexFunc(types, func(t *flat.Type) bool { return t.Schema.Name == name })]
+}
+
+func bytesOf[T any](t *flat.Type, value T) []byte {
+	out := make([]byte, t.Size)
+	t.Write(out, schema.ValueOf(&value))
+	return out
+}
+
+func componentOf[T any](p *page, e ecs.Entity, name string) (value T) {
+	require.NoError(p.t, p.typeOf(flat.Component, name).Read(schema.ValueOf(&value), p.entities[e].components[name]))
+	return value
+}
+
 func (p *page) x(component string) float64 {
-	return p.entities[p.the(component)].components["Transform"][0]
+	return float64(componentOf[components.Transform](p, p.the(component), "Transform").Position.X)
 }
 
 func (p *page) predictsThePuck() bool { return p.entities[p.the("Puck")].predicted }
 
-func numbersOf(values ...float64) (n numbers) {
-	n.add(values...)
-	return n
-}
-
-func named(types []*schema.Type, name string) int {
-	return slices.IndexFunc(types, func(t *schema.Type) bool { return t.Name == name })
-}
-
-func (p *page) skate(dx float64, frames int) {
+func (p *page) hold(stick rink.Stick, frames int) {
 	p.t.Helper()
-	require.NoError(p.t, p.SetInput(0, numbersOf(dx)))
+	t := p.typeOf(flat.Input, "Stick")
+	require.NoError(p.t, p.SetInput(t.ID, bytesOf(t, stick)))
 	p.run(frames)
 }
 
-func (p *page) command(name string, values ...float64) {
+func (p *page) skate(dx int8, frames int) { p.hold(rink.Stick{DX: dx}, frames) }
+
+func command[T any](p *page, name string, value T) {
 	p.t.Helper()
-	require.NoError(p.t, p.SendCommand(named(p.types().commands, name), numbersOf(values...)))
+	t := p.typeOf(flat.Command, name)
+	require.NoError(p.t, p.SendCommand(t.ID, bytesOf(t, value)))
 	p.run(300)
 }
 
@@ -178,7 +170,7 @@ func TestAPageKeepsUpWithEntitiesThatEnterAndLeavePrediction(t *testing.T) {
 	p.skate(1, 45)
 	p.skate(0, 130)
 	require.False(t, p.predictsThePuck(), "it has slid out of range")
-	require.NotZero(t, p.entities[p.the("Puck")].components["Puck"][0], "and is still sliding")
+	require.NotZero(t, componentOf[rink.Puck](p, p.the("Puck"), "Puck").Speed, "and is still sliding")
 	p.run(400)
 	require.NotContains(t, p.crossed, p.the("Puck"))
 	p.skate(1, 130)
@@ -190,7 +182,7 @@ func TestAPageKeepsUpWithAnAttachedEntity(t *testing.T) {
 	p.skate(-1, 100)
 	assert.Less(t, p.x("Skater"), -5.0)
 	assert.InDelta(t, p.x("Skater")-1, p.x("Attachment"), 0.001)
-	p.command("Drop")
+	command(p, "Drop", rink.Drop{})
 	assert.Greater(t, p.x("Attachment"), p.x("Skater")+5)
 	assert.NotContains(t, p.crossed, p.the("Attachment"))
 }
@@ -198,15 +190,15 @@ func TestAPageKeepsUpWithAnAttachedEntity(t *testing.T) {
 func TestAtRestOnlyPredictedAndAttachedEntitiesAreInAFrame(t *testing.T) {
 	p := openRink(t)
 	require.Len(t, p.entities, rink.Posts+3)
-	assert.ElementsMatch(t, []float64{p.the("Skater"), p.the("Attachment"), p.the("Puck")}, p.crossed)
+	assert.ElementsMatch(t, []ecs.Entity{p.the("Skater"), p.the("Attachment"), p.the("Puck")}, p.crossed)
 }
 
 func TestUnpredictedComponentsTakeTheirEntitiesOutOfPrediction(t *testing.T) {
 	p := openRink(t)
-	p.SetUnpredicted(numbersOf(float64(named(p.types().components, "Puck"))))
+	p.SetUnpredicted([]byte{byte(p.typeOf(flat.Component, "Puck").ID)})
 	p.run(300)
 	assert.False(t, p.predictsThePuck())
-	assert.Equal(t, 1, p.Stats()["predictedEntities"])
+	assert.EqualValues(t, 1, p.describeStats()["predictedEntities"])
 	assert.NotContains(t, p.crossed, p.the("Puck"))
 	p.SetUnpredicted(nil)
 	p.run(20)
@@ -217,30 +209,34 @@ func TestACueCrossesOnceAsTheGamesOwnValue(t *testing.T) {
 	p := openRink(t)
 	p.skate(1, 45)
 	p.skate(0, 300)
-	assert.Equal(t, []news{{"Knock", p.the("Puck"), []float64{p.the("Skater"), 12}}}, p.cues)
-	assert.Empty(t, p.cancelled)
-	assert.Empty(t, p.events)
+	knock := bytesOf(p.typeOf(flat.Cue, "Knock"), rink.Knock{By: p.the("Skater"), Speed: 12})
+	assert.Equal(t, []news{{"Knock", p.the("Puck"), knock}}, p.news[cue])
+	assert.Empty(t, p.news[cancelledCue])
+	assert.Empty(t, p.news[event])
 }
 
 func TestACueThatTheServerDidNotPlayIsCancelled(t *testing.T) {
 	p := openRink(t)
-	require.NoError(t, p.SetInput(0, numbersOf(0, 1)))
-	p.run(10)
+	p.hold(rink.Stick{Feint: true}, 10)
 	p.skate(0, 200)
-	require.Contains(t, p.cues, news{"Swish", p.the("Skater"), nil})
-	assert.Equal(t, p.cues, p.cancelled)
+	require.Contains(t, p.news[cue], news{"Swish", p.the("Skater"), []byte{0}})
+	assert.Equal(t, p.news[cue], p.news[cancelledCue])
 }
 
 func TestATeleportCrossesAsACorrectionAndItsEventUnderItsOwnName(t *testing.T) {
 	p := openRink(t)
-	p.command("FaceOff", rink.PuckX+2)
-	assert.Equal(t, [][]float64{{p.the("Puck"), 2, 1}}, p.corrections)
-	assert.Equal(t, []news{{"FaceOff", 0, []float64{rink.PuckX + 2}}}, p.events)
+	faceOff := rink.FaceOff{X: rink.PuckX + 2}
+	command(p, "FaceOff", faceOff)
+	require.Len(t, p.news[correction], 1)
+	assert.Equal(t, p.the("Puck"), p.news[correction][0].entity)
+	distance, _ := binary.Append(nil, order, float32(2))
+	assert.Equal(t, append(distance, 1, 0, 0, 0), p.news[correction][0].payload)
+	assert.Equal(t, []news{{"FaceOff", 0, bytesOf(p.typeOf(flat.Event, "FaceOff"), faceOff)}}, p.news[event])
 }
 
 func TestAPageIsNotToldOfTheEnginesOwnTypes(t *testing.T) {
 	p := openRink(t)
-	require.Equal(t, 1, named(p.core.Game().Schema().Inputs, "(aim)"))
+	require.Equal(t, "(aim)", p.core.Game().Schema().Inputs[1].Name)
 	names := map[string][]string{}
 	for kind, types := range p.Describe()["schema"].(object) {
 		for _, described := range types.([]any) {
@@ -252,5 +248,29 @@ func TestAPageIsNotToldOfTheEnginesOwnTypes(t *testing.T) {
 		"events": {"FaceOff"}, "cues": {"Swish", "Knock"}, "commands": {"FaceOff", "Drop"},
 	}, names)
 	assert.NotContains(t, p.Describe()["unreplicated"], "", "the shared input's Go type has no name")
-	assert.Error(t, p.SetInput(1, nil))
+	assert.ErrorIs(t, p.SetInput(p.typeOf(flat.Input, "Stick").ID+1, nil), ErrWrongType)
+}
+
+func TestAComponentComesAndGoes(t *testing.T) {
+	p := openPage(t, depot.Setup)
+	command(p, "Toggle", depot.Toggle{})
+	assert.Equal(t, depot.Lamp{Watts: 60}, componentOf[depot.Lamp](p, p.core.Controlled(), "Lamp"))
+	command(p, "Toggle", depot.Toggle{})
+	assert.NotContains(t, p.entities[p.core.Controlled()].components, "Lamp")
+}
+
+func TestAFrameAllocatesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs under -short, allocates")
+	}
+	p := openPage(t, depot.Setup)
+	stick, place := p.typeOf(flat.Input, "Stick"), p.typeOf(flat.Component, "Transform")
+	input, value, entities := bytesOf(stick, depot.Stick{DX: 1}), make([]byte, place.Size), make([]ecs.Entity, 1)
+	assert.Zero(t, testing.AllocsPerRun(500, func() {
+		_, err := p.Query(place.ID, place.Size, entities, value)
+		if err != nil || p.SetInput(stick.ID, input) != nil || len(p.frame()) == HeadSize || p.Get(entities[0], place.ID, value) != nil {
+			t.Fail()
+		}
+		p.Stats()
+	}))
 }

@@ -164,7 +164,10 @@ func (c *Conn) ScheduleOutages(origin time.Time) {
 }
 
 // Update gives the core what has come, and runs a frame.
-func (c *Conn) Update() {
+func (c *Conn) Update() { c.core.Frame(c.Receive()) }
+
+// Receive is the first half of Update. It returns the time at which to run the frame.
+func (c *Conn) Receive() time.Duration {
 	// The bound keeps a flood from holding the frame up for ever.
 	for n := 0; n < inboxSize && c.socket.take(&c.packet); n++ {
 		c.arrive(c.packet.arrival, c.packet.bytes)
@@ -173,7 +176,7 @@ func (c *Conn) Update() {
 	if c.impaired != nil {
 		driver.Drain(c.impaired.link.Down, now, c.core.Receive)
 	}
-	c.core.Frame(now)
+	return now
 }
 
 func (c *Conn) arrive(arrival time.Duration, datagram []byte) {

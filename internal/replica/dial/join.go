@@ -25,6 +25,9 @@ const (
 // ErrBadRequest marks a fault in what the caller asked for: the URL, the session's name or the player's.
 var ErrBadRequest = errors.New("cannot ask to join")
 
+// ErrUnreachable marks an HTTP request that got no answer.
+var ErrUnreachable = errors.New("cannot reach the server")
+
 // An invitation is a server's answer to POST /join.
 type invitation struct {
 	addr   string
@@ -80,7 +83,7 @@ func ask(ctx context.Context, server, method, path string, body []byte) (answer 
 	}
 	status, text, err := fetch(ctx, method, base.JoinPath(path), body)
 	if err != nil {
-		return answer, fmt.Errorf("cannot reach the server at %s: %w", base.Redacted(), err)
+		return answer, fmt.Errorf("%w at %s: %w", ErrUnreachable, base.Redacted(), err)
 	}
 	if json.Unmarshal(text, &answer) != nil {
 		answer = joinAnswer{}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/testkit/shelltest"
 )
 
 const (
@@ -25,16 +27,16 @@ func taggedClone(t *testing.T) string {
 		t.Skip("it compiles everything anew; set RETICK_TEST_INSTALL=true")
 	}
 	clone := filepath.Join(t.TempDir(), "a clone")
-	shell{t: t}.run("git", "clone", "--quiet", "../../..", clone)
-	shell{t: t, dir: clone}.run("git", "tag", testTag)
+	shelltest.Shell{T: t}.Run("git", "clone", "--quiet", "../../..", clone)
+	shelltest.Shell{T: t, Dir: clone}.Run("git", "tag", testTag)
 	return clone
 }
 
-func playInstalled(sh shell, program string) {
-	t := sh.t
-	assert.Contains(t, sh.run(program, "--version"), "retick "+testTag+",")
-	url := sh.serve(program)
-	assert.Contains(t, sh.run(program, "bots", "--server", url, "--players", "4", "--duration", "1s", "--json"), `"connected_at_end": 4`)
+func playInstalled(sh shelltest.Shell, program string) {
+	t := sh.T
+	assert.Contains(t, sh.Run(program, "--version"), "retick "+testTag+",")
+	url := sh.Serve(program)
+	assert.Contains(t, sh.Run(program, "bots", "--server", url, "--players", "4", "--duration", "1s", "--json"), `"connected_at_end": 4`)
 	b := openTab(startChromium(t), t)
 	b.skipDrawing()
 	b.visit(url + "/?autojoin&quality=low")
@@ -44,7 +46,7 @@ func playInstalled(sh shell, program string) {
 
 func TestInstallFromAReleaseArchiveNeedsNoGoAndNoSource(t *testing.T) {
 	clone, out := taggedClone(t), t.TempDir()
-	shell{t: t, dir: out}.run(filepath.Join(clone, "scripts", "release"), ".", runtime.GOOS+"/"+runtime.GOARCH)
+	shelltest.Shell{T: t, Dir: out}.Run(filepath.Join(clone, "scripts", "release"), ".", runtime.GOOS+"/"+runtime.GOARCH)
 	require.NoError(t, os.RemoveAll(clone))
 	read := func(path ...string) string {
 		content, err := os.ReadFile(filepath.Join(out, filepath.Join(path...)))
@@ -54,33 +56,33 @@ func TestInstallFromAReleaseArchiveNeedsNoGoAndNoSource(t *testing.T) {
 	name := strings.Join([]string{"retick", testTag, runtime.GOOS, runtime.GOARCH}, "-")
 	archive := name + ".tar.gz"
 	assert.Equal(t, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(archive))), archive), read("SHA256SUMS"))
-	shell{t: t, dir: out}.run("tar", "-xzf", archive)
+	shelltest.Shell{T: t, Dir: out}.Run("tar", "-xzf", archive)
 	assert.Contains(t, read(name, "LICENSE"), "MIT License")
 	assert.Contains(t, read(name, "THIRD_PARTY_NOTICES"), "==== github.com/panjf2000/gnet")
 
-	bare, program := shell{t, t.TempDir(), []string{"PATH=", "HOME=" + t.TempDir()}}, filepath.Join(out, name, "retick")
+	bare, program := shelltest.Shell{T: t, Dir: t.TempDir(), Env: []string{"PATH=", "HOME=" + t.TempDir()}}, filepath.Join(out, name, "retick")
 	playInstalled(bare, program)
-	said, err := bare.command(program, "new", "mygame").CombinedOutput()
+	said, err := bare.Command(program, "new", "mygame").CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(said), "retick new mygame --engine path/to/retick")
 }
 
 func TestInstallFromAGitURLServesBrowsersAndStartsGames(t *testing.T) {
 	clone, home := taggedClone(t), t.TempDir()
-	downloads := filepath.Join(strings.TrimSpace(shell{t: t}.run("go", "env", "GOMODCACHE")), "cache", "download")
+	downloads := filepath.Join(strings.TrimSpace(shelltest.Shell{T: t}.Run("go", "env", "GOMODCACHE")), "cache", "download")
 	// Nothing leaves this machine: git reads only files, and the other modules come from the present cache.
-	sh := shell{t, t.TempDir(), []string{
+	sh := shelltest.Shell{T: t, Dir: t.TempDir(), Env: []string{
 		"GIT_CONFIG_GLOBAL=" + filepath.Join(home, "gitconfig"), "GIT_ALLOW_PROTOCOL=file",
 		"GOPRIVATE=" + module, "GOPROXY=file://" + filepath.ToSlash(downloads), "GOSUMDB=off",
 		"GOBIN=" + home, "GOMODCACHE=" + filepath.Join(home, "modules"), "GOFLAGS=-modcacherw",
 	}}
-	sh.run("git", "config", "--global", "url.file://"+filepath.ToSlash(clone)+".insteadOf", "https://"+module)
-	sh.run("go", "install", module+"/cmd/retick@latest")
+	sh.Run("git", "config", "--global", "url.file://"+filepath.ToSlash(clone)+".insteadOf", "https://"+module)
+	sh.Run("go", "install", module+"/cmd/retick@latest")
 	require.NoError(t, os.RemoveAll(clone))
 
 	program := filepath.Join(home, "retick")
 	playInstalled(sh, program)
-	sh.run(program, "new", "mygame")
-	sh.dir = filepath.Join(sh.dir, "mygame")
-	assert.Contains(t, sh.run("go", "test", "./..."), "ok  \texample.com/mygame/game")
+	sh.Run(program, "new", "mygame")
+	sh.Dir = filepath.Join(sh.Dir, "mygame")
+	assert.Contains(t, sh.Run("go", "test", "./..."), "ok  \texample.com/mygame/game")
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/testkit/shelltest"
 )
 
 // The tutorial is followed from its own words: each block of code, and the line that leads up to it.
@@ -26,7 +28,7 @@ func TestTheTutorialWorksWordForWord(t *testing.T) {
 	text, err := os.ReadFile("../../../docs/tutorial.md")
 	require.NoError(t, err)
 	tutorial := strings.ReplaceAll(string(text), "\r\n", "\n")
-	r := &reader{shell: shell{t, "../../..", []string{"GOPROXY=off"}}, game: filepath.Join(t.TempDir(), "My first game")}
+	r := &reader{Shell: shelltest.Shell{T: t, Dir: "../../..", Env: []string{"GOPROXY=off"}}, game: filepath.Join(t.TempDir(), "My first game")}
 	blocks := codeBlock.FindAllStringSubmatch(tutorial, -1)
 	require.Len(t, blocks, strings.Count(tutorial, "```")/2)
 	for _, block := range blocks {
@@ -41,14 +43,14 @@ func TestTheTutorialWorksWordForWord(t *testing.T) {
 		// Browsers play in real time, so a round is cut short. The secret is for a page to stumble over.
 		r.edit("game/rounds.go", "const goal", "const goal = 2\n\ntype Secret struct{ N int }", true)
 		r.edit("game/rounds.go", "won := ", "ecs.NewComponent[Secret](g.World())", false)
-		sh, program := shell{t, r.game, r.env}, filepath.Join(r.game, "mygame.exe")
-		sh.run("go", "build", "-o", program)
+		sh, program := shelltest.Shell{T: t, Dir: r.game, Env: r.Env}, filepath.Join(r.game, "mygame.exe")
+		sh.Run("go", "build", "-o", program)
 		ann, bob := openTab(startChromium(t), t), openTab(startChromium(t), t) // a tab behind another gets no frames
-		url := sh.serve(program)
+		url := sh.Serve(program)
 		playTheTutorial(url, ann, bob)
 		mistakesOfAPageGetABanner(url, ann)
 
-		url = sh.serve(program)
+		url = sh.Serve(program)
 		require.NoError(t, os.Chtimes(filepath.Join(r.game, "game", "sprint.go"), time.Time{}, time.Now()))
 		ann.visit(url)
 		ann.untilBanner("sprint.go has changed since the server started")
@@ -57,7 +59,7 @@ func TestTheTutorialWorksWordForWord(t *testing.T) {
 
 // A reader does what the tutorial says.
 type reader struct {
-	shell
+	shelltest.Shell
 	game string
 	// failure is the output of a command that failed, until the tutorial has owned up to it.
 	failure string
@@ -65,11 +67,11 @@ type reader struct {
 
 func (r *reader) follow(lead, language, code string) {
 	if language == "text" {
-		require.Contains(r.t, r.failure, code)
+		require.Contains(r.T, r.failure, code)
 		r.failure = ""
 		return
 	}
-	require.Empty(r.t, r.failure)
+	require.Empty(r.T, r.failure)
 	if language == "sh" {
 		for line := range strings.SplitSeq(code, "\n") {
 			r.enter(line)
@@ -77,26 +79,26 @@ func (r *reader) follow(lead, language, code string) {
 		return
 	}
 	if words := create.FindStringSubmatch(lead); words != nil {
-		require.NoError(r.t, os.WriteFile(filepath.Join(r.dir, words[1]), []byte(code+"\n"), 0o644))
+		require.NoError(r.T, os.WriteFile(filepath.Join(r.Dir, words[1]), []byte(code+"\n"), 0o644))
 		return
 	}
 	words := change.FindStringSubmatch(lead)
-	require.NotNil(r.t, words, "what is to be done with the code after %q?", lead)
+	require.NotNil(r.T, words, "what is to be done with the code after %q?", lead)
 	r.edit(words[1], words[3], code, words[2] == "replace")
 }
 
 func (r *reader) edit(name, landmark, code string, replace bool) {
-	file := filepath.Join(r.dir, name)
+	file := filepath.Join(r.Dir, name)
 	text, err := os.ReadFile(file)
-	require.NoError(r.t, err)
-	require.Equal(r.t, 1, strings.Count(string(text), landmark), "the lines of %s with %q", name, landmark)
+	require.NoError(r.T, err)
+	require.Equal(r.T, 1, strings.Count(string(text), landmark), "the lines of %s with %q", name, landmark)
 	lines := strings.Split(string(text), "\n")
 	at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, landmark) })
 	if !replace {
 		code = lines[at] + "\n" + code
 	}
 	lines[at] = code
-	require.NoError(r.t, os.WriteFile(file, []byte(strings.Join(lines, "\n")), 0o644))
+	require.NoError(r.T, os.WriteFile(file, []byte(strings.Join(lines, "\n")), 0o644))
 }
 
 func (r *reader) enter(line string) {
@@ -106,14 +108,14 @@ func (r *reader) enter(line string) {
 	}
 	switch {
 	case words[0] == "cd":
-		r.dir = words[1]
+		r.Dir = words[1]
 		return
 	case slices.Contains(words, "serve"):
 		words = append(words, "--check") // it would take the usual ports, and never end
 	case slices.Contains(words, "tick"):
 		words = append(words, "--ticks", "20", "--budget", "1h") // no test may depend on the machine's speed
 	}
-	if output, err := r.command(words[0], words[1:]...).CombinedOutput(); err != nil {
+	if output, err := r.Command(words[0], words[1:]...).CombinedOutput(); err != nil {
 		r.failure += line + ": " + err.Error() + "\n" + string(output)
 	}
 }

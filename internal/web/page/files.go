@@ -18,7 +18,7 @@ import (
 	"github.com/retick/retick/internal/web/wasm"
 )
 
-//go:embed js
+//go:embed js/*.js
 var library embed.FS
 
 const (

@@ -71,6 +71,12 @@ func (s Source) find(ctx context.Context) (program, error) {
 	return program{}, fmt.Errorf("cannot use the source of %s: %w", s.Main, first)
 }
 
+// Module is the root of the module in which Main is found.
+func (s Source) Module(ctx context.Context) (string, error) {
+	found, err := s.find(ctx)
+	return found.dir, err
+}
+
 // places yields the folders to look from, the likeliest first.
 func (s Source) places(ctx context.Context) iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -14,6 +14,7 @@ const lostNotice = 'Connection lost. Reconnecting…';
 const lostNoticeAfter = 400;
 const newPlayerNotice = 'The connection was lost for too long, so you have joined again as a new player.';
 const newPlayerNoticeFor = 6000;
+const staleBindings = "This page was built for other types than the game now has. Reload it, or if it is yours, run the game's bindings command again.";
 
 export class Game {
   // error is the GameError that closed the game, if one did.
@@ -85,6 +86,11 @@ export class Game {
     await new Promise((resolve, reject) => {
       connection.onEnd = reject;
       connection.onFrame = (bytes) => {
+        const { bindings } = this.#settings;
+        if (bindings && bindings.hash !== connection.client.describe().bindings) {
+          connection.close();
+          return reject(new GameError('stale bindings', staleBindings));
+        }
         if (this.#closed) connection.close();
         else this.#adopt(connection, bytes);
         resolve();
@@ -201,13 +207,13 @@ export class Game {
 
   setInput(name, value) {
     const type = find(this.#world.types.inputs, name, 'input');
-    this.#client?.setInput(type.index, type.write(value));
+    this.#client?.setInput(type.id, type.write(value));
   }
 
   // send queues a reliable command, and reports whether there was room for it.
   send(name, value = {}) {
     const type = find(this.#world.types.commands, name, 'command');
-    return this.#client?.send(type.index, type.write(value)) === null;
+    return this.#client?.send(type.id, type.write(value)) === null;
   }
 
   follow(player) {
@@ -254,9 +260,9 @@ export class Game {
 
   setSwitches(changes) {
     const unpredicted = [changes?.unpredicted ?? this.#switches.unpredicted].flat();
-    const indexes = Float64Array.from(unpredicted, (name) => find(this.#world.types.components, name, 'replicated component').index);
+    const ids = Uint8Array.from(unpredicted, (name) => find(this.#world.types.components, name, 'replicated component').id);
     const { prediction, interpolation, lagCompensation } = Object.assign(this.#switches, changes, { unpredicted });
-    this.#client?.setSwitches(prediction, interpolation, lagCompensation, new Uint8Array(indexes.buffer));
+    this.#client?.setSwitches(prediction, interpolation, lagCompensation, ids);
   }
 
   // explainShots resolves to the server's reports of this player's latest shots, after the one with that id.

@@ -9,7 +9,8 @@
 
 // Undefined in a browser that does not say where a page is going, and that so may always be reloading.
 let reloading = 'onpageswap' in globalThis ? false : undefined;
-addEventListener('pageswap', ({ activation }) => {
+// A framework may import this module on its server too, where there is no page.
+globalThis.addEventListener?.('pageswap', ({ activation }) => {
   reloading = activation?.entry.url === location.href;
 });
 

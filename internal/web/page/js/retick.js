@@ -17,12 +17,23 @@ export { GameError };
 export { limitBytes } from './field.js';
 export { touchControls } from './touch.js';
 
-// The server is the one that this module came from.
-const server = new URL('..', import.meta.url);
+// By default the server is the one that this module came from. The variable keeps a bundler from taking the folder for an asset.
+const here = import.meta.url;
+const ownServer = new URL('..', here);
+
+/**
+ * places says where the server and the client are.
+ * @param {{server?: string | URL, wasm?: string | URL}} options
+ */
+function places({ server = ownServer, wasm }) {
+  /** @param {string | URL} address */
+  const folder = (address) => new URL(String(address).replace(/\/?$/, '/'), location.href);
+  return { server: folder(server), wasm: wasm && folder(wasm) };
+}
 
 // preload fetches the client ahead of connect, for a page that shows a menu first.
-export async function preload(notify = () => {}) {
-  await loadRuntime(server, notify);
+export async function preload(notify = () => {}, options = {}) {
+  await loadRuntime(places(options), notify);
 }
 
 // connect joins a session, and resolves once there is a world to draw. It rejects with a GameError.
@@ -35,10 +46,14 @@ export async function connect(options = {}) {
     transport: query.get('transport') ?? 'auto',
     ticket: undefined,
     notify: showBanner,
+    server: undefined,
+    wasm: undefined,
+    bindings: undefined,
     ...options,
   };
   try {
-    return await Game.open(server, await loadRuntime(server, settings.notify), settings);
+    const where = places(settings);
+    return await Game.open(where.server, await loadRuntime(where, settings.notify), settings);
   } catch (error) {
     settings.notify(error.message);
     throw error;

@@ -1,11 +1,14 @@
-// The page's copy of the client's world. Each frame brings only what may have changed; frame.go in the
-// bridge gives the order of the numbers.
+// The page's copy of the client's world. Each frame brings only what may have changed; retick.h describes its bytes.
 
-import { Reader, Type, find } from './types.js';
+import { find } from './types.js';
+import { Type, entityAt, textAt, vectorAt } from './values.js';
 
 const statuses = ['connecting', 'playing', 'lost', 'closed'];
 // News piles up while a tab is hidden. Beyond this many, the oldest events go.
 const maxEvents = 1024;
+// These are the kinds of record.
+const Kind = { vanished: 1, replaced: 2, appeared: 3, state: 4, component: 5, pose: 6, removed: 7, event: 8, cue: 9, cancelledCue: 10, correction: 11, shot: 12 };
+const recordSize = 16;
 
 export class World {
   entities = new Map();
@@ -31,11 +34,15 @@ export class World {
   types;
   #byComponent = new Map();
   #prototype;
+  #typesById;
+  // The records about an entity follow that of its state.
+  #current;
 
   // begin takes the types of a new client, whose entities have nothing to do with the last one's.
-  begin({ schema, unreplicated }) {
+  begin({ schema, types, unreplicated }) {
     for (const id of [...this.entities.keys()]) this.#remove(id);
-    this.types = Object.fromEntries(Object.entries(schema).map(([kind, list]) => [kind, list.map((type, i) => new Type(type, i))]));
+    this.#typesById = types.map((type, id) => new Type(type, id));
+    this.types = Object.fromEntries(Object.keys(schema).map((roles) => [roles, this.#typesById.filter(({ role }) => `${role}s` === roles)]));
     for (const { name } of this.types.components) {
       if (!this.#byComponent.has(name)) this.#byComponent.set(name, new Set());
     }
@@ -66,35 +73,64 @@ export class World {
     this.shots = [];
   }
 
+  /** @param {Uint8Array} bytes */
   read(bytes) {
-    const r = new Reader(new Float64Array(bytes.buffer));
-    this.status = statuses[r.number()];
-    this.player = r.number();
-    this.team = r.number();
-    const controlled = r.number();
-    const followed = r.number();
-    const viewpoint = r.number();
-    this.serverTime = r.number();
-    this.viewTime = r.number();
-    for (let n = r.number(); n > 0; n--) this.#remove(r.number());
-    for (let n = r.number(); n > 0; n--) this.replaced.push({ standIn: r.number(), entity: r.number() });
-    for (let n = r.number(); n > 0; n--) this.#readEntity(r);
-    for (let n = r.number(); n > 0; n--) {
-      const type = this.types.events[r.number()];
-      this.events.push({ type: type.name, value: type.read(r) });
+    const view = new DataView(bytes.buffer);
+    for (let at = view.getUint32(4, true), end = view.getUint32(0, true); at < end;) {
+      const size = view.getUint32(at, true);
+      this.#readRecord(view, at, size);
+      at += recordSize + ((size + 7) & ~7);
     }
-    for (const list of [this.cues, this.cancelledCues]) {
-      for (let n = r.number(); n > 0; n--) {
-        const type = this.types.cues[r.number()];
-        list.push({ type: type.name, entity: r.number(), value: type.read(r) });
-      }
-    }
-    for (let n = r.number(); n > 0; n--) this.corrections.push({ entity: r.number(), size: r.number(), teleport: r.number() !== 0 });
-    for (let n = r.number(); n > 0; n--) this.shots.push({ weapon: r.string(), from: r.vector(), move: r.vector() });
     for (const list of [this.events, this.cues, this.cancelledCues, this.corrections, this.replaced, this.shots]) list.splice(0, list.length - maxEvents);
-    this.controlled = this.entities.get(controlled);
-    this.followed = this.entities.get(followed);
-    this.viewpoint = this.entities.get(viewpoint);
+    this.status = statuses[view.getUint32(8, true)];
+    this.player = view.getUint32(12, true);
+    this.team = view.getUint32(16, true);
+    this.controlled = this.entities.get(entityAt(view, 24));
+    this.followed = this.entities.get(entityAt(view, 32));
+    this.viewpoint = this.entities.get(entityAt(view, 40));
+    this.serverTime = view.getFloat64(48, true);
+    this.viewTime = view.getFloat64(56, true);
+  }
+
+  /**
+   * @param {DataView} view
+   * @param {number} start
+   * @param {number} size is that of the payload.
+   */
+  #readRecord(view, start, size) {
+    const kind = view.getUint16(start + 4, true);
+    const type = this.#typesById[view.getUint16(start + 6, true)];
+    const id = entityAt(view, start + 8);
+    const at = start + recordSize;
+    const entity = this.#current;
+    switch (kind) {
+      case Kind.vanished:
+        return this.#remove(id);
+      case Kind.replaced:
+        return this.replaced.push({ standIn: entityAt(view, at), entity: id });
+      case Kind.appeared:
+        return this.#add(id);
+      case Kind.state:
+        return this.#readState(this.entities.get(id), view, at);
+      case Kind.component:
+      case Kind.pose:
+        if (!entity[type.name]) this.having(type.name).add(entity);
+        entity[type.name] = type.read(view, at, entity[type.name], size);
+        return;
+      case Kind.removed:
+        this.having(type.name).delete(entity);
+        entity[type.name] = undefined;
+        return;
+      case Kind.event:
+        return this.events.push({ type: type.name, value: type.read(view, at) });
+      case Kind.cue:
+      case Kind.cancelledCue:
+        return (kind === Kind.cue ? this.cues : this.cancelledCues).push({ type: type.name, entity: id, value: type.read(view, at) });
+      case Kind.correction:
+        return this.corrections.push({ entity: id, size: view.getFloat32(at, true), teleport: view.getUint8(at + 4) !== 0 });
+      case Kind.shot:
+        return this.shots.push({ weapon: textAt(view, at + 24, size - 25), from: vectorAt(view, at), move: vectorAt(view, at + 12) });
+    }
   }
 
   #remove(id) {
@@ -110,34 +146,19 @@ export class World {
     const entity = { __proto__: this.#prototype, id, owner: 0, team: 0, stale: false, serverPosition: null };
     this.entities.set(id, entity);
     this.appeared.add(entity);
-    return entity;
   }
 
-  #readEntity(r) {
-    const id = r.number();
-    const entity = this.entities.get(id) ?? this.#add(id);
-    entity.owner = r.number();
-    entity.team = r.number();
-    entity.stale = r.number() !== 0;
-    const predicted = r.number() !== 0;
-    if (!this.#byComponent.has('predicted')) entity.predicted = predicted; // a game's own component keeps the name
-    const placed = r.number() !== 0;
-    const position = r.vector(entity.serverPosition ?? {});
-    entity.serverPosition = placed ? position : null;
-
-    // The components come in the schema's order, so any that are passed over are gone.
-    let left = r.number();
-    let next = left > 0 ? r.number() : -1;
-    for (const type of this.types.components) {
-      const { name } = type;
-      if (type.index === next) {
-        if (!entity[name]) this.#byComponent.get(name).add(entity);
-        entity[name] = type.read(r, entity[name]);
-        next = --left > 0 ? r.number() : -1;
-      } else if (entity[name]) {
-        this.#byComponent.get(name).delete(entity);
-        entity[name] = undefined;
-      }
-    }
+  /**
+   * @param {Record<string, unknown>} entity
+   * @param {DataView} view
+   * @param {number} at
+   */
+  #readState(entity, view, at) {
+    this.#current = entity;
+    entity.owner = view.getUint32(at, true);
+    entity.team = view.getUint32(at + 4, true);
+    entity.stale = view.getUint8(at + 8) !== 0;
+    if (!this.#byComponent.has('predicted')) entity.predicted = view.getUint8(at + 9) !== 0; // a game's own component keeps the name
+    entity.serverPosition = view.getUint8(at + 10) ? vectorAt(view, at + 12, entity.serverPosition ?? undefined) : null;
   }
 }
