@@ -75,12 +75,12 @@ type structure struct {
 // FollowsPose reports whether the member at an offset is the first that a record of the pose alone leaves out.
 func (s *structure) FollowsPose(offset int) bool {
 	i := slices.IndexFunc(s.Members, func(m flat.Member) bool { return m.Offset >= s.Pose })
-	return len(s.Roles) > 0 && s.Pose > 0 && i >= 0 && s.Members[i].Offset == offset
+	return s.Pose > 0 && i >= 0 && s.Members[i].Offset == offset
 }
 
 // collect names the structs in a layout. One with no name in Go gets that of the place where it is used.
 func (m *model) collect(l *flat.Layout, place string) {
-	if l.Kind == flat.Map {
+	if l.Kind == schema.Map {
 		for _, half := range l.Item.Members {
 			m.collect(half.Layout, place+half.Name)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/retick/retick/internal/replica/flat"
+	"github.com/retick/retick/internal/state/schema"
 )
 
 // The columns of the table of leaves.
@@ -77,11 +78,11 @@ func (m *model) CField(l *flat.Layout, name string) string {
 		return m.Leaf(l) + " " + name
 	case l.Kind == flat.Struct:
 		return fmt.Sprintf("%s_%s %s", m.Name, m.NameOf(l), name)
-	case l.Kind == flat.Array:
+	case l.Kind == schema.Array:
 		return m.CField(l.Item, fmt.Sprintf("%s[%d]", name, l.Len))
-	case l.Kind == flat.List:
+	case l.Kind == schema.List:
 		return fmt.Sprintf("struct { uint32_t count; %s; } %s", m.CField(l.Item, fmt.Sprintf("items[%d]", l.Len)), name)
-	case l.Kind == flat.Map:
+	case l.Kind == schema.Map:
 		key, value := m.CField(l.Item.Members[0].Layout, "key"), m.CField(l.Item.Members[1].Layout, "value")
 		return fmt.Sprintf("struct { uint32_t count; struct { %s; %s; } items[%d]; } %s", key, value, l.Len, name)
 	}
@@ -95,7 +96,7 @@ func (m *model) TypeScriptType(l *flat.Layout) string {
 		return m.Leaf(l)
 	case l.Kind == flat.Struct:
 		return m.NameOf(l)
-	case l.Kind == flat.Map:
+	case l.Kind == schema.Map:
 		return fmt.Sprintf("globalThis.Map<%s, %s>", m.TypeScriptType(l.Item.Members[0].Layout), m.TypeScriptType(l.Item.Members[1].Layout))
 	case l.Bulk && l.Item.IsNumber():
 		return "globalThis." + leaves[leaf(l.Item)][inTypedArray]
@@ -110,7 +111,7 @@ func (m *model) CSharpType(l *flat.Layout) string {
 		return m.Leaf(l)
 	case l.Kind == flat.Struct:
 		return m.NameOf(l)
-	case l.Kind == flat.Map:
+	case l.Kind == schema.Map:
 		key, value := m.CSharpType(l.Item.Members[0].Layout), m.CSharpType(l.Item.Members[1].Layout)
 		return fmt.Sprintf("global::System.Collections.Generic.Dictionary<%s, %s>", key, value)
 	}
@@ -146,10 +147,10 @@ func (m *model) CSharpCopy(l *flat.Layout, value, at string, depth int) string {
 		return call("Copy")
 	case l.Kind == flat.Struct:
 		return call("Struct")
-	case l.Kind == flat.Map:
+	case l.Kind == schema.Map:
 		key, item := l.Item.Members[0], l.Item.Members[1]
 		return call("Map", l.Len, l.First, l.Item.Size, item.Offset, inner(key.Layout), inner(item.Layout))
-	case l.Kind == flat.List:
+	case l.Kind == schema.List:
 		return call("List", l.Len, l.First, l.Item.Size, inner(l.Item))
 	}
 	return call("Array", l.Len, l.Item.Size, inner(l.Item))

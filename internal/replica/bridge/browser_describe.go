@@ -3,6 +3,7 @@ package bridge
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/replica/flat"
@@ -21,27 +22,32 @@ func (b *browser) Describe() object {
 	for key, value := range terms.Params {
 		params[key] = value
 	}
-	var boxes []any
-	for box := range scenery.Cover.Boxes.All() {
-		boxes = append(boxes, describeBox(box))
-	}
-	var bounds any
-	if box, ok := scenery.Cover.Bounds(); ok {
-		bounds = describeBox(box)
-	}
 	declared := object{}
 	for _, role := range flat.Roles() {
 		declared[string(role)+"s"] = each(catalog.Of(role), describeFields)
 	}
 	return object{
 		"schema": declared, "types": each(catalog.Types, describeType), "bindings": fmt.Sprintf("%016x", catalog.Hash()),
-		"level": boxes, "levelBounds": bounds, "hasMesh": scenery.Cover.Mesh.Len() > 0,
 		"params": params, "maxPlayers": terms.MaxPlayers, "spectating": b.core.Spectating(),
 		"tickRate": terms.Rate.Hz, "snapshotEvery": terms.Rate.Every,
 		"maxEntities":  schema.MaxEntities,
 		"unreplicated": each(g.Unreplicated(), func(t reflect.Type) any { return t.Name() }),
 		"hitboxes":     each(scenery.Shapes.Sets, func(set []rewind.Part) any { return each(set, describePart) }),
 	}
+}
+
+// describeLevel is of the one that is shown.
+func (b *browser) describeLevel() object {
+	cover := b.core.Game().Cover()
+	var boxes []any
+	for box := range cover.Boxes.All() {
+		boxes = append(boxes, describeBox(box))
+	}
+	var bounds any
+	if box, ok := cover.Bounds(); ok {
+		bounds = describeBox(box)
+	}
+	return object{"level": boxes, "levelBounds": bounds, "hasMesh": cover.Mesh.Len() > 0}
 }
 
 func each[T any](items []T, describe func(T) any) []any {
@@ -54,7 +60,7 @@ func each[T any](items []T, describe func(T) any) []any {
 
 // describeFields gives an item of game.schema.
 func describeFields(t *flat.Type) any {
-	return object{"name": t.Schema.Name, "fields": each(t.Schema.Fields, describeField)}
+	return object{"name": t.Schema.Name, "fields": each(slices.Concat(t.Schema.Fields, t.Schema.Bulk), describeField)}
 }
 
 func describeField(f schema.Field) any {

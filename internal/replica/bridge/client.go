@@ -103,6 +103,9 @@ func (c *Client) SendCommand(id int, in []byte) error {
 // Follow asks for a spectator to be sent the surroundings of a player, or with zero everything.
 func (c *Client) Follow(player wire.PlayerID) { c.core.Follow(player) }
 
+// SetLoading says whether the server should wait with the level that is announced.
+func (c *Client) SetLoading(loading bool) { c.core.SetLoading(loading) }
+
 // Get writes one component of an entity.
 func (c *Client) Get(e ecs.Entity, id int, out []byte) error {
 	t, err := c.find(id, flat.Component, len(out))

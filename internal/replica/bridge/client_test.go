@@ -15,7 +15,7 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/session"
-	"github.com/retick/retick/internal/testkit/browsertest/testdata/depot"
+	"github.com/retick/retick/internal/testkit/browsertest/testdata/sampler"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
@@ -112,7 +112,7 @@ func TestStatsHasEveryFigureOfTheCore(t *testing.T) {
 
 // It times the core's frame, the bridge's, and a fifth of the server's tick.
 func BenchmarkAFrameOfAThousandMovingEntities(b *testing.B) {
-	_, frame := connect(b, func(g *game.Game) { depot.Setup((*netsys.Game)(g)) }, map[string]string{"movers": "1000"})
+	_, frame := connect(b, func(g *game.Game) { sampler.Setup((*netsys.Game)(g)) }, map[string]string{"movers": "1000"})
 	for range 500 {
 		frame()
 	}

@@ -3,7 +3,9 @@ package bridge
 import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/replica/flat"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"
 )
@@ -11,6 +13,7 @@ import (
 // told is what the frames so far have said, so that the next says only what is new.
 type told struct {
 	frames   uint64
+	level    wire.Level
 	entities []toldEntity // by index
 }
 
@@ -19,6 +22,8 @@ type toldEntity struct {
 	components schema.Mask
 	// frame is the last one that it was in.
 	frame uint64
+	// bulks has the fingerprint of each bulk component, by id. It is nil until there is one.
+	bulks []uint64
 }
 
 func (t *told) at(e ecs.Entity) *toldEntity {
@@ -79,9 +84,22 @@ func (c *Client) writeComponents(known *toldEntity, table *store.Table, row int)
 		switch {
 		case table.Has(ids[i]):
 			known.components |= 1 << i
-			c.writeValue(component, t, known.id, table.Pointer(ids[i], row), t.Size)
+			if value := table.Pointer(ids[i], row); !t.Schema.IsBulk() || c.bulkChanged(known, t, value) || !had.Has(i) {
+				c.writeValue(component, t, known.id, value, t.Size)
+			} else if t.Pose > 0 {
+				c.writeValue(pose, t, known.id, value, t.Pose)
+			}
 		case had.Has(i):
 			c.out.record(removed, t.ID, known.id, 0)
 		}
 	}
+}
+
+func (c *Client) bulkChanged(known *toldEntity, t *flat.Type, value schema.Value) bool {
+	if known.bulks == nil {
+		known.bulks = make([]uint64, len(c.Catalog().Components))
+	}
+	was := known.bulks[t.ID]
+	known.bulks[t.ID] = t.Schema.Fingerprint(value)
+	return known.bulks[t.ID] != was
 }

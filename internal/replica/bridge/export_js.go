@@ -53,18 +53,20 @@ func open(config replica.Config, token, secret, now, send js.Value) any {
 // methods are called by game.js alone, which checks the arguments. One that fails returns a sentence.
 func (b *binding) methods() map[string]func([]js.Value) any {
 	return map[string]func([]js.Value) any{
-		"receive":   does(func(a []js.Value) { b.Receive(duration(a[0]), b.bytes(a[1])) }),
-		"flush":     func(a []js.Value) any { return b.flushAt(duration(a[0])) },
-		"frame":     func(a []js.Value) any { return b.share(b.Frame(duration(a[0]))) },
-		"setInput":  func(a []js.Value) any { return sentence(b.SetInput(a[0].Int(), b.bytes(a[1]))) },
-		"send":      func(a []js.Value) any { return sentence(b.SendCommand(a[0].Int(), b.bytes(a[1]))) },
-		"release":   does(func([]js.Value) { b.core.ReleaseControls() }),
-		"follow":    does(func(a []js.Value) { b.Follow(wire.PlayerID(a[0].Int())) }),
-		"describe":  func([]js.Value) any { return b.Describe() },
-		"triangles": func([]js.Value) any { return arrayOf(b.Triangles()) },
-		"stats":     func([]js.Value) any { return b.describeStats() },
-		"failure":   func([]js.Value) any { return b.Failure() },
-		"ray":       func(a []js.Value) any { return b.describeRay(vectorOf(a), vectorOf(a[3:])) },
+		"receive":    does(func(a []js.Value) { b.Receive(duration(a[0]), b.bytes(a[1])) }),
+		"flush":      func(a []js.Value) any { return b.flushAt(duration(a[0])) },
+		"frame":      func(a []js.Value) any { return b.share(b.Frame(duration(a[0]))) },
+		"setInput":   func(a []js.Value) any { return sentence(b.SetInput(a[0].Int(), b.bytes(a[1]))) },
+		"send":       func(a []js.Value) any { return sentence(b.SendCommand(a[0].Int(), b.bytes(a[1]))) },
+		"release":    does(func([]js.Value) { b.core.ReleaseControls() }),
+		"follow":     does(func(a []js.Value) { b.Follow(wire.PlayerID(a[0].Int())) }),
+		"describe":   func([]js.Value) any { return b.Describe() },
+		"level":      func([]js.Value) any { return b.describeLevel() },
+		"setLoading": does(func(a []js.Value) { b.SetLoading(a[0].Truthy()) }),
+		"triangles":  func([]js.Value) any { return arrayOf(b.Triangles()) },
+		"stats":      func([]js.Value) any { return b.describeStats() },
+		"failure":    func([]js.Value) any { return b.Failure() },
+		"ray":        func(a []js.Value) any { return b.describeRay(vectorOf(a), vectorOf(a[3:])) },
 		"impair": func(a []js.Value) any {
 			return sentence(b.Impair(netsim.Config{
 				RTT: duration(a[0]), Jitter: duration(a[1]), Loss: a[2].Float(),

@@ -31,6 +31,7 @@ func (c *Client) Frame(now time.Duration) []byte {
 		c.writeParams()
 		c.awake = c.core.AppendEntities(c.awake[:0])
 	}
+	c.writeLevels()
 	c.writeEntities()
 	played, cancelled := c.core.Cues()
 	c.writeEvents(event, c.core.Events())
@@ -51,7 +52,7 @@ func EmptyFrame() []byte {
 
 func (c *Client) writeHead() {
 	core, terms := c.core, c.core.Game().Terms()
-	c.out.uint32(0, HeadSize, uint32(core.Status()), uint32(core.Player()), uint32(core.Team()), flags(core.Spectating()))
+	c.out.uint32(0, HeadSize, uint32(core.Status()), uint32(core.Player()), uint32(core.Team()), flags(core.Spectating(), core.Arrived()))
 	c.out.entity(core.Controlled(), core.Followed(), core.Viewpoint())
 	c.out.float64(millis(core.ServerTime()), millis(core.ViewTime()), millis(core.FrameTime()))
 	c.out.uint32(uint32(terms.Rate.Hz), uint32(terms.Rate.Every), uint32(terms.MaxPlayers), 0)
@@ -62,6 +63,19 @@ func (c *Client) writeParams() {
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		c.out.texts(param, key, params[key])
 	}
+}
+
+// writeLevels also tells of a level that begins again, or is announced again.
+func (c *Client) writeLevels() {
+	was, is := c.told.level, c.core.Game().State().Level.Level
+	switched := c.told.frames == 1 || is.Current != was.Current || is.Switches != was.Switches
+	if name := c.core.LevelName(); switched && name != "" {
+		c.out.texts(level, name)
+	}
+	if name := c.core.NextLevel(); is != was && name != "" {
+		c.out.texts(nextLevel, name)
+	}
+	c.told.level = is
 }
 
 func (c *Client) writeValue(k kind, t *flat.Type, e ecs.Entity, value schema.Value, size int) {
@@ -76,7 +90,7 @@ func (c *Client) writeEvents(k kind, events []replica.Event) {
 		}
 		sent, t := c.core.Game().Schema().Events[happened.Type], c.Catalog().Events[happened.Type]
 		value := c.valueOf(sent)
-		sent.Dequantize(value, happened.Words)
+		sent.Unpack(value, happened.Words)
 		c.writeValue(k, t, e, value, t.Size)
 	}
 }

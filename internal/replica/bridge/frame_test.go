@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -14,8 +15,9 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica/flat"
 	"github.com/retick/retick/internal/state/schema"
-	"github.com/retick/retick/internal/testkit/browsertest/testdata/depot"
 	"github.com/retick/retick/internal/testkit/browsertest/testdata/rink"
+	"github.com/retick/retick/internal/testkit/browsertest/testdata/sampler"
+	"github.com/retick/retick/internal/testkit/depot"
 	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
 )
@@ -252,20 +254,62 @@ func TestAPageIsNotToldOfTheEnginesOwnTypes(t *testing.T) {
 }
 
 func TestAComponentComesAndGoes(t *testing.T) {
-	p := openPage(t, depot.Setup)
-	command(p, "Toggle", depot.Toggle{})
-	assert.Equal(t, depot.Lamp{Watts: 60}, componentOf[depot.Lamp](p, p.core.Controlled(), "Lamp"))
-	command(p, "Toggle", depot.Toggle{})
+	p := openPage(t, sampler.Setup)
+	command(p, "Toggle", sampler.Toggle{})
+	assert.Equal(t, sampler.Lamp{Watts: 60}, componentOf[sampler.Lamp](p, p.core.Controlled(), "Lamp"))
+	command(p, "Toggle", sampler.Toggle{})
 	assert.NotContains(t, p.entities[p.core.Controlled()].components, "Lamp")
+}
+
+func TestABulkCrossesOnlyWhenItHasChanged(t *testing.T) {
+	p := openPage(t, sampler.Setup)
+	p.run(300)
+	require.Len(t, componentOf[sampler.Raft](p, p.the("Raft"), "Raft").Deck, sampler.Tiles)
+	paint, large := p.typeOf(flat.Command, "Paint"), 0
+	require.NoError(t, p.SendCommand(paint.ID, bytesOf(paint, sampler.Paint{Index: 9, Tile: 3})))
+	for range 100 {
+		frame := p.frame()
+		if p.read(frame); len(frame) > sampler.Tiles {
+			large++
+		}
+		require.Contains(t, p.crossed, p.the("Raft"), "it drifts")
+	}
+	assert.Equal(t, 1, large)
+	assert.EqualValues(t, 3, componentOf[sampler.Raft](p, p.the("Raft"), "Raft").Deck[9])
+}
+
+func TestAPageKeepsUpWithCollectionsThatChangeAtRandom(t *testing.T) {
+	p := openPage(t, depot.Setup(func(netsys.Tick) bool { return true }))
+	p.run(2000)
+	assert.Greater(t, len(p.news[level]), 1)
+}
+
+func TestALevelIsAnnouncedAndBeginsEachTime(t *testing.T) {
+	p := openPage(t, sampler.Setup)
+	for range 2 {
+		command(p, "Travel", sampler.Travel{Level: "cellar"})
+	}
+	names := func(k kind) (all string) {
+		for _, n := range p.news[k] {
+			all += string(n.payload)
+		}
+		return all
+	}
+	assert.Equal(t, "shore\x00cellar\x00cellar\x00", names(level))
+	assert.Equal(t, "cellar\x00cellar\x00", names(nextLevel))
+	assert.Empty(t, p.Triangles())
+	assert.Len(t, p.Boxes(), 2*vectorSize)
+	assert.NotContains(t, fmt.Sprint(p.Describe()), "(loaded)")
 }
 
 func TestAFrameAllocatesNothing(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the race detector, which runs under -short, allocates")
 	}
-	p := openPage(t, depot.Setup)
+	p := openPage(t, sampler.Setup)
+	p.run(300)
 	stick, place := p.typeOf(flat.Input, "Stick"), p.typeOf(flat.Component, "Transform")
-	input, value, entities := bytesOf(stick, depot.Stick{DX: 1}), make([]byte, place.Size), make([]ecs.Entity, 1)
+	input, value, entities := bytesOf(stick, sampler.Stick{DX: 1}), make([]byte, place.Size), make([]ecs.Entity, 1)
 	assert.Zero(t, testing.AllocsPerRun(500, func() {
 		_, err := p.Query(place.ID, place.Size, entities, value)
 		if err != nil || p.SetInput(stick.ID, input) != nil || len(p.frame()) == HeadSize || p.Get(entities[0], place.ID, value) != nil {

@@ -7,7 +7,7 @@ import (
 
 // Triangles is nine float32s for each of the level's triangles.
 func (c *Client) Triangles() []byte {
-	mesh := c.core.Game().Scenery().Cover.Mesh
+	mesh := c.core.Game().Cover().Mesh
 	out := make(buffer, 0, 9*4*mesh.Len())
 	for t := range mesh.All() {
 		out.vector(t[:]...)
@@ -18,7 +18,7 @@ func (c *Client) Triangles() []byte {
 // Boxes is six float32s for each of the level's boxes.
 func (c *Client) Boxes() []byte {
 	var out buffer
-	for box := range c.core.Game().Scenery().Cover.Boxes.All() {
+	for box := range c.core.Game().Cover().Boxes.All() {
 		out.vector(box.Min, box.Max)
 	}
 	return out

@@ -97,7 +97,7 @@ func capiConnect(o *C.const_options, client *C.retick_client) C.retick_result {
 			Version: uint32(o.version), Bindings: uint64(o.bindings),
 			URL: C.GoString(o.url), Ticket: C.GoString(o.ticket), Name: C.GoString(o.name), Session: C.GoString(o.session),
 			RTTMs: float64(o.rtt_ms), JitterMs: float64(o.jitter_ms), Loss: float64(o.loss),
-			Spectate: bool(o.spectate), LoadsLevels: bool(o.loads_levels),
+			Spectate: bool(o.spectate),
 		})
 		*client = C.retick_client(handle)
 		return err
@@ -154,9 +154,12 @@ func capiFollow(client C.retick_client, player C.uint32_t) C.retick_result {
 	})
 }
 
-//export capiLevelLoaded
-func capiLevelLoaded(client C.retick_client) C.retick_result {
-	return playing(client, func(*bridge.Client) error { return nil })
+//export capiSetLoading
+func capiSetLoading(client C.retick_client, loading C.bool) C.retick_result {
+	return playing(client, func(flat *bridge.Client) error {
+		flat.SetLoading(bool(loading))
+		return nil
+	})
 }
 
 //export capiGet

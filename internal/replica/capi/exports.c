@@ -36,7 +36,7 @@ EXPORT retick_result retick_send(retick_client client, retick_type command, cons
 
 EXPORT retick_result retick_follow(retick_client client, uint32_t player) { CALL_GO(capiFollow(client, player)); }
 
-EXPORT retick_result retick_level_loaded(retick_client client) { CALL_GO(capiLevelLoaded(client)); }
+EXPORT retick_result retick_set_loading(retick_client client, bool loading) { CALL_GO(capiSetLoading(client, loading)); }
 
 EXPORT retick_result retick_get(retick_client client, retick_entity entity, retick_type component, void *value, size_t size) {
     CALL_GO(capiGet(client, entity, component, value, size));

@@ -88,14 +88,35 @@ func TestTheHashFollowsOnlyWhatBindingsHold(t *testing.T) {
 	assert.NotEqual(t, plain, NewCatalog(&schema.Schema{Commands: []*schema.Type{typeOf[Score](t)}}).Hash())
 }
 
-// What a program passes is read into a value that the engine can pack, or refused.
+type stores struct {
+	Mixed []mixed              `net:"max=2"`
+	Rows  [][]uint8            `net:"max=3"`
+	Stock map[string][]float32 `net:"max=2,inner=3"`
+	Seen  map[int16]struct{}   `net:"max=3"`
+	Pair  [2]bool
+}
+
+func TestCollectionsComeBackAndAreCutAtTheirBounds(t *testing.T) {
+	l := layoutOf(typeOf[stores](t))
+	sent := stores{
+		Mixed: []mixed{{Name: "ada"}}, Rows: [][]uint8{{1}, {2, 3, 4, 5}}, Stock: map[string][]float32{"b": {1}, "a": {2}},
+		Seen: map[int16]struct{}{256: {}, -1: {}, 2: {}}, Pair: [2]bool{false, true},
+	}
+	out := written(l, sent)
+	assert.Equal(t, []byte{3, 0, 0, 0, 255, 255, 0, 0, 2, 0, 0, 0, 0, 1, 0, 0}, out[l.Members[3].Offset:][:16], "the keys are in order")
+	var received stores
+	require.NoError(t, l.Read(schema.ValueOf(&received), out))
+	sent.Rows[1] = sent.Rows[1][:3]
+	assert.Equal(t, sent, received)
+}
+
+// What a program passes is read into a value that is within its bounds, or refused.
 func FuzzRead(f *testing.F) {
-	parsed := typeOf[mixed](f)
-	l := layoutOf(parsed)
-	f.Add(written(l, mixed{Name: "ada"}))
+	l := layoutOf(typeOf[stores](f))
+	f.Add(written(l, stores{Mixed: []mixed{{Name: "ada"}}, Stock: map[string][]float32{"a": {1}}, Seen: map[int16]struct{}{1: {}}}))
 	f.Add([]byte{2, 0, 0, 0, 255, 255, 255, 255})
 	f.Fuzz(func(t *testing.T, in []byte) {
-		var first, second mixed
+		var first, second stores
 		if l.Read(schema.ValueOf(&first), append(in, make([]byte, l.Size)...)[:l.Size]) != nil {
 			return
 		}

@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,13 +11,8 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// The kinds of layout that hold others. The rest have the kind of their schema.Field.
-const (
-	Struct schema.Kind = "struct"
-	Array  schema.Kind = "array"
-	List   schema.Kind = "list"
-	Map    schema.Kind = "map"
-)
+// Struct is the one kind of layout that no schema.Field has.
+const Struct schema.Kind = "struct"
 
 // countSize is that of the number at the start of a string, a list or a map.
 const countSize = 4
@@ -37,7 +33,7 @@ type Layout struct {
 	First int
 	// Bulk marks an array, a list or a map that is not sent as part of an entity's words.
 	Bulk bool
-	// Pose is how many bytes at the start of a struct hold all its fields that have a role, such as the position.
+	// Pose is how many bytes at the start of a bulk type hold all its fields that have a role, such as the position.
 	Pose int
 
 	// same is set if a Go value has these very bytes.
@@ -67,8 +63,14 @@ func byPath(lists ...[]schema.Field) fields {
 }
 
 func layoutOf(t *schema.Type) *Layout {
-	sent := byPath(t.Fields)
-	return structOf(t.Go, sent.members(t.Go, ""))
+	members := byPath(t.Fields, t.Bulk).members(t.Go, "")
+	if !t.IsBulk() {
+		l := structOf(t.Go, members)
+		l.Pose = 0
+		return l
+	}
+	slices.SortStableFunc(members, func(a, b Member) int { return min(b.Pose, 1) - min(a.Pose, 1) })
+	return structOf(t.Go, members)
 }
 
 // layout returns nil for a part of which nothing is sent.
@@ -83,7 +85,7 @@ func (sent fields) layout(t reflect.Type, path string) *Layout {
 		}
 	case reflect.Array:
 		if item := sent.layout(t.Elem(), path+"[0]"); item != nil {
-			return sequence(Array, t, item, t.Len())
+			return sequence(schema.Array, t, item, t.Len())
 		}
 	}
 	return nil
@@ -107,6 +109,14 @@ func fieldLayout(t reflect.Type, f *schema.Field) *Layout {
 		part := &schema.Field{Kind: schema.Float}
 		l = fields{"X": part, "Y": part, "Z": part, "W": part}.layout(reflect.TypeFor[geom.Quat](), "")
 		l.Kind = schema.Quat
+	case schema.Array, schema.List:
+		l = sequence(f.Kind, t, byPath(f.Items).layout(t.Elem(), ""), int(f.Max))
+		l.Bulk = true
+	case schema.Map:
+		value := cmp.Or(byPath(f.Items).layout(t.Elem(), ""), structOf(t.Elem(), nil)) // a set has no values
+		entry := structOf(t, []Member{{Name: "Key", Layout: byPath(f.Keys).layout(t.Key(), "")}, {Name: "Value", Layout: value}})
+		l = sequence(f.Kind, t, entry, int(f.Max))
+		l.Bulk = true
 	case schema.String:
 		// It has room for a zero byte at its end, as C expects.
 		l = &Layout{Kind: f.Kind, Go: t, Len: int(f.Max), First: countSize, Size: roundUp(countSize+int(f.Max)+1, countSize), Align: countSize}
@@ -124,7 +134,7 @@ func structOf(t reflect.Type, members []Member) *Layout {
 		m.Offset = roundUp(l.Size, m.Align)
 		l.Size, l.Align, l.same = m.Offset+m.Size, max(l.Align, m.Align), l.same && m.same && uintptr(m.Offset) == m.goOffset
 		if m.Pose > 0 {
-			l.Pose = l.Size
+			l.Pose, m.Pose = l.Size, 0
 		}
 	}
 	l.Size = max(roundUp(l.Size, l.Align), 1) // C has no empty struct
@@ -133,8 +143,8 @@ func structOf(t reflect.Type, members []Member) *Layout {
 }
 
 func sequence(kind schema.Kind, t reflect.Type, item *Layout, length int) *Layout {
-	l := &Layout{Kind: kind, Go: t, Item: item, Len: length, Align: item.Align, same: kind == Array && item.same}
-	if kind != Array {
+	l := &Layout{Kind: kind, Go: t, Item: item, Len: length, Align: item.Align, same: kind == schema.Array && item.same}
+	if kind != schema.Array {
 		l.First, l.Align = roundUp(countSize, item.Align), max(countSize, item.Align)
 	}
 	l.Size = roundUp(l.First+length*item.Size, l.Align)
@@ -150,7 +160,7 @@ func (l *Layout) IsNumber() bool {
 
 // Signature is the same for two layouts if the same bindings fit both. Ranges and precisions are no part of it.
 func (l *Layout) Signature() string {
-	text := fmt.Sprintf("%s %d %d %t", l.Kind, l.Size, l.Len, l.Bulk)
+	text := fmt.Sprintf("%s %d %d %d %t", l.Kind, l.Size, l.Len, l.Pose, l.Bulk)
 	for _, m := range l.Members {
 		text += fmt.Sprintf("(%s %d %s)", m.Name, m.Offset, m.Signature())
 	}

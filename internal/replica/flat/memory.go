@@ -43,14 +43,14 @@ func (l *Layout) Write(out []byte, v schema.Value) {
 				m.Write(out[m.Offset:][:m.Size], unsafe.Add(v, m.goOffset))
 			}
 		}
-	case Array:
+	case schema.Array:
 		l.writeItems(out, v, l.Len)
-	case List:
+	case schema.List:
 		list := *(*[]struct{})(v) // a slice's header is the same for any element
 		count := min(len(list), l.Len)
 		order.PutUint32(out, uint32(count))
 		l.writeItems(out[l.First:], unsafe.Pointer(unsafe.SliceData(list)), count)
-	case Map:
+	case schema.Map:
 		l.writeMap(out, reflect.NewAt(l.Go, v).Elem())
 	}
 }
@@ -68,12 +68,14 @@ func (l *Layout) writeItems(out []byte, first schema.Value, count int) {
 
 // writeMap sorts the entries by key. It allocates a little, but a map crosses only when its component has changed.
 func (l *Layout) writeMap(out []byte, from reflect.Value) {
-	entry := reflect.New(l.Item.Go)
-	sorted := entries{bytes: out[l.First:], entry: l.Item}
+	key, value := reflect.New(l.Go.Key()), reflect.New(l.Go.Elem())
+	sorted, halves := entries{bytes: out[l.First:], entry: l.Item}, l.Item.Members
 	for next := from.MapRange(); sorted.count < l.Len && next.Next(); sorted.count++ {
-		entry.Elem().Field(0).SetIterKey(next)
-		entry.Elem().Field(1).SetIterValue(next)
-		l.Item.Write(sorted.at(sorted.count), entry.UnsafePointer())
+		key.Elem().SetIterKey(next)
+		value.Elem().SetIterValue(next)
+		entry := sorted.at(sorted.count)
+		halves[0].Write(entry[:halves[0].Size], key.UnsafePointer())
+		halves[1].Write(entry[halves[1].Offset:][:halves[1].Size], value.UnsafePointer())
 	}
 	order.PutUint32(out, uint32(sorted.count))
 	sort.Sort(&sorted)
@@ -124,9 +126,9 @@ func (l *Layout) Read(v schema.Value, in []byte) error {
 				return fmt.Errorf(".%s%w", m.Name, err)
 			}
 		}
-	case Array:
+	case schema.Array:
 		return l.readItems(v, in, l.Len)
-	case schema.String, List, Map:
+	case schema.String, schema.List, schema.Map:
 		count := order.Uint32(in)
 		if count > uint32(l.Len) {
 			return fmt.Errorf(" has a length of %d, and its bound is %d; shorten it", count, l.Len)
@@ -162,7 +164,7 @@ func (l *Layout) readCounted(v schema.Value, in []byte, count int) error {
 		return nil
 	}
 	into := reflect.NewAt(l.Go, v).Elem()
-	if l.Kind == List {
+	if l.Kind == schema.List {
 		into.SetLen(0)
 		into.Grow(count)
 		into.SetLen(count)
@@ -170,11 +172,12 @@ func (l *Layout) readCounted(v schema.Value, in []byte, count int) error {
 	}
 	into.Set(reflect.MakeMapWithSize(l.Go, count))
 	for i := range count {
-		entry := reflect.New(l.Item.Go)
-		if err := l.Item.Read(entry.UnsafePointer(), in[i*l.Item.Size:]); err != nil {
+		key, value, halves := reflect.New(l.Go.Key()), reflect.New(l.Go.Elem()), l.Item.Members
+		entry := in[i*l.Item.Size:]
+		if err := cmp.Or(halves[0].Read(key.UnsafePointer(), entry), halves[1].Read(value.UnsafePointer(), entry[halves[1].Offset:])); err != nil {
 			return fmt.Errorf("[%d]%w", i, err)
 		}
-		into.SetMapIndex(entry.Elem().Field(0), entry.Elem().Field(1))
+		into.SetMapIndex(key.Elem(), value.Elem())
 	}
 	return nil
 }

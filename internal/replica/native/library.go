@@ -37,7 +37,7 @@ type Options struct {
 	Bindings                   uint64
 	URL, Ticket, Name, Session string
 	RTTMs, JitterMs, Loss      float64
-	Spectate, LoadsLevels      bool
+	Spectate                   bool
 }
 
 func (o *Options) check() error {

@@ -94,7 +94,6 @@ typedef struct retick_options {
     double jitter_ms;
     double loss;         /* from 0 to 1 */
     bool spectate;       /* has a guest watch and not play */
-    bool loads_levels;   /* the program calls retick_level_loaded after each RETICK_NEXT_LEVEL */
 } retick_options;
 
 /* Starts to connect, and returns at once. retick_update tells how that goes. */
@@ -155,7 +154,7 @@ enum {
     RETICK_CORRECTION = 11,    /* a retick_correction */
     RETICK_SHOT = 12,          /* a retick_shot, and then the weapon's name as a C string */
     RETICK_PARAM = 13,         /* a public parameter's key and value, as two C strings; only in the first frame of play */
-    RETICK_LEVEL = 14,         /* the name of the level that is now shown, as a C string */
+    RETICK_LEVEL = 14,         /* the name of the level that has begun, as a C string */
     RETICK_NEXT_LEVEL = 15     /* the name of a level to load, as a C string */
 };
 
@@ -209,8 +208,9 @@ retick_result retick_send(retick_client client, retick_type command, const void 
 /* Has a spectator follow a player, or with zero see everything. */
 retick_result retick_follow(retick_client client, uint32_t player);
 
-/* Says that the level of the last RETICK_NEXT_LEVEL is ready to be shown. */
-retick_result retick_level_loaded(retick_client client);
+/* Has the server wait for this player before the next level begins. A program that needs time to load says true before the update
+ * that follows a RETICK_NEXT_LEVEL, keeps updating, and says false once it can draw that level. */
+retick_result retick_set_loading(retick_client client, bool loading);
 
 /* ---- Asking about the last frame, for a program that keeps no world of its own ---- */
 

@@ -23,6 +23,7 @@ func TestInChromium(t *testing.T) {
 		{"EachObstacleGetsAPlainMessage", obstaclesGetMessages},
 		{"AnyGameWorksFromAListedOriginOnly", anyGameFromAListedOrigin},
 		{"SharedPredictionReachesThePage", sharedPredictionReachesThePage},
+		{"CollectionsAndLevelsReachThePage", collectionsAndLevelsReachThePage},
 		{"BlobsIsPlayedWithThePointer", playBlobs},
 		{"CoinsIsPlayedByTouchUnderASubPath", coinsIsPlayedByTouch},
 		{"TheArenaIsPlayedByTouch", arenaIsPlayedByTouch},

@@ -36,10 +36,10 @@ func TestTheTypeScriptClientPlaysFromThePackedPackage(t *testing.T) {
 	s.Run(program, "bindings", "--lang", "typescript", "--out", "src")
 	s.Run("node", "--input-type=module", "--eval", "import { connect } from 'retick'; connect.name")
 
-	// The game depot has every kind of field, and its file marks each mistake that must be found.
-	shelltest.Shell{T: t, Dir: engine}.Run("go", "run", "./internal/testkit/browsertest/testdata/depot/server",
-		"bindings", "--lang", "typescript", "--name", "depot", "--out", filepath.Join(s.Dir, "src"))
-	s.Run("cp", filepath.Join(engine, "internal/testkit/browsertest/testdata/depot/check.ts"), "src")
+	// The game sampler has every kind of field, and its file marks each mistake that must be found.
+	shelltest.Shell{T: t, Dir: engine}.Run("go", "run", "./internal/testkit/browsertest/testdata/sampler/server",
+		"bindings", "--lang", "typescript", "--name", "sampler", "--out", filepath.Join(s.Dir, "src"))
+	s.Run("cp", filepath.Join(engine, "internal/testkit/browsertest/testdata/sampler/check.ts"), "src")
 	s.Run("npm", "run", "check")
 	s.edited("src/main.ts", "having('Body')", "having('Bodie')", func() {
 		output, err := s.Command("npm", "run", "check").CombinedOutput()

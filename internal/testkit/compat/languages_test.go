@@ -5,15 +5,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 // A language says how to find the declarations in its source. That goes by the layout of the lines, and so needs no compiler.
 type language struct {
-	// opens matches the first line of a type, and names it. The type is promised if promised matches that line too.
+	// opens matches the first line of a type, and picks its indentation and its name.
 	opens *regexp.Regexp
 	// promised matches a line that declares something, and picks the part to record.
 	promised *regexp.Regexp
@@ -23,7 +25,7 @@ type language struct {
 
 var (
 	comment      = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
-	continuation = regexp.MustCompile(`([,=:])\n {2,}(size_t capacity|Item<TKey>|T\b|Name extends|EntityState)`)
+	continuation = regexp.MustCompile(`,\n {20,}`)
 	blanks       = regexp.MustCompile(`\s+`)
 )
 
@@ -34,7 +36,7 @@ func (l language) declarations(t *testing.T, pattern string) (offered []string) 
 	for _, file := range files {
 		source, err := os.ReadFile(file)
 		require.NoError(t, err)
-		text := continuation.ReplaceAllString(comment.ReplaceAllString(strings.ReplaceAll(string(source), "\r", ""), ""), "$1 $2")
+		text := continuation.ReplaceAllString(comment.ReplaceAllString(strings.ReplaceAll(string(source), "\r", ""), ""), ", ")
 		var scope, closer string
 		place, hidden := 0, false
 		for line := range strings.SplitSeq(text, "\n") {
@@ -71,9 +73,11 @@ func TestTheCAPIKeepsItsPromises(t *testing.T) {
 func TestTheCSharpAPIKeepsItsPromises(t *testing.T) {
 	csharp := language{
 		opens:    regexp.MustCompile(`^(    )(?:public|internal) .*?(?:class|struct|enum|interface) (\w+(?:<T>)?)[^{]*$`),
-		promised: regexp.MustCompile(`^ +(public [^{=;]+(?:\{ get; set; \})?|\w+ = \d+|void Copy.*)`),
+		promised: regexp.MustCompile(`^ +(public [^{=;]+(?:\{ get; set; \})?|[A-Z]\w+ = \d+)`),
 	}
-	Check(t, root+"/api/csharp.txt", csharp.declarations(t, "sdk/csharp/Runtime/*.cs"))
+	// Only the bindings use these, and they are written again with each release.
+	forBindings := regexp.MustCompile(`^(Codec|Schema): |class Codec`)
+	Check(t, root+"/api/csharp.txt", slices.DeleteFunc(csharp.declarations(t, "sdk/csharp/Runtime/*.cs"), forBindings.MatchString))
 }
 
 func TestTheTypeScriptAPIKeepsItsPromises(t *testing.T) {
@@ -81,5 +85,13 @@ func TestTheTypeScriptAPIKeepsItsPromises(t *testing.T) {
 		opens:    regexp.MustCompile(`^()export (?:interface|class) (\w+).*\{$`),
 		promised: regexp.MustCompile(`^(export \w+ \w+|  (?:readonly )?\w+\??)`),
 	}
-	Check(t, root+"/api/typescript.txt", typescript.declarations(t, "internal/web/page/js/retick.d.ts"))
+	declared := typescript.declarations(t, "internal/web/page/js/retick.d.ts")
+	Check(t, root+"/api/typescript.txt", declared)
+
+	script, err := os.ReadFile(root + "/api/javascript.txt")
+	require.NoError(t, err)
+	for _, name := range regexp.MustCompile(`(?m)\w+(\(\))?\r?$`).FindAllString(string(script), -1) {
+		declares := regexp.MustCompile(` ` + strings.TrimRight(name, "()\r") + `\??$`)
+		assert.True(t, slices.ContainsFunc(declared, declares.MatchString), "retick.d.ts lacks %s", name)
+	}
 }

@@ -24,7 +24,7 @@ namespace Retick
         private readonly Codec frame = new Codec(false), sent = new Codec(true), answer = new Codec(false);
         private readonly Dictionary<string, string> parameters = new Dictionary<string, string>();
         private ulong handle;
-        private string level = "", nextLevel, lastPart;
+        private string levelName = "", nextLevel = "", lastPart;
 
         private Client(Schema schema, ulong handle)
         {
@@ -50,7 +50,6 @@ namespace Retick
                 JitterMs = options.Jitter.TotalMilliseconds,
                 Loss = options.Loss,
                 Spectate = Convert.ToByte(options.Spectate),
-                LoadsLevels = Convert.ToByte(options.LoadsLevels),
             };
             try
             {
@@ -94,11 +93,17 @@ namespace Retick
         /// <summary>The session's public parameters.</summary>
         public IReadOnlyDictionary<string, string> Params => parameters;
 
-        /// <summary>The name of the level that is shown.</summary>
-        public string Level => level;
+        /// <summary>That of the level which is shown, or empty in a game that has only one.</summary>
+        public string LevelName => levelName;
 
-        /// <summary>The name of a level to load, in the one update that announces it, and otherwise null.</summary>
+        /// <summary>The name of the level that is announced, or empty.</summary>
         public string NextLevel => nextLevel;
+
+        /// <summary>The last update began a level, or was the first to show one.</summary>
+        public bool LevelBegan { get; private set; }
+
+        /// <summary>The last update announced NextLevel.</summary>
+        public bool LevelAnnounced { get; private set; }
 
         private uint Number(int at) => unchecked((uint)frame.Int32At(at));
 
@@ -126,7 +131,7 @@ namespace Retick
             IntPtr memory;
             var result = Native.retick_update(Handle, out memory);
             World.BeginFrame();
-            nextLevel = null;
+            LevelBegan = LevelAnnounced = false;
             if (result != Result.Ok)
             {
                 if (Error != null) return false;
@@ -164,10 +169,13 @@ namespace Retick
                     parameters[key] = value;
                     break;
                 case Native.Kind.Level:
-                    frame.ReadCString(ref level, record.At);
+                    frame.ReadCString(ref levelName, record.At);
+                    nextLevel = "";
+                    LevelBegan = true;
                     break;
                 case Native.Kind.NextLevel:
                     frame.ReadCString(ref nextLevel, record.At);
+                    LevelAnnounced = true;
                     break;
             }
         }
@@ -201,8 +209,14 @@ namespace Retick
         /// <summary>Has a spectator follow a player, or with zero see everything.</summary>
         public void Follow(uint player) => Native.Check(Native.retick_follow(Handle, player));
 
-        /// <summary>Says that the level that NextLevel last named is ready to be shown.</summary>
-        public void LevelLoaded() => Native.Check(Native.retick_level_loaded(Handle));
+        /// <summary>
+        /// Has the server wait for this player before the next level begins. Say true when LevelAnnounced is, keep updating, and say
+        /// false once the level can be drawn.
+        /// </summary>
+        public void SetLoading(bool loading)
+        {
+            if (Open) Native.Check(Native.retick_set_loading(handle, Convert.ToByte(loading)));
+        }
 
         /// <summary>The present figures, which are all zero unless the client is connected.</summary>
         public Stats Stats

@@ -18,7 +18,7 @@ namespace Retick
             public ulong Bindings;
             public IntPtr Url, Ticket, Name, Session;
             public double RttMs, JitterMs, Loss;
-            public byte Spectate, LoadsLevels;
+            public byte Spectate;
         }
 
         public const int HitSize = 96;
@@ -31,7 +31,7 @@ namespace Retick
         [DllImport(Library, CallingConvention = C)] public static extern Result retick_set_input(ulong client, int input, ref byte value, UIntPtr size);
         [DllImport(Library, CallingConvention = C)] public static extern Result retick_send(ulong client, int command, ref byte value, UIntPtr size);
         [DllImport(Library, CallingConvention = C)] public static extern Result retick_follow(ulong client, uint player);
-        [DllImport(Library, CallingConvention = C)] public static extern Result retick_level_loaded(ulong client);
+        [DllImport(Library, CallingConvention = C)] public static extern Result retick_set_loading(ulong client, byte loading);
         [DllImport(Library, CallingConvention = C)] public static extern Result retick_ray(ulong client, ref Vector3 from, ref Vector3 move, ref byte hit);
         [DllImport(Library, CallingConvention = C)] public static extern Result retick_triangles(ulong client, ref Vector3 corners, UIntPtr capacity, out UIntPtr count);
         [DllImport(Library, CallingConvention = C)] public static extern Result retick_boxes(ulong client, ref Vector3 corners, UIntPtr capacity, out UIntPtr count);

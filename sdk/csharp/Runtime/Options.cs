@@ -20,9 +20,6 @@ namespace Retick
         /// <summary>Has a guest watch and not play.</summary>
         public bool Spectate { get; set; }
 
-        /// <summary>Says that the program calls LevelLoaded after each NextLevel.</summary>
-        public bool LoadsLevels { get; set; }
-
         /// <summary>With Jitter and Loss, adds a simulated link, to try a bad network.</summary>
         public TimeSpan Rtt { get; set; }
 

@@ -1,4 +1,4 @@
-// Uses all of the wrapper on the game depot, rightly and wrongly.
+// Uses all of the wrapper on the game sampler, rightly and wrongly.
 using System;
 using System.Collections.Generic;
 using System.Numerics;
@@ -45,7 +45,7 @@ internal static class Check
         client = Client.Connect(Bindings.Schema, options);
         client.SetInput(new Stick());
         That(client.Status == Status.Connecting && !client.Send(new Toggle()) && client.Controlled == null && client.Stats.Snapshots == 0);
-        Until(() => client.Controlled != null);
+        Until(() => client.Controlled != null && client.Arrived);
     }
 
     private static void Endings()
@@ -132,6 +132,44 @@ internal static class Check
         That(client.Stats.Snapshots > 0 && client.Stats.PredictedEntities == 1);
     }
 
+    private static void CollectionsComeBack()
+    {
+        That(client.Send(new Order
+        {
+            Units = new[] { 7, ulong.MaxValue }, Path = new[] { new Vector2(1.5f, -2) }, Rows = new[] { null, new short[] { 1, 2, -3 } },
+            Items = new[] { new Item { Name = "rope", Count = -5 } }, Stock = new Dictionary<string, int> { { "tar", 1 }, { "oil", 2 } },
+            Pair = new[] { 0.25, 8 }, Note = new string('n', 900),
+        }));
+        Until(() => client.World.Events<Order>().Count > 0);
+        var got = client.World.Events<Order>()[0];
+        That(got.Units.Length == 2 && got.Units[1] == ulong.MaxValue && got.Path[0].Y == -2 && got.Rows[0].Length == 0 && got.Rows[1][2] == -3);
+        That(got.Items[0].Name == "rope" && got.Items[0].Count == -5 && got.Stock.Count == 2 && got.Stock["oil"] == 2 && got.Seen.Count == 0);
+        That(got.Pair[1] == 8 && got.Note.Length == 900);
+        Throws<ArgumentException>(() => client.Send(new Order { Path = new Vector2[5] }), "bound is 4");
+
+        var raft = client.World.Having<Raft>()[0];
+        var before = raft.Get<Raft>();
+        Until(() => raft.Get<Raft>().At != before.At);
+        That(!raft.Changed<Raft>() && raft.Get<Raft>().Deck.Length == 65536);
+        client.Send(new Paint { Index = 65535, Tile = 9 });
+        Until(() => raft.Changed<Raft>());
+        That(before.Deck[65535] == 9);
+    }
+
+    private static void TheServerWaitsForALevelToLoad()
+    {
+        That(client.LevelName == "shore" && client.NextLevel == "");
+        client.Send(new Travel { Level = "cellar" });
+        Until(() => client.LevelAnnounced);
+        client.SetLoading(true);
+        var until = client.ServerTime + TimeSpan.FromSeconds(0.5);
+        Until(() => client.ServerTime > until);
+        That(client.LevelName == "shore" && client.NextLevel == "cellar" && !client.LevelAnnounced);
+        client.SetLoading(false);
+        Until(() => client.LevelBegan);
+        That(client.LevelName == "cellar" && client.NextLevel == "" && client.Boxes()[1].Z == 4 && client.Triangles().Length == 0);
+    }
+
     // Go and the runtime both handle signals. This has the runtime use its own, for null references and to stop threads, while Go runs.
     private static void BothRuntimesShareTheProcess()
     {
@@ -157,7 +195,9 @@ internal static class Check
         ValuesComeBack();
         News();
         Questions();
+        CollectionsComeBack();
         BothRuntimesShareTheProcess();
+        TheServerWaitsForALevelToLoad();
         while (client.Send(new Toggle())) { }
         client.Dispose();
         Endings();

@@ -1,11 +1,11 @@
-/* Uses all of retick.h on the game depot, rightly and wrongly. */
+/* Uses all of retick.h on the game sampler, rightly and wrongly. */
 #include "play.h"
 
 #include <math.h>
 #include <pthread.h>
 
 #define FAILS(call, code, words) CHECK((call) == (code) && strstr(retick_error_message(), words))
-#define SEND(name, value) retick_send(client, GAME_COMMAND_##name, value, sizeof(game_##name))
+#define SEND(name, ...) retick_send(client, GAME_COMMAND_##name, __VA_ARGS__, sizeof(game_##name))
 #define STICK(...) OK(retick_set_input(client, GAME_INPUT_Stick, &(game_Stick){__VA_ARGS__}, sizeof(game_Stick)))
 
 static const char *url;
@@ -64,7 +64,7 @@ static void bad_handle(retick_client false_one) {
     size_t count;
     const retick_frame *none;
     retick_result results[] = {
-        retick_close(false_one), retick_update(false_one, &none), retick_follow(false_one, 1), retick_level_loaded(false_one),
+        retick_close(false_one), retick_update(false_one, &none), retick_follow(false_one, 1), retick_set_loading(false_one, true),
         retick_set_input(false_one, GAME_INPUT_Stick, &stick, sizeof stick), retick_send(false_one, 0, &stick, 1),
         retick_get(false_one, 1, 0, &stick, 1), retick_query(false_one, 0, NULL, NULL, 1, 0, &count),
         retick_ray(false_one, &v, &v, &(retick_hit){0}), retick_triangles(false_one, &v, 1, &count), retick_boxes(false_one, &v, 1, &count),
@@ -83,6 +83,7 @@ static void join(retick_options options) {
 static void first_frame(void) {
     const char *param = retick_payload(find(RETICK_PARAM, 0));
     CHECK(param && strcmp(param, "movers") == 0 && strcmp(param + sizeof "movers", "3") == 0);
+    CHECK(strcmp(retick_payload(find(RETICK_LEVEL, 0)), "shore") == 0);
     CHECK(frame->first == sizeof *frame && frame->status == RETICK_PLAYING && frame->player > 0 && !frame->spectating);
     CHECK(frame->tick_rate == 20 && frame->snapshot_every == 1 && frame->max_players == 200 && frame->server_time_ms > frame->view_time_ms);
     game_Transform mine;
@@ -180,6 +181,46 @@ static void questions(void) {
     CHECK(stats.snapshots > 0 && stats.bytes_down > stats.packets_down && stats.predicted_entities == 1 && stats.checksum_mismatches == 0);
 }
 
+static void collections_come_back(void) {
+    static game_Order sent = {
+        .Units = {2, {7, UINT64_MAX}}, .Path = {1, {{1.5f, -2}}}, .Rows = {2, {{0, {0}}, {3, {1, 2, -3}}}}, .Items = {1, {{RETICK_TEXT("rope"), -5}}},
+        .Stock = {2, {{RETICK_TEXT("tar"), 1}, {RETICK_TEXT("oil"), 2}}}, .Seen = {3, {{256, {0}}, {-1, {0}}, {2, {0}}}}, .Pair = {0.25, 8},
+    };
+    memset(sent.Note.text, 'n', sent.Note.length = 900);
+    OK(SEND(Order, &sent));
+    const game_Order *got = retick_payload(await(RETICK_EVENT, GAME_EVENT_Order));
+    CHECK(got->Units.count == 2 && got->Units.items[1] == UINT64_MAX && got->Path.count == 1 && got->Path.items[0].Y == -2 && got->Pair[1] == 8);
+    CHECK(got->Rows.count == 2 && got->Rows.items[0].count == 0 && got->Rows.items[1].items[2] == -3 && strlen(got->Note.text) == 900);
+    CHECK(strcmp(got->Items.items[0].Name.text, "rope") == 0 && got->Items.items[0].Count == -5);
+    CHECK(got->Stock.count == 2 && strcmp(got->Stock.items[0].key.text, "oil") == 0 && got->Stock.items[0].value == 2);
+    CHECK(got->Seen.count == 3 && got->Seen.items[0].key == -1 && got->Seen.items[1].key == 2 && got->Seen.items[2].key == 256);
+    sent.Rows.items[1].count = 4;
+    FAILS(SEND(Order, &sent), RETICK_BAD_ARGUMENT, "Order.Rows[1] has a length of 4");
+}
+
+static void a_large_component_comes_whole_only_when_it_changes(void) {
+    static game_Raft raft;
+    while (!frame->arrived) update();
+    const retick_record *pose = await(RETICK_POSE, GAME_COMPONENT_Raft);
+    OK(retick_get(client, pose->entity, GAME_COMPONENT_Raft, &raft, sizeof raft));
+    CHECK(pose->size == sizeof raft.At && memcmp(retick_payload(pose), &raft, pose->size) == 0 && raft.Deck.count == 65536);
+    OK(SEND(Paint, &(game_Paint){.Index = 65535, .Tile = 9}));
+    CHECK(((const game_Raft *)retick_payload(await(RETICK_COMPONENT, GAME_COMPONENT_Raft)))->Deck.items[65535] == 9);
+}
+
+static void the_server_waits_for_a_level_to_load(void) {
+    OK(SEND(Travel, &(game_Travel){RETICK_TEXT("cellar")}));
+    CHECK(strcmp(retick_payload(await(RETICK_NEXT_LEVEL, 0)), "cellar") == 0);
+    OK(retick_set_loading(client, true));
+    for (double until = frame->server_time_ms + 500; frame->server_time_ms < until; update()) CHECK(!find(RETICK_LEVEL, 0));
+    OK(retick_set_loading(client, false));
+    CHECK(strcmp(retick_payload(await(RETICK_LEVEL, 0)), "cellar") == 0);
+    retick_vec3 corners[2];
+    size_t count;
+    OK(retick_boxes(client, corners, 2, &count));
+    CHECK(count == 2 && corners[0].Y == -3 && corners[1].Z == 4);
+}
+
 static void too_many_commands(void) {
     retick_result result;
     while ((result = SEND(Toggle, &(game_Toggle){0})) == RETICK_OK) {}
@@ -212,7 +253,7 @@ static void a_panic_ends_one_client(void) {
     first_frame();
     STICK(.Crash = true);
     while ((result = retick_update(client, &frame)) == RETICK_OK) rest();
-    FAILS(result, RETICK_PANIC, "depot.go");
+    FAILS(result, RETICK_PANIC, "sampler.go");
     FAILS(retick_follow(client, 0), RETICK_PANIC, "nil pointer");
     OK(retick_close(client));
 }
@@ -244,6 +285,9 @@ int main(int argc, char **argv) {
     bad_arguments();
     news();
     questions();
+    collections_come_back();
+    a_large_component_comes_whole_only_when_it_changes();
+    the_server_waits_for_a_level_to_load();
     too_many_commands();
     close_among_threads();
     retick_client false_ones[] = {client, 0, 1, client + 1, UINT64_MAX};

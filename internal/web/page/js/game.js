@@ -3,7 +3,7 @@
 
 import { Connection } from './connection.js';
 import { GameError, ask } from './errors.js';
-import { makeLevel } from './level.js';
+import { LevelLoader, makeLevel } from './level.js';
 import { TicketStore, mayBeReload } from './reload.js';
 import { find } from './types.js';
 import { World } from './world.js';
@@ -28,6 +28,8 @@ export class Game {
   #world = new World();
   #terms;
   #level;
+  #geometry;
+  #loader;
   #closed = false;
   #newsSeen = false;
   #notice = '';
@@ -45,6 +47,10 @@ export class Game {
     game.#openClient = openClient;
     game.#settings = settings;
     game.#notify(settings.spectate ? 'Connecting. Spectators see the session a little late…' : 'Connecting…');
+    game.#loader = settings.loadLevel && new LevelLoader(settings.loadLevel, (error) => {
+      reportError(error);
+      game.#pageFailed(error);
+    });
     game.#store = new TicketStore(server, settings);
     // The goodbye frees the seat at once. If the page comes back from the browser's cache, it joins anew.
     const { signal } = game.#listeners;
@@ -103,7 +109,6 @@ export class Game {
     this.#joins++;
     this.#connection = connection;
     this.#terms = connection.client.describe();
-    this.#level = undefined;
     this.#forgetSeenNews();
     this.#world.begin(this.#terms);
     this.#stats = connection.client.stats();
@@ -111,6 +116,7 @@ export class Game {
     this.setSwitches();
     connection.onFrame = (next) => this.#read(next);
     connection.onEnd = (error) => (error.reason === 'timed out' && !this.#settings.ticket ? this.#rejoin() : this.#fail(error));
+    this.#takeLevel();
     this.#read(bytes);
     const isNew = former && (former.player !== this.player || former.token !== connection.ticket.token);
     if (isNew && !this.spectating) this.#newPlayerAt = performance.now();
@@ -119,6 +125,11 @@ export class Game {
   #read(bytes) {
     this.#forgetSeenNews();
     this.#world.read(bytes);
+    if (this.#world.levelBegan) {
+      this.#takeLevel();
+      this.#loader?.begin(this.levelName);
+    }
+    if (this.#world.levelAnnounced) this.#loader?.announce(this.nextLevel, (loading) => this.#client?.setLoading(loading));
     if (this.#world.status === 'playing') {
       this.#lostAt = null;
       const hasNews = performance.now() - this.#newPlayerAt < newPlayerNoticeFor;
@@ -127,6 +138,11 @@ export class Game {
     } else if (performance.now() - (this.#lostAt ??= performance.now()) > lostNoticeAfter) {
       this.#notify(lostNotice);
     }
+  }
+
+  #takeLevel() {
+    this.#geometry = this.#client.level();
+    this.#level = undefined;
   }
 
   #forgetSeenNews() {
@@ -147,6 +163,10 @@ export class Game {
     if (error.reason === 'outdated' && this.#handover) this.#store.put(this.#handover);
     this.close();
     this.#notify(error.message);
+  }
+
+  #pageFailed(error) {
+    this.#fail(new GameError('page error', `The page has failed: ${error?.message ?? error}`));
   }
 
   #notify(text) {
@@ -176,7 +196,10 @@ export class Game {
   get shots() { return this.#world.shots; }
   get spectating() { return this.#terms.spectating; }
   get schema() { return this.#terms.schema; }
-  get level() { return (this.#level ??= makeLevel(this.#terms, () => this.#client?.triangles())); }
+  get level() { return (this.#level ??= makeLevel(this.#geometry, () => this.#client?.triangles())); }
+  get levelName() { return this.#world.levelName; }
+  get nextLevel() { return this.#world.nextLevel; }
+  get arrived() { return this.#world.arrived; }
   get triangles() { return this.level.triangles; }
   get hitboxes() { return this.#terms.hitboxes; }
   get params() { return this.#terms.params; }
@@ -235,7 +258,7 @@ export class Game {
         frame(time);
       } catch (error) {
         // Otherwise the picture would just freeze, with the seat still taken.
-        this.#fail(new GameError('page error', `The page has failed: ${error?.message ?? error}`));
+        this.#pageFailed(error);
         throw error;
       }
       if (!this.#closed) requestAnimationFrame(step);

@@ -31,3 +31,48 @@ export function makeLevel({ level, levelBounds, hasMesh }, fetchTriangles) {
     }),
   }));
 }
+
+// A LevelLoader calls the page's loadLevel once for each level that it is to show, and has the server wait for it.
+export class LevelLoader {
+  #load;
+  #fail;
+  #announced = '';
+  #announcements = 0;
+
+  /**
+   * @param {(name: string) => unknown} load
+   * @param {(error: unknown) => void} fail
+   */
+  constructor(load, fail) {
+    this.#load = load;
+    this.#fail = fail;
+  }
+
+  /** @param {string} name is that of a level that has begun. One that did before the page joined was never announced to it. */
+  begin(name) {
+    if (name !== this.#announced) this.#run(name);
+    this.#announced = '';
+  }
+
+  /**
+   * @param {string} name
+   * @param {(loading: boolean) => void} setLoading
+   */
+  async announce(name, setLoading) {
+    const announcement = ++this.#announcements;
+    this.#announced = name;
+    setLoading(true);
+    if (await this.#run(name) && announcement === this.#announcements) setLoading(false);
+  }
+
+  /** @param {string} name */
+  async #run(name) {
+    try {
+      await this.#load(name);
+      return true;
+    } catch (error) {
+      this.#fail(error);
+      return false;
+    }
+  }
+}

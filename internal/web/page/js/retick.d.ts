@@ -87,6 +87,8 @@ export interface Options<S extends Schema = Untyped> extends Places {
   ticket?: Ticket;
   /** Gets progress and errors, and '' to clear them. By default they are shown in a banner. */
   notify?: (text: string) => void;
+  /** Is called once for each level that the page is to show. The server waits for its promise before an announced level begins. */
+  loadLevel?: (name: string) => unknown;
 }
 
 export interface Box {
@@ -212,6 +214,12 @@ export interface Game<S extends Schema = Untyped> {
   readonly schema: Record<keyof Schema, { name: string; fields: { name: string; kind: string; max: number }[] }[]>;
   readonly serverTime: number;
   readonly viewTime: number;
+  /** That of the level which is shown, or '' in a game that has only one. */
+  readonly levelName: string;
+  /** The name of the level that is announced, or ''. */
+  readonly nextLevel: string;
+  /** The player's surroundings have all come, so a loading screen can go. */
+  readonly arrived: boolean;
   readonly level: Level;
   readonly triangles: Float32Array;
   readonly hitboxes: readonly (readonly Hitbox[])[];

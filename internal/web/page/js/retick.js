@@ -46,6 +46,7 @@ export async function connect(options = {}) {
     transport: query.get('transport') ?? 'auto',
     ticket: undefined,
     notify: showBanner,
+    loadLevel: undefined,
     server: undefined,
     wasm: undefined,
     bindings: undefined,

@@ -53,7 +53,7 @@ export function vectorAt(view, at, into = { X: 0, Y: 0, Z: 0 }) {
 const numberOf = (value) => Number(value) || 0;
 
 /**
- * @typedef {{from(length: {length: number}, item: (_: unknown, i: number) => number): ArrayLike<number>}} ArrayType
+ * @typedef {new (buffer: ArrayBuffer) => ArrayLike<number>} ArrayType
  * @type {Record<string, [ArrayType, (v: DataView, at: number) => number, (v: DataView, at: number, n: number) => void]>}
  */
 const numbers = {
@@ -116,7 +116,8 @@ function sequence({ kind, length, first, item, bulk }) {
   return {
     read(view, at, old) {
       const count = kind === 'array' ? length : view.getUint32(at, true);
-      if (typed) return typed.from({ length: count }, (_, i) => Number(codec.read(view, at + first + i * item.size)));
+      if (typed && item.size === 8) return new Float64Array(count).map((_, i) => Number(codec.read(view, at + first + 8 * i)));
+      if (typed) return new typed(/** @type {ArrayBuffer} */ (view.buffer).slice(at + first, at + first + count * item.size));
       const items = !bulk && Array.isArray(old) ? old : [];
       for (let i = 0; i < count; i++) items[i] = codec.read(view, at + first + i * item.size, items[i]);
       return items;

@@ -7,7 +7,7 @@ const statuses = ['connecting', 'playing', 'lost', 'closed'];
 // News piles up while a tab is hidden. Beyond this many, the oldest events go.
 const maxEvents = 1024;
 // These are the kinds of record.
-const Kind = { vanished: 1, replaced: 2, appeared: 3, state: 4, component: 5, pose: 6, removed: 7, event: 8, cue: 9, cancelledCue: 10, correction: 11, shot: 12 };
+const Kind = { vanished: 1, replaced: 2, appeared: 3, state: 4, component: 5, pose: 6, removed: 7, event: 8, cue: 9, cancelledCue: 10, correction: 11, shot: 12, level: 14, nextLevel: 15 };
 const recordSize = 16;
 
 export class World {
@@ -20,6 +20,12 @@ export class World {
   viewpoint;
   serverTime = 0;
   viewTime = 0;
+  arrived = false;
+  levelName = '';
+  nextLevel = '';
+  // These say that the last frame that was read began a level, or announced one.
+  levelBegan = false;
+  levelAnnounced = false;
 
   // The news since forget was last called.
   appeared = new Set();
@@ -41,6 +47,7 @@ export class World {
   // begin takes the types of a new client, whose entities have nothing to do with the last one's.
   begin({ schema, types, unreplicated }) {
     for (const id of [...this.entities.keys()]) this.#remove(id);
+    this.levelName = this.nextLevel = '';
     this.#typesById = types.map((type, id) => new Type(type, id));
     this.types = Object.fromEntries(Object.keys(schema).map((roles) => [roles, this.#typesById.filter(({ role }) => `${role}s` === roles)]));
     for (const { name } of this.types.components) {
@@ -76,6 +83,7 @@ export class World {
   /** @param {Uint8Array} bytes */
   read(bytes) {
     const view = new DataView(bytes.buffer);
+    this.levelBegan = this.levelAnnounced = false;
     for (let at = view.getUint32(4, true), end = view.getUint32(0, true); at < end;) {
       const size = view.getUint32(at, true);
       this.#readRecord(view, at, size);
@@ -85,6 +93,7 @@ export class World {
     this.status = statuses[view.getUint32(8, true)];
     this.player = view.getUint32(12, true);
     this.team = view.getUint32(16, true);
+    this.arrived = view.getUint8(21) !== 0;
     this.controlled = this.entities.get(entityAt(view, 24));
     this.followed = this.entities.get(entityAt(view, 32));
     this.viewpoint = this.entities.get(entityAt(view, 40));
@@ -130,6 +139,10 @@ export class World {
         return this.corrections.push({ entity: id, size: view.getFloat32(at, true), teleport: view.getUint8(at + 4) !== 0 });
       case Kind.shot:
         return this.shots.push({ weapon: textAt(view, at + 24, size - 25), from: vectorAt(view, at), move: vectorAt(view, at + 12) });
+      case Kind.level:
+        return Object.assign(this, { levelName: textAt(view, at, size - 1), nextLevel: '', levelBegan: true });
+      case Kind.nextLevel:
+        return Object.assign(this, { nextLevel: textAt(view, at, size - 1), levelAnnounced: true });
     }
   }
 

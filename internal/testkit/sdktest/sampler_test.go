@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/retick/retick/internal/testkit/browsertest/testdata/depot"
+	"github.com/retick/retick/internal/testkit/browsertest/testdata/sampler"
 	"github.com/retick/retick/internal/testkit/shelltest"
 	"github.com/retick/retick/server"
 )
@@ -22,10 +22,10 @@ const netStandard = `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 <TargetFramework>netstandard2.1</TargetFramework><LangVersion>7.3</LangVersion><TreatWarningsAsErrors>true</TreatWarningsAsErrors>
 </PropertyGroup></Project>`
 
-func serveDepot(t *testing.T, movers string) string {
+func serveSampler(t *testing.T, movers, raft string) string {
 	t.Helper()
 	host, err := server.Start(server.Config{
-		Setup: depot.Setup, Params: map[string]string{"movers": movers}, MaxPlayers: 200,
+		Setup: sampler.Setup, Version: sampler.Version, Params: map[string]string{"movers": movers, "raft": raft}, MaxPlayers: 200,
 		Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0", Logger: slog.New(slog.DiscardHandler),
 	})
 	require.NoError(t, err)
@@ -47,11 +47,11 @@ func ticketFrom(t *testing.T, url string) string {
 // The programs in testdata make the assertions, and exit with the first that fails.
 func TestAllOfTheInterfaceWorksFromOtherLanguages(t *testing.T) {
 	needCompiler(t)
-	sh, game := shelltest.Shell{T: t, Dir: engine}, filepath.Join(t.TempDir(), "depot")
-	sh.Run("go", "build", "-o", game, "./internal/testkit/browsertest/testdata/depot/server")
+	sh, game := shelltest.Shell{T: t, Dir: engine}, filepath.Join(t.TempDir(), "sampler")
+	sh.Run("go", "build", "-o", game, "./internal/testkit/browsertest/testdata/sampler/server")
 	k := newKit(sh, game)
 	check := func(t *testing.T, p program) {
-		url := serveDepot(t, "3")
+		url := serveSampler(t, "3", "one")
 		require.Contains(t, p.run(t, url, ticketFrom(t, url)), "All is well.")
 	}
 
@@ -63,15 +63,15 @@ func TestAllOfTheInterfaceWorksFromOtherLanguages(t *testing.T) {
 		program{"g++", "-std=c++11", "-fsyntax-only", "-x", "c++", filepath.Join(k.dir, "game.h")}.run(t, strictC...)
 	})
 	t.Run("TheProgramsSignalsKeepTheirStack", func(t *testing.T) {
-		k.compileC(t, testdata+"signals.c").run(t, serveDepot(t, "100"), filepath.Join(k.dir, "libretick_client.so"))
+		k.compileC(t, testdata+"signals.c").run(t, serveSampler(t, "100", "none"), filepath.Join(k.dir, "libretick_client.so"))
 	})
 	t.Run("ConnectingAndClosingLeaksNothing", func(t *testing.T) {
 		rounds := map[bool]string{false: "200", true: "1000"}[os.Getenv("CI") == "true"]
-		k.compileC(t, testdata+"churn.c").run(t, serveDepot(t, "0"), rounds)
+		k.compileC(t, testdata+"churn.c").run(t, serveSampler(t, "0", "none"), rounds)
 	})
 	for name, compile := range map[string]func(*testing.T, string) program{"Mono": k.onMono, "DotNet": k.onDotnet} {
 		t.Run(name, func(t *testing.T) { check(t, compile(t, testdata+"Check.cs")) })
-		t.Run(name+"ReadsAThousandEntitiesWithNoGarbage", func(t *testing.T) { compile(t, testdata+"Benchmark.cs").run(t, serveDepot(t, "1000")) })
+		t.Run(name+"ReadsAThousandEntitiesWithNoGarbage", func(t *testing.T) { compile(t, testdata+"Benchmark.cs").run(t, serveSampler(t, "1000", "none")) })
 	}
 	t.Run("TheCSharpKeepsToNetStandard", func(t *testing.T) {
 		needDotnet(t)

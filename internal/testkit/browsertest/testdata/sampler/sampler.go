@@ -1,6 +1,6 @@
-// Package depot is a game for the tests of other languages. It has every kind of field and of news, and names that those languages
+// Package sampler is a game for the tests of other languages. It has every kind of field and of news, and names that those languages
 // dislike.
-package depot
+package sampler
 
 import (
 	"strconv"
@@ -10,6 +10,9 @@ import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/netsys"
 )
+
+// Version is the game's.
+const Version = "sampler"
 
 type Stick struct {
 	DX   int8 `net:"min=-1,max=1"`
@@ -55,9 +58,8 @@ type mover struct {
 	Velocity  *components.Velocity
 }
 
-// Setup takes the parameter movers, which is how many entities run in circles.
+// Setup takes the parameter movers, which is how many entities run in circles, and raft=none.
 func Setup(g *netsys.Game) {
-	g.SetLevel(geom.NewMesh(geom.Triangle{{X: -9, Y: -1, Z: -9}, {Y: -1, Z: 9}, {X: 9, Y: -1, Z: -9}}))
 	netsys.Replicate[components.Transform](g)
 	netsys.Replicate[components.Velocity](g)
 	netsys.Replicate[Lamp](g)
@@ -87,6 +89,8 @@ func Setup(g *netsys.Game) {
 	})
 	echo[Sample](g, "samples")
 	addMovers(g)
+	addCollections(g)
+	addLevels(g)
 }
 
 func echo[T any](g *netsys.Game, name string) {
