@@ -110,15 +110,15 @@ func TestStatsHasEveryFigureOfTheCore(t *testing.T) {
 	assert.ElementsMatch(t, want, names, "add the new one here, to retick.h, to Stats.cs and to retick.d.ts")
 }
 
-// It times the core's frame, the bridge's, and a fifth of the server's tick.
-func BenchmarkAFrameOfAThousandMovingEntities(b *testing.B) {
-	_, frame := connect(b, func(g *game.Game) { sampler.Setup((*netsys.Game)(g)) }, map[string]string{"movers": "1000"})
+// It times the bridge's part of a frame, without the core's.
+func BenchmarkReportingAThousandMovingEntities(b *testing.B) {
+	c, frame := connect(b, func(g *game.Game) { sampler.Setup((*netsys.Game)(g)) }, map[string]string{"movers": "1000", "raft": "none"})
 	for range 500 {
 		frame()
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		frame()
+		c.report()
 	}
-	b.ReportMetric(float64(len(frame())), "B/frame")
+	b.ReportMetric(float64(len(c.report())), "B/frame")
 }

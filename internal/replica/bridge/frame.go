@@ -25,6 +25,10 @@ func (c *Client) Frame(now time.Duration) []byte {
 	if c.core.Frame(now); !begun {
 		return nil
 	}
+	return c.report()
+}
+
+func (c *Client) report() []byte {
 	c.out = c.out[:0]
 	c.writeHead()
 	if c.told.frames++; c.told.frames == 1 {

@@ -1,33 +1,44 @@
 #include "capi.h"
 
+#include <stdlib.h>
+
 typedef struct last_error {
     char reason[32], message[4096];
 } last_error;
 
+/* _Thread_local will not do. On Linux, Go has all of the library's thread-local variables put in a reserve that is too small for this
+ * one, and MinGW would make the library need a DLL of its own. */
 #ifdef _WIN32
 
-static last_error *of_this_thread(void) {
-    static _Thread_local last_error error;
-    return &error;
-}
+#include <windows.h>
+
+static DWORD key;
+
+static void WINAPI release(void *error) { free(error); }
+
+static bool make_key(void) { return (key = FlsAlloc(release)) != FLS_OUT_OF_INDEXES; }
+#define GET FlsGetValue
+#define SET FlsSetValue
 
 #else
 
-/* Go has the loader put all of the library's thread-local variables in a small reserve, and with this one it could not be loaded. */
-#include <stdlib.h>
-
 static pthread_key_t key;
+
+static bool make_key(void) { return pthread_key_create(&key, free) == 0; }
+#define GET pthread_getspecific
+#define SET pthread_setspecific
+
+#endif
+
 static bool has_key;
 
-__attribute__((constructor)) static void make_key(void) { has_key = pthread_key_create(&key, free) == 0; }
+__attribute__((constructor)) static void on_load(void) { has_key = make_key(); }
 
 static last_error *of_this_thread(void) {
     if (!has_key) return NULL;
-    if (!pthread_getspecific(key)) pthread_setspecific(key, calloc(1, sizeof(last_error)));
-    return pthread_getspecific(key);
+    if (!GET(key)) SET(key, calloc(1, sizeof(last_error)));
+    return GET(key);
 }
-
-#endif
 
 /* keep cuts a text that does not fit between two characters. */
 static void keep(char *to, size_t room, const char *text, size_t size) {

@@ -21,12 +21,25 @@ func collectionsAndLevelsReachThePage(t *testing.T, b *tab, _ server.Web) {
 		globalThis.orders = [];
 		const loadLevel = (name) => new Promise((resolve, reject) => loads.push({ name, resolve, reject }));
 		globalThis.game = await connect({ transport: 'websocket', loadLevel });
-		game.run(() => orders.push(...game.eventsOf('Order')));
+		globalThis.seen = { shots: [], replaced: [], vanished: [] };
+		game.run(() => {
+			orders.push(...game.eventsOf('Order'));
+			for (const news in seen) seen[news].push(...game[news]);
+		});
 	})`)
 	b.until("game.arrived")
 	collectionsComeBack(b)
 	aLargeComponentIsNewOnlyWhenItHasChanged(b)
+	aRocketIsShotAndReplaced(b)
 	theServerWaitsForALevelToLoad(b)
+}
+
+func aRocketIsShotAndReplaced(b *tab) {
+	b.run("game.setInput('Stick', { Fire: true })")
+	b.until("seen.replaced.length > 0")
+	b.run("game.setInput('Stick', {})")
+	assert.Equal(b.t, "rocket 1 -1", eval[string](b, "{ const [{ weapon, from, move }] = seen.shots; [weapon, from.Y, Math.sign(move.Z)].join(' ') }"))
+	assert.True(b.t, eval[bool](b, "seen.vanished.some(({ id }) => id === seen.replaced[0].standIn) && seen.replaced[0].entity !== seen.replaced[0].standIn"))
 }
 
 func collectionsComeBack(b *tab) {

@@ -123,7 +123,7 @@ func TestAWrongImportIsFound(t *testing.T) {
 		{"internal/replica", "internal/session", "internal/replica imports internal/session, which is not below it"},
 		{"cli", "examples/arena", "cli imports examples/arena, which is not below it"},
 		{"examples/arena", "internal/base/spatial", "examples/arena imports internal/base/spatial, which a game could not"},
-		{"internal/replica/dial", "internal/transport/udp", "client > internal/replica/dial > internal/transport/udp > github.com/panjf2000/gnet/v2"},
+		{"internal/replica/dial", "internal/transport/udp", " > internal/replica/dial > internal/transport/udp > github.com/panjf2000/gnet/v2"},
 		{"internal/cluster/extension", "github.com/redis/go-redis/v9", "server > internal/cluster/extension > github.com/redis/go-redis/v9"},
 		{"internal/fresh", "geom", "internal/fresh has no layer"},
 	} {

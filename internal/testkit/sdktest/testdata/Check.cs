@@ -132,11 +132,27 @@ internal static class Check
         That(client.Stats.Snapshots > 0 && client.Stats.PredictedEntities == 1);
     }
 
+    private static void Predictions()
+    {
+        var world = client.World;
+        client.SetInput(new Stick { Fire = true });
+        Until(() => world.Shots.Count > 0);
+        That(world.Shots[0].Weapon == "rocket" && world.Shots[0].From.Y == 1 && world.Shots[0].Move.Z < 0);
+        var predicted = world.Appeared[0];
+        client.SetInput(new Stick());
+        Until(() => world.Replaced.Count > 0);
+        That(predicted.Predicted && world.Replaced[0].Predicted == predicted && world.Replaced[0].Entity == world.Appeared[0]);
+
+        client.Send(new Leap());
+        Until(() => world.Corrections.Count > 0);
+        That(world.Corrections[0].Entity == client.Controlled.Id && world.Corrections[0].Distance == 2 && world.Corrections[0].Teleport);
+    }
+
     private static void CollectionsComeBack()
     {
         That(client.Send(new Order
         {
-            Units = new[] { 7, ulong.MaxValue }, Path = new[] { new Vector2(1.5f, -2) }, Rows = new[] { null, new short[] { 1, 2, -3 } },
+            Units = new[] { 7UL, ulong.MaxValue }, Path = new[] { new Vector2(1.5f, -2) }, Rows = new[] { null, new short[] { 1, 2, -3 } },
             Items = new[] { new Item { Name = "rope", Count = -5 } }, Stock = new Dictionary<string, int> { { "tar", 1 }, { "oil", 2 } },
             Pair = new[] { 0.25, 8 }, Note = new string('n', 900),
         }));
@@ -195,6 +211,7 @@ internal static class Check
         ValuesComeBack();
         News();
         Questions();
+        Predictions();
         CollectionsComeBack();
         BothRuntimesShareTheProcess();
         TheServerWaitsForALevelToLoad();

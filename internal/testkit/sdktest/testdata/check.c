@@ -107,7 +107,7 @@ static void bad_arguments(void) {
     };
     for (size_t i = 0; i < sizeof nulls / sizeof *nulls; i++) FAILS(nulls[i], RETICK_BAD_ARGUMENT, "null pointer");
 
-    FAILS(retick_set_input(client, GAME_INPUT_Stick, &stick, sizeof stick - 1), RETICK_SHORT_BUFFER, "Stick takes 3 bytes");
+    FAILS(retick_set_input(client, GAME_INPUT_Stick, &stick, sizeof stick - 1), RETICK_SHORT_BUFFER, "Stick takes 4 bytes");
     FAILS(retick_set_input(client, GAME_INPUT_Stick, places, SIZE_MAX), RETICK_WRONG_TYPE, "something else");
     FAILS(retick_set_input(client, GAME_COMMAND_Toggle, &stick, 1), RETICK_WRONG_TYPE, "is the command Toggle");
     FAILS(retick_send(client, UINT32_MAX, &stick, 1), RETICK_WRONG_TYPE, "no type");
@@ -179,6 +179,21 @@ static void questions(void) {
     retick_stats stats;
     OK(retick_get_stats(client, &stats, sizeof stats));
     CHECK(stats.snapshots > 0 && stats.bytes_down > stats.packets_down && stats.predicted_entities == 1 && stats.checksum_mismatches == 0);
+}
+
+static void predictions(void) {
+    STICK(.Fire = true);
+    const retick_shot *shot = retick_payload(await(RETICK_SHOT, 0));
+    CHECK(shot->from.Y == 1 && shot->move.Z < 0 && strcmp((const char *)(shot + 1), "rocket") == 0);
+    retick_entity predicted = find(RETICK_APPEARED, 0)->entity;
+    STICK(0);
+    const retick_record *replaced = await(RETICK_REPLACED, 0);
+    CHECK(*(const retick_entity *)retick_payload(replaced) == predicted && find(RETICK_VANISHED, 0)->entity == predicted);
+    CHECK(find(RETICK_APPEARED, 0)->entity == replaced->entity);
+
+    OK(SEND(Leap, &(game_Leap){0}));
+    const retick_correction *correction = retick_payload(await(RETICK_CORRECTION, 0));
+    CHECK(correction->distance == 2 && correction->teleport);
 }
 
 static void collections_come_back(void) {
@@ -285,6 +300,7 @@ int main(int argc, char **argv) {
     bad_arguments();
     news();
     questions();
+    predictions();
     collections_come_back();
     a_large_component_comes_whole_only_when_it_changes();
     the_server_waits_for_a_level_to_load();

@@ -9,6 +9,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/netsys"
+	"github.com/retick/retick/systems"
 )
 
 // Version is the game's.
@@ -17,6 +18,7 @@ const Version = "sampler"
 type Stick struct {
 	DX   int8 `net:"min=-1,max=1"`
 	Honk bool `net:"or"`
+	Fire bool `net:"trigger"`
 	// Crash has the step follow a nil pointer.
 	Crash bool
 }
@@ -51,11 +53,15 @@ type (
 	Toggle struct{}
 )
 
+// Leap is a command that teleports the player up by 2 m.
+type Leap struct{}
+
 type driver struct{ Transform *components.Transform }
 
 type mover struct {
 	Transform *components.Transform
 	Velocity  *components.Velocity
+	_         *components.Projectile `ecs:"without"`
 }
 
 // Setup takes the parameter movers, which is how many entities run in circles, and raft=none.
@@ -64,10 +70,14 @@ func Setup(g *netsys.Game) {
 	netsys.Replicate[components.Velocity](g)
 	netsys.Replicate[Lamp](g)
 	honk := netsys.NewCue[Honk](g)
+	rocket := systems.NewLauncher(g, 1, netsys.WeaponRules{Name: "rocket", Speed: 20, Range: 20})
 	var nothing *float32
 	netsys.Predict(g, func(s netsys.Step, in Stick, d driver) {
 		if d.Transform.Position.X += geom.Mul(s.Dt, float32(in.DX)); in.Crash {
 			d.Transform.Position.X = *nothing
+		}
+		if in.Fire {
+			rocket.Fire(s, geom.Vec3{Y: 1}, geom.Vec3{Z: -1})
 		}
 		if in.Honk {
 			honk.Play(s.Entity, Honk{Pitch: 7})
@@ -85,6 +95,14 @@ func Setup(g *netsys.Game) {
 			} else {
 				lamps.Set(e, Lamp{Watts: 60})
 			}
+		}
+	})
+	leaps := netsys.NewCommand[Leap](g)
+	g.AddSystem(netsys.Gameplay, "leap", func(netsys.Tick) {
+		for p := range leaps.All() {
+			d, _ := drivers.Get(p.Controlled())
+			d.Transform.Position.Y += 2
+			g.Teleport(p.Controlled())
 		}
 	})
 	echo[Sample](g, "samples")
