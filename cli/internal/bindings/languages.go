@@ -35,6 +35,8 @@ var leaves = map[string][4]string{
 	"vec2":    {"retick_vec2", "global::System.Numerics.Vector2", "retick.Vec2"},
 	"vec3":    {"retick_vec3", "global::System.Numerics.Vector3", "retick.Vec3"},
 	"quat":    {"retick_quat", "global::System.Numerics.Quaternion", "retick.Quat"},
+
+	"dictionary": {"", "global::System.Collections.Generic.Dictionary", "globalThis.Map"},
 }
 
 type language struct {
@@ -89,33 +91,19 @@ func (m *model) CField(l *flat.Layout, name string) string {
 	return fmt.Sprintf("struct { uint32_t length; char text[%d + 1]; } %s", l.Len, name)
 }
 
-// TypeScriptType is that of a field.
-func (m *model) TypeScriptType(l *flat.Layout) string {
+// FieldType is that of a field in C# or TypeScript.
+func (m *model) FieldType(l *flat.Layout) string {
 	switch {
 	case m.Leaf(l) != "":
 		return m.Leaf(l)
 	case l.Kind == flat.Struct:
 		return m.NameOf(l)
 	case l.Kind == schema.Map:
-		return fmt.Sprintf("globalThis.Map<%s, %s>", m.TypeScriptType(l.Item.Members[0].Layout), m.TypeScriptType(l.Item.Members[1].Layout))
-	case l.Bulk && l.Item.IsNumber():
+		return fmt.Sprintf("%s<%s, %s>", leaves["dictionary"][m.column], m.FieldType(l.Item.Members[0].Layout), m.FieldType(l.Item.Members[1].Layout))
+	case m.column == inTypeScript && l.Bulk && l.Item.IsNumber():
 		return "globalThis." + leaves[leaf(l.Item)][inTypedArray]
 	}
-	return m.TypeScriptType(l.Item) + "[]"
-}
-
-// CSharpType is that of a field.
-func (m *model) CSharpType(l *flat.Layout) string {
-	switch {
-	case m.Leaf(l) != "":
-		return m.Leaf(l)
-	case l.Kind == flat.Struct:
-		return m.NameOf(l)
-	case l.Kind == schema.Map:
-		key, value := m.CSharpType(l.Item.Members[0].Layout), m.CSharpType(l.Item.Members[1].Layout)
-		return fmt.Sprintf("global::System.Collections.Generic.Dictionary<%s, %s>", key, value)
-	}
-	return m.CSharpType(l.Item) + "[]"
+	return m.FieldType(l.Item) + "[]"
 }
 
 // CSharpField is the name of one. It cannot be that of its struct, or hide a method that all values have.
@@ -131,7 +119,7 @@ func (m *model) CSharpField(in *structure, name string) string {
 func (m *model) CSharpCopy(l *flat.Layout, value, at string, depth int) string {
 	inner := func(l *flat.Layout) string {
 		item, place := fmt.Sprint("item", depth), fmt.Sprint("at", depth)
-		return fmt.Sprintf("(global::Retick.Codec codec%d, ref %s %s, int %s) => %s", depth+1, m.CSharpType(l), item, place, m.CSharpCopy(l, item, place, depth+1))
+		return fmt.Sprintf("(global::Retick.Codec codec%d, ref %s %s, int %s) => %s", depth+1, m.FieldType(l), item, place, m.CSharpCopy(l, item, place, depth+1))
 	}
 	call := func(method string, more ...any) string {
 		text := fmt.Sprintf("codec%s.%s(ref %s, %s", strings.TrimPrefix(fmt.Sprint(depth), "0"), method, value, at)

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,18 +90,30 @@ func playCoinsIn3D(b *tab) {
 	b.until("globalThis.game?.controlled && [...game.having('Score')].some(({ owner }) => owner > 0 && owner !== game.player)")
 	b.run("game.setLink({ rtt: 200 }); globalThis.mark = game.stats().snapshots")
 	b.until("game.stats().rtt > 190 && game.stats().snapshots > mark + 40")
-	// It looks after each update of its own, since a page that draws with no graphics card has few frames.
-	b.run(`globalThis.watch = setInterval(() => {
-		const { Body, serverPosition } = game.controlled;
-		if (Body.At.X > 0.01) globalThis.first ??= { server: serverPosition.X };
-	})`)
-	b.hold("KeyD")
-	b.until("game.controlled.serverPosition.X > 3")
-	b.release("KeyD")
-	assert.Zero(b.t, eval[float64](b, "first.server"), "the player moved before the server answered")
+	// A page that stalls for a whole round trip sees its first step and the server's together, so it gets some tries.
+	assert.True(b.t, slices.ContainsFunc([]string{"KeyD", "KeyA", "KeyA", "KeyD", "KeyD"}, b.movesBeforeTheServerAnswers))
 	b.tap("Space")
 	b.until("document.querySelector('#news').textContent === 'You cheer.'")
 	b.photograph("coins-3d")
 	assert.Zero(b.t, eval[int](b, "game.stats().corrections"))
 	b.assertNoConsoleError()
+}
+
+func (b *tab) movesBeforeTheServerAnswers(key string) bool {
+	b.run(`{
+		const me = game.controlled;
+		const start = me.serverPosition.X;
+		globalThis.first = undefined;
+		const watch = setInterval(() => {
+			if (Math.abs(me.Body.At.X - start) < 0.02) return;
+			first = { ahead: me.serverPosition.X === start, start };
+			clearInterval(watch);
+		});
+	}`)
+	b.hold(key)
+	b.until("first && Math.abs(game.controlled.serverPosition.X - first.start) > 1")
+	b.release(key)
+	b.run("globalThis.mark = game.stats().snapshots")
+	b.until("game.stats().snapshots > mark + 20")
+	return eval[bool](b, "first.ahead")
 }

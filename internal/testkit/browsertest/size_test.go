@@ -21,16 +21,17 @@ func TestTheWholeDownloadIsWithinItsBudget(t *testing.T) {
 	}
 	host := serve(t, server.Config{Web: server.Web{Main: arenaMain}})
 	paths := []string{"/retick/client.wasm", "/retick/wasm_exec.js"}
-	list := func(files fs.FS, prefix string) {
-		require.NoError(t, fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				paths = append(paths, prefix+strings.TrimPrefix(name, "page/"))
-			}
-			return err
-		}))
+	require.NoError(t, fs.WalkDir(arena.Page, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, strings.TrimPrefix(name, "page"))
+		}
+		return err
+	}))
+	modules, err := fs.Glob(os.DirFS("../../web/page/js"), "*.js")
+	require.NoError(t, err)
+	for _, name := range modules {
+		paths = append(paths, "/retick/"+name)
 	}
-	list(arena.Page, "/")
-	list(os.DirFS("../../web/page/js"), "/retick/")
 
 	// A first build on a busy machine may outlast one request.
 	require.True(t, eventually(func() bool { status, _ := download(t, host.URL()+paths[0]); return status == http.StatusOK }))

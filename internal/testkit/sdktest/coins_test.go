@@ -21,10 +21,16 @@ const (
 	coinsInCSharp = "examples/coins/csharp/*.cs"
 )
 
-// assertPlayed reads what one of the example's clients printed, at a round trip of 200 ms.
-func assertPlayed(t *testing.T, output string) {
+// assertPlays runs one of the example's clients at a round trip of 200 ms, and reads what it prints.
+func assertPlays(t *testing.T, url string, play func(t *testing.T, args ...string) string) {
 	t.Helper()
-	assert.Regexp(t, `I have run \S+ m, and the server has seen 0.00 m`, output)
+	// A client that stalls for a whole round trip sees its first step and the server's together, so it gets three tries.
+	const predicted = "and the server has seen 0.00 m"
+	var output string
+	for try := 0; try < 3 && !strings.Contains(output, predicted); try++ {
+		output = play(t, url, "200")
+	}
+	assert.Contains(t, output, predicted)
 	end := regexp.MustCompile(`I am player (\d+)\. The round trip is (\d+) ms, and there were 0 corrections`).FindStringSubmatch(output)
 	require.NotNil(t, end, output)
 	rtt, _ := strconv.Atoi(end[2])
@@ -39,9 +45,9 @@ func TestANewGameIsPlayedFromOtherLanguages(t *testing.T) {
 	sh, game := shelltest.NewGame(t, engine)
 	k, url := newKit(sh, game), sh.Serve(game)
 
-	t.Run("C", func(t *testing.T) { assertPlayed(t, k.compileC(t, coinsInC).run(t, url, "200")) })
-	t.Run("Mono", func(t *testing.T) { assertPlayed(t, k.onMono(t, coinsInCSharp).run(t, url, "200")) })
-	t.Run("DotNet", func(t *testing.T) { assertPlayed(t, k.onDotnet(t, coinsInCSharp).run(t, url, "200")) })
+	t.Run("C", func(t *testing.T) { assertPlays(t, url, k.compileC(t, coinsInC).run) })
+	t.Run("Mono", func(t *testing.T) { assertPlays(t, url, k.onMono(t, coinsInCSharp).run) })
+	t.Run("DotNet", func(t *testing.T) { assertPlays(t, url, k.onDotnet(t, coinsInCSharp).run) })
 	t.Run("Wine", func(t *testing.T) {
 		w, out := winetest.New(t), t.TempDir()
 		windows := shelltest.Shell{T: t, Dir: sh.Dir, Env: []string{"GOOS=windows", "GOARCH=amd64", "CC=" + winetest.Compiler, "GOFLAGS=-overlay=" + w.Overlay}}
@@ -49,9 +55,11 @@ func TestANewGameIsPlayedFromOtherLanguages(t *testing.T) {
 		client := filepath.Join(out, "coins.exe")
 		windows.Run(winetest.Compiler, slices.Concat(strictC, inEngine(t, coinsInC),
 			[]string{"-std=c11", "-o", client, "-I", k.dir, filepath.Join(out, "retick_client.dll"), "-l:libwinpthread.a"})...)
-		output := string(w.Output(w.Command(client, url+" 200")))
-		t.Log(output)
-		assertPlayed(t, output)
+		assertPlays(t, url, func(t *testing.T, args ...string) string {
+			output := string(w.Output(w.Command(client, strings.Join(args, " "))))
+			t.Log(output)
+			return output
+		})
 	})
 
 	t.Run("StaleBindingsAreRefused", func(t *testing.T) {

@@ -1,6 +1,7 @@
 // Uses all of the wrapper on the game sampler, rightly and wrongly.
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Threading;
@@ -138,10 +139,10 @@ internal static class Check
         client.SetInput(new Stick { Fire = true });
         Until(() => world.Shots.Count > 0);
         That(world.Shots[0].Weapon == "rocket" && world.Shots[0].From.Y == 1 && world.Shots[0].Move.Z < 0);
-        var predicted = world.Appeared[0];
         client.SetInput(new Stick());
         Until(() => world.Replaced.Count > 0);
-        That(predicted.Predicted && world.Replaced[0].Predicted == predicted && world.Replaced[0].Entity == world.Appeared[0]);
+        var replaced = world.Replaced[0];
+        That(replaced.Predicted.Predicted && world.Vanished.Contains(replaced.Predicted) && world.Appeared.Contains(replaced.Entity));
 
         client.Send(new Leap());
         Until(() => world.Corrections.Count > 0);

@@ -87,7 +87,7 @@ static void first_frame(void) {
     CHECK(frame->first == sizeof *frame && frame->status == RETICK_PLAYING && frame->player > 0 && !frame->spectating);
     CHECK(frame->tick_rate == 20 && frame->snapshot_every == 1 && frame->max_players == 200 && frame->server_time_ms > frame->view_time_ms);
     game_Transform mine;
-    while (retick_get(client, frame->controlled, GAME_COMPONENT_Transform, &mine, sizeof mine) != RETICK_OK) update();
+    while (!frame->arrived || retick_get(client, frame->controlled, GAME_COMPONENT_Transform, &mine, sizeof mine) != RETICK_OK) update();
     CHECK(frame->viewpoint == frame->controlled);
 }
 
@@ -181,15 +181,19 @@ static void questions(void) {
     CHECK(stats.snapshots > 0 && stats.bytes_down > stats.packets_down && stats.predicted_entities == 1 && stats.checksum_mismatches == 0);
 }
 
+static bool follows(const retick_record *r, unsigned kind, retick_entity entity) {
+    while (r && (r->kind != kind || r->entity != entity)) r = retick_next(frame, r);
+    return r != NULL;
+}
+
 static void predictions(void) {
     STICK(.Fire = true);
     const retick_shot *shot = retick_payload(await(RETICK_SHOT, 0));
     CHECK(shot->from.Y == 1 && shot->move.Z < 0 && strcmp((const char *)(shot + 1), "rocket") == 0);
-    retick_entity predicted = find(RETICK_APPEARED, 0)->entity;
     STICK(0);
     const retick_record *replaced = await(RETICK_REPLACED, 0);
-    CHECK(*(const retick_entity *)retick_payload(replaced) == predicted && find(RETICK_VANISHED, 0)->entity == predicted);
-    CHECK(find(RETICK_APPEARED, 0)->entity == replaced->entity);
+    CHECK(follows(replaced, RETICK_VANISHED, *(const retick_entity *)retick_payload(replaced)));
+    CHECK(follows(replaced, RETICK_APPEARED, replaced->entity));
 
     OK(SEND(Leap, &(game_Leap){0}));
     const retick_correction *correction = retick_payload(await(RETICK_CORRECTION, 0));
@@ -215,7 +219,6 @@ static void collections_come_back(void) {
 
 static void a_large_component_comes_whole_only_when_it_changes(void) {
     static game_Raft raft;
-    while (!frame->arrived) update();
     const retick_record *pose = await(RETICK_POSE, GAME_COMPONENT_Raft);
     OK(retick_get(client, pose->entity, GAME_COMPONENT_Raft, &raft, sizeof raft));
     CHECK(pose->size == sizeof raft.At && memcmp(retick_payload(pose), &raft, pose->size) == 0 && raft.Deck.count == 65536);

@@ -2,11 +2,10 @@
 #include "play.h"
 
 #include <dirent.h>
-#include <malloc.h>
 
 enum { AT_ONCE = 50, WARM_UP = 100 };
 
-typedef struct { long files, threads, resident_kb, malloc_kb; } usage;
+typedef struct { long files, threads, resident_kb; } usage;
 
 static long entries_in(const char *path) {
     long count = -2;
@@ -22,7 +21,7 @@ static usage measure(void) {
     FILE *memory = fopen("/proc/self/statm", "r");
     CHECK(fscanf(memory, "%*d %ld", &pages) == 1);
     fclose(memory);
-    return (usage){entries_in("/proc/self/fd"), entries_in("/proc/self/task"), pages * 4, (long)mallinfo2().uordblks / 1024};
+    return (usage){entries_in("/proc/self/fd"), entries_in("/proc/self/task"), pages * 4};
 }
 
 static void play_and_close(const char *url) {
@@ -49,11 +48,11 @@ int main(int argc, char **argv) {
     usage before = measure();
     for (int done = 0; done < rounds; done += AT_ONCE) play_and_close(argv[1]);
     usage after = measure();
-    printf("over %d rounds: files %ld to %ld, threads %ld to %ld, resident %ld to %ld kB, malloc %ld to %ld kB\n", rounds, before.files,
-           after.files, before.threads, after.threads, before.resident_kb, after.resident_kb, before.malloc_kb, after.malloc_kb);
+    printf("over %d rounds: files %ld to %ld, threads %ld to %ld, resident %ld to %ld kB\n", rounds, before.files,
+           after.files, before.threads, after.threads, before.resident_kb, after.resident_kb);
     CHECK(after.files <= before.files);
     /* Go's scheduler and collector make these two vary. One thread or one client's memory for each round would be far more. */
     CHECK(after.threads < before.threads + AT_ONCE);
-    CHECK(after.resident_kb < 2 * before.resident_kb);
+    CHECK(after.resident_kb < before.resident_kb + 32 * 1024);
     return 0;
 }

@@ -19,13 +19,12 @@ export { touchControls } from './touch.js';
 
 // By default the server is the one that this module came from. The variable keeps a bundler from taking the folder for an asset.
 const here = import.meta.url;
-const ownServer = new URL('..', here);
 
 /**
  * places says where the server and the client are.
  * @param {{server?: string | URL, wasm?: string | URL}} options
  */
-function places({ server = ownServer, wasm }) {
+function places({ server = new URL('..', here), wasm }) {
   /** @param {string | URL} address */
   const folder = (address) => new URL(String(address).replace(/\/?$/, '/'), location.href);
   return { server: folder(server), wasm: wasm && folder(wasm) };

@@ -70,7 +70,7 @@ func Setup(g *netsys.Game) {
 	netsys.Replicate[components.Velocity](g)
 	netsys.Replicate[Lamp](g)
 	honk := netsys.NewCue[Honk](g)
-	rocket := systems.NewLauncher(g, 1, netsys.WeaponRules{Name: "rocket", Speed: 20, Range: 20})
+	rocket := systems.NewLauncher(g, 1, netsys.WeaponRules{Name: "rocket", Speed: 20, Range: 200})
 	var nothing *float32
 	netsys.Predict(g, func(s netsys.Step, in Stick, d driver) {
 		if d.Transform.Position.X += geom.Mul(s.Dt, float32(in.DX)); in.Crash {
