@@ -68,7 +68,7 @@ export class LevelLoader {
   /** @param {string} name */
   async #run(name) {
     try {
-      await this.#load(name);
+      await Promise.resolve(name).then(this.#load); // so that a failure never closes the game in the middle of a frame
       return true;
     } catch (error) {
       this.#fail(error);
