@@ -36,8 +36,8 @@ func (b *browser) Describe() object {
 	}
 }
 
-// describeLevel is of the one that is shown.
-func (b *browser) describeLevel() object {
+// DescribeLevel is of the one that is shown.
+func (b *browser) DescribeLevel() object {
 	cover := b.core.Game().Cover()
 	var boxes []any
 	for box := range cover.Boxes.All() {
@@ -103,7 +103,8 @@ func describePart(part rewind.Part) any {
 	}
 }
 
-func (b *browser) describeStats() object {
+// DescribeStats is game.stats().
+func (b *browser) DescribeStats() object {
 	stats := object{}
 	for _, stat := range b.Stats() {
 		stats[stat.Name] = stat.Value
@@ -111,8 +112,8 @@ func (b *browser) describeStats() object {
 	return stats
 }
 
-// describeRay gives nil for a ray that meets nothing.
-func (b *browser) describeRay(from, move geom.Vec3) any {
+// DescribeRay gives nil for a ray that meets nothing.
+func (b *browser) DescribeRay(from, move geom.Vec3) any {
 	hit, met := b.Ray(from, move)
 	if !met {
 		return nil

@@ -95,7 +95,7 @@ func TestTheSimulatedLinkAddsItsRoundTrip(t *testing.T) {
 	for range 200 {
 		frame()
 	}
-	assert.InDelta(t, 200, c.describeStats()["rtt"], 15)
+	assert.InDelta(t, 200, c.DescribeStats()["rtt"], 15)
 }
 
 func TestStatsHasEveryFigureOfTheCore(t *testing.T) {

@@ -61,12 +61,12 @@ func (b *binding) methods() map[string]func([]js.Value) any {
 		"release":    does(func([]js.Value) { b.core.ReleaseControls() }),
 		"follow":     does(func(a []js.Value) { b.Follow(wire.PlayerID(a[0].Int())) }),
 		"describe":   func([]js.Value) any { return b.Describe() },
-		"level":      func([]js.Value) any { return b.describeLevel() },
+		"level":      func([]js.Value) any { return b.DescribeLevel() },
 		"setLoading": does(func(a []js.Value) { b.SetLoading(a[0].Truthy()) }),
 		"triangles":  func([]js.Value) any { return arrayOf(b.Triangles()) },
-		"stats":      func([]js.Value) any { return b.describeStats() },
+		"stats":      func([]js.Value) any { return b.DescribeStats() },
 		"failure":    func([]js.Value) any { return b.Failure() },
-		"ray":        func(a []js.Value) any { return b.describeRay(vectorOf(a), vectorOf(a[3:])) },
+		"ray":        func(a []js.Value) any { return b.DescribeRay(vectorOf(a), vectorOf(a[3:])) },
 		"impair": func(a []js.Value) any {
 			return sentence(b.Impair(netsim.Config{
 				RTT: duration(a[0]), Jitter: duration(a[1]), Loss: a[2].Float(),

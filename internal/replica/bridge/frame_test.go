@@ -200,7 +200,7 @@ func TestUnpredictedComponentsTakeTheirEntitiesOutOfPrediction(t *testing.T) {
 	p.SetUnpredicted([]byte{byte(p.typeOf(flat.Component, "Puck").ID)})
 	p.run(300)
 	assert.False(t, p.predictsThePuck())
-	assert.EqualValues(t, 1, p.describeStats()["predictedEntities"])
+	assert.EqualValues(t, 1, p.DescribeStats()["predictedEntities"])
 	assert.NotContains(t, p.crossed, p.the("Puck"))
 	p.SetUnpredicted(nil)
 	p.run(20)
