@@ -3,7 +3,7 @@
 
 import { Connection } from './connection.js';
 import { GameError, ask } from './errors.js';
-import { makeLevel } from './level.js';
+import { LevelLoader, makeLevel } from './level.js';
 import { TicketStore, mayBeReload } from './reload.js';
 import { find } from './types.js';
 import { World } from './world.js';
@@ -14,6 +14,7 @@ const lostNotice = 'Connection lost. Reconnecting…';
 const lostNoticeAfter = 400;
 const newPlayerNotice = 'The connection was lost for too long, so you have joined again as a new player.';
 const newPlayerNoticeFor = 6000;
+const staleBindings = "This page was built for other types than the game now has. Reload it, or if it is yours, run the game's bindings command again.";
 
 export class Game {
   // error is the GameError that closed the game, if one did.
@@ -27,6 +28,8 @@ export class Game {
   #world = new World();
   #terms;
   #level;
+  #geometry;
+  #loader;
   #closed = false;
   #newsSeen = false;
   #notice = '';
@@ -44,6 +47,10 @@ export class Game {
     game.#openClient = openClient;
     game.#settings = settings;
     game.#notify(settings.spectate ? 'Connecting. Spectators see the session a little late…' : 'Connecting…');
+    game.#loader = settings.loadLevel && new LevelLoader(settings.loadLevel, (error) => {
+      reportError(error);
+      game.#pageFailed(error);
+    });
     game.#store = new TicketStore(server, settings);
     // The goodbye frees the seat at once. If the page comes back from the browser's cache, it joins anew.
     const { signal } = game.#listeners;
@@ -85,6 +92,11 @@ export class Game {
     await new Promise((resolve, reject) => {
       connection.onEnd = reject;
       connection.onFrame = (bytes) => {
+        const { bindings } = this.#settings;
+        if (bindings && bindings.hash !== connection.client.describe().bindings) {
+          connection.close();
+          return reject(new GameError('stale bindings', staleBindings));
+        }
         if (this.#closed) connection.close();
         else this.#adopt(connection, bytes);
         resolve();
@@ -97,7 +109,6 @@ export class Game {
     this.#joins++;
     this.#connection = connection;
     this.#terms = connection.client.describe();
-    this.#level = undefined;
     this.#forgetSeenNews();
     this.#world.begin(this.#terms);
     this.#stats = connection.client.stats();
@@ -105,6 +116,7 @@ export class Game {
     this.setSwitches();
     connection.onFrame = (next) => this.#read(next);
     connection.onEnd = (error) => (error.reason === 'timed out' && !this.#settings.ticket ? this.#rejoin() : this.#fail(error));
+    this.#takeLevel();
     this.#read(bytes);
     const isNew = former && (former.player !== this.player || former.token !== connection.ticket.token);
     if (isNew && !this.spectating) this.#newPlayerAt = performance.now();
@@ -113,6 +125,11 @@ export class Game {
   #read(bytes) {
     this.#forgetSeenNews();
     this.#world.read(bytes);
+    if (this.#world.levelBegan) {
+      this.#takeLevel();
+      this.#loader?.begin(this.levelName);
+    }
+    if (this.#world.levelAnnounced) this.#loader?.announce(this.nextLevel, (loading) => this.#client?.setLoading(loading));
     if (this.#world.status === 'playing') {
       this.#lostAt = null;
       const hasNews = performance.now() - this.#newPlayerAt < newPlayerNoticeFor;
@@ -121,6 +138,11 @@ export class Game {
     } else if (performance.now() - (this.#lostAt ??= performance.now()) > lostNoticeAfter) {
       this.#notify(lostNotice);
     }
+  }
+
+  #takeLevel() {
+    this.#geometry = this.#client.level();
+    this.#level = undefined;
   }
 
   #forgetSeenNews() {
@@ -141,6 +163,10 @@ export class Game {
     if (error.reason === 'outdated' && this.#handover) this.#store.put(this.#handover);
     this.close();
     this.#notify(error.message);
+  }
+
+  #pageFailed(error) {
+    this.#fail(new GameError('page error', `The page has failed: ${error?.message ?? error}`));
   }
 
   #notify(text) {
@@ -170,7 +196,10 @@ export class Game {
   get shots() { return this.#world.shots; }
   get spectating() { return this.#terms.spectating; }
   get schema() { return this.#terms.schema; }
-  get level() { return (this.#level ??= makeLevel(this.#terms, () => this.#client?.triangles())); }
+  get level() { return (this.#level ??= makeLevel(this.#geometry, () => this.#client?.triangles())); }
+  get levelName() { return this.#world.levelName; }
+  get nextLevel() { return this.#world.nextLevel; }
+  get arrived() { return this.#world.arrived; }
   get triangles() { return this.level.triangles; }
   get hitboxes() { return this.#terms.hitboxes; }
   get params() { return this.#terms.params; }
@@ -201,13 +230,13 @@ export class Game {
 
   setInput(name, value) {
     const type = find(this.#world.types.inputs, name, 'input');
-    this.#client?.setInput(type.index, type.write(value));
+    this.#client?.setInput(type.id, type.write(value));
   }
 
   // send queues a reliable command, and reports whether there was room for it.
   send(name, value = {}) {
     const type = find(this.#world.types.commands, name, 'command');
-    return this.#client?.send(type.index, type.write(value)) === null;
+    return this.#client?.send(type.id, type.write(value)) === null;
   }
 
   follow(player) {
@@ -229,7 +258,7 @@ export class Game {
         frame(time);
       } catch (error) {
         // Otherwise the picture would just freeze, with the seat still taken.
-        this.#fail(new GameError('page error', `The page has failed: ${error?.message ?? error}`));
+        this.#pageFailed(error);
         throw error;
       }
       if (!this.#closed) requestAnimationFrame(step);
@@ -254,9 +283,9 @@ export class Game {
 
   setSwitches(changes) {
     const unpredicted = [changes?.unpredicted ?? this.#switches.unpredicted].flat();
-    const indexes = Float64Array.from(unpredicted, (name) => find(this.#world.types.components, name, 'replicated component').index);
+    const ids = Uint8Array.from(unpredicted, (name) => find(this.#world.types.components, name, 'replicated component').id);
     const { prediction, interpolation, lagCompensation } = Object.assign(this.#switches, changes, { unpredicted });
-    this.#client?.setSwitches(prediction, interpolation, lagCompensation, new Uint8Array(indexes.buffer));
+    this.#client?.setSwitches(prediction, interpolation, lagCompensation, ids);
   }
 
   // explainShots resolves to the server's reports of this player's latest shots, after the one with that id.
