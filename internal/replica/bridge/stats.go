@@ -7,7 +7,7 @@ type Stat struct {
 }
 
 // StatCount is the number of figures.
-const StatCount = 26
+const StatCount = 28
 
 // Stats has the order of retick_stats, so a new figure goes at the end.
 func (c *Client) Stats() [StatCount]Stat {
@@ -24,5 +24,6 @@ func (c *Client) Stats() [StatCount]Stat {
 		{"inputSlack", millis(s.InputSlack)}, {"pendingInputs", float64(s.PendingInputs)},
 		{"predictedEntities", float64(s.PredictedEntities)}, {"rollbacks", float64(s.Rollbacks)}, {"inputDelay", millis(s.InputDelay)},
 		{"rateLimit", float64(s.RateLimit)}, {"datagramLimit", float64(s.DatagramLimit)},
+		{"stalledFrames", float64(s.StalledFrames)}, {"lateInputs", float64(s.LateInputs)},
 	}
 }

@@ -245,6 +245,7 @@ typedef struct retick_stats {
     double corrections, unexplained_corrections;
     double view_delay_ms, buffer_depth, buffer_span_ms, input_slack_ms, pending_inputs;
     double predicted_entities, rollbacks, input_delay_ms, rate_limit, datagram_limit;
+    double stalled_frames, late_inputs;
 } retick_stats;
 
 /* The size is sizeof(retick_stats). */

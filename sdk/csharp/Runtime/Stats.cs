@@ -12,7 +12,8 @@ namespace Retick
         public double Corrections, UnexplainedCorrections;
         public double ViewDelayMs, BufferDepth, BufferSpanMs, InputSlackMs, PendingInputs;
         public double PredictedEntities, Rollbacks, InputDelayMs, RateLimit, DatagramLimit;
+        public double StalledFrames, LateInputs;
 
-        internal const int Size = 26 * sizeof(double);
+        internal const int Size = 28 * sizeof(double);
     }
 }

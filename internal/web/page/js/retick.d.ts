@@ -147,6 +147,8 @@ export interface Stats {
   inputDelay: number;
   rateLimit: number;
   datagramLimit: number;
+  stalledFrames: number;
+  lateInputs: number;
 }
 
 /** A simulated link. Times are in milliseconds, loss runs from 0 to 1, and rates are in bits a second. */

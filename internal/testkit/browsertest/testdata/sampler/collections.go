@@ -46,7 +46,9 @@ type Travel struct {
 
 func addCollections(g *netsys.Game) {
 	netsys.Replicate[Raft](g)
-	echo[Order](g, "orders")
+	if g.Param("sync") == "" { // an Order is too large for the input-only mode
+		echo[Order](g, "orders")
+	}
 	rafts, paints := ecs.NewView[struct{ Raft *Raft }](g.World()), netsys.NewCommand[Paint](g)
 	g.OnStart(func(netsys.Tick) {
 		if g.Param("raft") != "none" {

@@ -4,6 +4,7 @@ package sampler
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/ecs"
@@ -64,8 +65,16 @@ type mover struct {
 	_         *components.Projectile `ecs:"without"`
 }
 
-// Setup takes the parameter movers, which is how many entities run in circles, and raft=none.
+// Setup takes the parameters movers, which is how many entities run in circles, raft=none, and sync.
 func Setup(g *netsys.Game) {
+	switch g.Param("sync") {
+	case "shared":
+		netsys.PredictAll[components.Transform](g)
+	case "inputs":
+		g.SetLockstep(netsys.Lockstep{MaxPrediction: 200 * time.Millisecond})
+	case "lockstep":
+		g.SetLockstep(netsys.Lockstep{})
+	}
 	netsys.Replicate[components.Transform](g)
 	netsys.Replicate[components.Velocity](g)
 	netsys.Replicate[Lamp](g)
