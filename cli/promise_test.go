@@ -21,6 +21,7 @@ import (
 	"github.com/retick/retick/internal/recording/replay"
 	"github.com/retick/retick/internal/recording/shotreport"
 	"github.com/retick/retick/internal/testkit/compat"
+	"github.com/retick/retick/netsys"
 )
 
 type shotList struct {
@@ -105,6 +106,12 @@ func TestTheRoutesKeepTheirPromises(t *testing.T) {
 	offered = append(offered, compat.JSONKeys("GET /leaderboard gives ", reflect.TypeFor[[]leaderboard.Row]())...)
 	offered = append(offered, compat.JSONKeys("GET /sessions/main/shots gives ", reports["shots"])...)
 	compat.Check(t, "../api/http.txt", offered)
+}
+
+func TestTheMetricsKeepTheirPromises(t *testing.T) {
+	type lookUp struct{ Account string }
+	_, url := startServe(t, paddlesWith(func(g *netsys.Game) { netsys.NewCall[lookUp, int](g) }), "")
+	compat.Check(t, "../api/metrics.txt", compat.Metrics(t, url+"/metrics"))
 }
 
 // routesInSource leaves out what lies below /retick/, through which a server talks to its own retick.js.

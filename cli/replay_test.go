@@ -115,7 +115,7 @@ func TestSharedPredictionIsReplayedAndItsShotsSayWhatWasPredicted(t *testing.T) 
 }
 
 func TestSharedPredictionWithoutWeaponsStaysInFormatOne(t *testing.T) {
-	dir, app := t.TempDir(), paddlesWith(func(g *netsys.Game) { g.SetRollback(netsys.Rollback{}) })
+	dir, app := t.TempDir(), paddlesWith(func(g *netsys.Game) { g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction}) })
 	askJSON(t, app, "bench net --record "+dir+briefly, exitOK)
 	info, _ := askJSON(t, app, "replay info "+onlyRecording(t, dir), exitOK)
 	assert.EqualValues(t, 1, info["format_version"])

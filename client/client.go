@@ -128,8 +128,8 @@ func (c *Client) Predicted(e ecs.Entity) bool { return c.core().Predicted(e) }
 // A Correction is a predicted entity turning out to be elsewhere.
 type Correction struct {
 	Entity ecs.Entity
-	// Size is how far that moved its present position. If that came out the same, it is how far off the snapshot's was.
-	Size float32
+	// Distance is how far that moved its present position. If that came out the same, it is how far off the snapshot's was.
+	Distance float32
 	// Teleport says that the server made it jump, which no client could have predicted.
 	Teleport bool
 }

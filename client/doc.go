@@ -10,10 +10,11 @@
 //   - Tell friend from foe: [Client.Team], [Client.TeamOf].
 //   - Chat or buy, reliably: [Send].
 //   - Make and free what draws an entity: [Client.Appeared], [Client.Vanished], [Client.Replaced].
-//   - Show what happened: [Events], [Client.Shots].
-//   - Ask about the picture: [Client.Ray], [Client.Level], [Client.Stale].
-//   - Watch the link: [Client.Stats].
-//   - Watch: [Config.Spectate], [Client.Follow], [Client.Followed].
-//   - Play in a browser: [Main].
+//   - Show what happened: [Events], [Cues], [Client.Shots].
+//   - Load a level: [Client.NextLevel], [Client.SetLoading], [Client.LevelName], [Client.Arrived].
+//   - Ask about the picture: [Client.Ray], [Client.Level], [Client.Stale], [Client.Predicted].
+//   - Draw a network graph: [Client.Stats], [Client.Corrections].
+//   - Spectate: [Config.Spectate], [Client.Follow], [Client.Followed].
+//   - Play in a browser, or from C and C#: [Main].
 //   - Play without a human: [Bot].
 package client

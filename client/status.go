@@ -119,14 +119,14 @@ type Stats struct {
 	// PredictedEntities is how many of the server's entities are predicted, and Rollbacks counts the replays of them.
 	PredictedEntities int
 	Rollbacks         uint64
-	// InputDelay is how long an input waits before the client applies it; see netsys.Rollback.
+	// InputDelay is how long an input waits before the client applies it; see netsys.Sync.
 	InputDelay time.Duration
 	// RateLimit is the bits a second, with IP and UDP headers, to which the server is holding this client's updates. It is
 	// zero while all that is due can be sent.
 	RateLimit int
 	// DatagramLimit is the size to which the server keeps them because larger ones vanish, or zero.
 	DatagramLimit int
-	// These are for the input-only mode; see netsys.Lockstep. StalledFrames counts the frames in which the game stood still for
+	// These are for the input-only modes; see netsys.SyncMode. StalledFrames counts the frames in which the game stood still for
 	// the network, and LateInputs the player's inputs that missed their tick and were replaced.
 	StalledFrames, LateInputs uint64
 }

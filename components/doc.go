@@ -5,6 +5,7 @@
 //   - How they move, which also steers dead reckoning: [Velocity], [Acceleration], [Spin].
 //   - What state they are in: [Health], [Flags].
 //   - What they touch: [Collider], [Solid], [Hitboxes].
+//   - What they are fixed to or ride on: [Attachment], [Rider], [Platform].
 //   - What flies: [Projectile].
 //   - What a player asks for: [Input].
 //

@@ -4,8 +4,8 @@
 //   - Send a component to clients: [Replicate], [ReplicateToTeam], [ReplicateToOwner].
 //   - Move the player's entity at once, on both sides: [Predict], [Step].
 //   - Predict balls, other players and platforms too: [PredictAll], [PredictWithin], [Game.AddPredictedSystem],
-//     [NewPredictedView], [InputOf], [Rollback].
-//   - Send only inputs, and run the whole game on every client: [Game.SetLockstep]. What is said below to run on the
+//     [NewPredictedView], [InputOf], [SharedPrediction].
+//   - Send only inputs, and run the whole game on every client: [Game.SetSync], [Lockstep], [Rollback]. What is said below to run on the
 //     server then runs on clients too.
 //   - Play a sound or an effect exactly once: [NewCue].
 //   - Run logic on the server: [Game.AddSystem], [Tick], [Game.OnStart].
@@ -22,7 +22,7 @@
 //   - Let an input do something on the server: [NewAction].
 //   - Choose who is sent what: [Game.SetRelevance], [Game.SetVisibility], [Game.SetPriority].
 //   - Send less of what is far or slow: [Game.SetDetail], [SendEvery].
-//   - Draw other entities sooner: [Game.SetLatency].
+//   - Trade delay against corrections: [Game.SetSync].
 //   - Shoot fairly: [NewHitboxes], [NewWeapon], [Past], [Was].
 //   - Show a projectile before the server has heard of it: [NewSpawner].
 //
@@ -36,7 +36,7 @@
 // hold slices and maps.
 // A `net` tag, which reaches every value inside its field, says how one is sent:
 //
-//	step=0.001    a float's precision; 0.01 if not given, or 1/1024 where it is predicted with a Rollback
+//	step=0.001    a float's precision; 0.01 if not given, or 1/1024 where shared prediction changes it
 //	min=0,max=9   a number's usual range; in an input, a command or a message, its only range
 //	max=32        a string's bound in bytes, or that of a slice or a map in elements, which is required
 //	inner=16      the bound of the strings, slices and maps within a slice or a map

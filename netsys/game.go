@@ -16,7 +16,7 @@ type Game game.Game
 
 func (g *Game) core() *game.Game { return (*game.Game)(g) }
 
-// World holds the entities. On a client it is the picture to draw, or with shared prediction (see [Rollback]) the world
+// World holds the entities. On a client it is the picture to draw, or with shared prediction (see [SharedPrediction]) the world
 // that is simulated and rolled back.
 func (g *Game) World() *ecs.World { return g.core().World() }
 
@@ -107,19 +107,6 @@ func (g *Game) SetSnapDistance(distance float32) { g.core().Rules().SetSnapDista
 // and sums, and then drop the late one. That suits a race, where a car that waits is worse than a
 // correction. By default the player waits and catches up. Shared prediction always repeats.
 func (g *Game) RepeatLateInputs() { g.core().Rules().RepeatLateInputs() }
-
-// Latency says how much delay clients accept for the sake of smooth motion. The zero value is the default.
-type Latency struct {
-	_ [0]func() // forbids ==, so that a later release can add any field
-
-	// Low has players draw other entities one snapshot interval behind instead of two, and send their inputs with less
-	// time to spare. The delay grows back on a link that loses packets, but the first losses on a clean one are
-	// bridged by extrapolation, so replicate a velocity.
-	Low bool
-}
-
-// SetLatency sets how much delay clients accept. The last call counts.
-func (g *Game) SetLatency(l Latency) { g.core().Rules().SetLatency(l.Low) }
 
 // Players yields the players in order of joining, frozen ones too. On a client there are none.
 func (g *Game) Players() iter.Seq[*Player] {

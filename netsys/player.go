@@ -29,7 +29,8 @@ func (p *Player) Data() string { return p.core().Data() }
 // Connected is false while the player is frozen.
 func (p *Player) Connected() bool { return p.core().Connected() }
 
-// Control makes the player own an entity and move it with its inputs. The zero entity is none.
+// Control makes the player own an entity and move it with its inputs. The zero entity is none. The player goes on owning the entity
+// that it controlled before, which is so despawned when the player leaves; to free a vehicle, call [Game.SetOwner] with nil.
 func (p *Player) Control(e ecs.Entity) { p.core().Control(e) }
 
 // Controlled is the entity that the player controls, or zero.

@@ -14,7 +14,7 @@ import (
 
 // An InputNumber counts one client's inputs, one for each tick. It does not wrap, but it is the client's
 // word: it can skip, and it starts over when the player returns with a new run of the program. So time a
-// cooldown by counting steps down, and not by this number. With shared prediction (see [Rollback]) it is the tick's number.
+// cooldown by counting steps down, and not by this number. With shared prediction (see [SharedPrediction]) it is the tick's number.
 type InputNumber int64
 
 // A Step is one input being applied to one entity: on the server, in a client's prediction, or in its
@@ -24,7 +24,7 @@ type Step struct {
 
 	// Dt is the length of the step in seconds.
 	Dt float32
-	// Time is the Tick.Time of the tick that it runs in. Without shared prediction (see [Rollback]) a client's is a guess,
+	// Time is the Tick.Time of the tick that it runs in. Without shared prediction (see [SharedPrediction]) a client's is a guess,
 	// which is wrong for an input that comes late.
 	Time time.Duration
 	// Number is that of the input.

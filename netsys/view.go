@@ -30,7 +30,7 @@ type predictedRow[V any] struct {
 
 // NewPredictedView declares a view of the struct V (see ecs.View), whose components must be replicated.
 //
-// This turns shared prediction on; see [Rollback].
+// This turns shared prediction on; see [SharedPrediction].
 func NewPredictedView[V any](g *Game) *PredictedView[V] {
 	v := &PredictedView[V]{view: ecs.NewView[V](g.World()), world: g.core().State().World}
 	g.core().Rules().AddPredictedView(reflect.TypeFor[V]())

@@ -15,7 +15,7 @@ import (
 
 // heap is 500 mixed bodies in a room 5 m across, about 4 deep, which a paddle keeps stirring.
 func heap(t testing.TB) *lab {
-	l := openLab(t, 60, room(2.5), physics.Settings{})
+	l := openLab(t, 60, room(2.5), physics.Config{})
 	l.fill(500, 9, 0.52, func(r physics.Rigid, _ *geom.Rand) { r.Transform.Position.Y *= 1.3 })
 	paddle := physics.Box(vec(1.5, 0.15, 0.1), 0)
 	paddle.Kinematic = true
@@ -27,7 +27,7 @@ func heap(t testing.TB) *lab {
 
 // loose is mixed bodies that bounce and tumble on a floor, one to every 4 m².
 func loose(t testing.TB, count int) *lab {
-	l := openLab(t, 60, geom.NewMesh(grid(80, 80, flat)...), physics.Settings{})
+	l := openLab(t, 60, geom.NewMesh(grid(80, 80, flat)...), physics.Config{})
 	l.fill(count, int(geom.Sqrt(float32(count)))+1, 2, func(r physics.Rigid, random *geom.Rand) {
 		r.Body.Restitution, r.Velocity.Linear = 0.9, anyDirection(random)
 	})
@@ -66,7 +66,7 @@ func BenchmarkLoose(b *testing.B) {
 }
 
 func BenchmarkAsleep(b *testing.B) {
-	l := openLab(b, 60, slab, physics.Settings{})
+	l := openLab(b, 60, slab, physics.Config{})
 	l.fill(5000, 71, 2, func(r physics.Rigid, _ *geom.Rand) { r.Body.RollingResistance = 0.2 })
 	l.run(6 * time.Second)
 	require.Zero(b, l.awake())

@@ -30,7 +30,7 @@ type lab struct {
 	hz       int
 }
 
-func openLab(t testing.TB, hz int, level geom.Level, settings physics.Settings) *lab {
+func openLab(t testing.TB, hz int, level geom.Level, settings physics.Config) *lab {
 	if testing.Short() {
 		t.Skip("a lab simulates for long, and on one goroutine")
 	}
@@ -111,7 +111,7 @@ func onEachFloor(t *testing.T, test func(t *testing.T, l *lab)) {
 		tiles = append(tiles, geom.BoxAround(vec(float32(i%40)*1.5-30, -0.5, float32(i/40)*1.5-30), vec(0.75, 0.5, 0.75)))
 	}
 	for name, floor := range map[string]geom.Level{"a slab": slab, "tiles": geom.NewBoxes(tiles...), "a mesh": geom.NewMesh(grid(30, 46, flat)...)} {
-		t.Run(name, func(t *testing.T) { test(t, openLab(t, 60, floor, physics.Settings{})) })
+		t.Run(name, func(t *testing.T) { test(t, openLab(t, 60, floor, physics.Config{})) })
 	}
 }
 

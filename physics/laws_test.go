@@ -65,7 +65,7 @@ func TestASlidingBoxStopsWhereFrictionSays(t *testing.T) {
 func TestASphereRollsDownASlopeAtFiveSeventhsOfGravity(t *testing.T) {
 	for _, degrees := range []float32{5, 20, 35} {
 		sin, cos := geom.Degrees(degrees).SinCos()
-		l := openLab(t, 60, geom.NewMesh(grid(30, 46, func(x, _ float32) float32 { return -x * sin / cos })...), physics.Settings{})
+		l := openLab(t, 60, geom.NewMesh(grid(30, 46, func(x, _ float32) float32 { return -x * sin / cos })...), physics.Config{})
 		from := vec(sin, cos, 0.7).Scale(0.3)
 		e := l.put(physics.Sphere(0.3, 1), from)
 		l.run(3 * time.Second)
@@ -78,7 +78,7 @@ func TestACollisionKeepsMomentum(t *testing.T) {
 	for nameA, a := range shapes {
 		for nameB, b := range shapes {
 			for _, aside := range []float32{0, 0.15} {
-				l := openLab(t, 60, nil, physics.Settings{Weightless: true})
+				l := openLab(t, 60, nil, physics.Config{Weightless: true})
 				a.Restitution, b.Mass = 0.6, 7
 				first, second := l.throw(a, vec(-2, aside, aside), vec(9, 0, 0)), l.throw(b, vec(0, 0, 0), vec(-1, 0, 0))
 				one, other := l.get(first), l.get(second)
@@ -107,7 +107,7 @@ func TestRollingResistanceStopsABall(t *testing.T) {
 }
 
 func TestImpulsesAndDrag(t *testing.T) {
-	l := openLab(t, 60, nil, physics.Settings{Weightless: true})
+	l := openLab(t, 60, nil, physics.Config{Weightless: true})
 	plank := physics.Box(vec(1, 0.5, 0.25), 6)
 	plank.Drag, plank.SpinDrag = 1, 2
 	r := l.get(l.put(plank, vec(5, 0, 0)))
@@ -140,7 +140,7 @@ func energyOf(l *lab) (total float64) {
 func TestAClosedBoxOfBouncingBodiesNeverGainsEnergy(t *testing.T) {
 	for _, restitution := range []float32{0.5, 0.9, 1} {
 		for _, friction := range []float32{0, 0.5} {
-			l := openLab(t, 60, room(3), physics.Settings{})
+			l := openLab(t, 60, room(3), physics.Config{})
 			l.fill(100, 5, 1, func(r physics.Rigid, random *geom.Rand) {
 				r.Body.Restitution, r.Body.Friction, r.Velocity.Linear = restitution, friction, anyDirection(random).Scale(8)
 			})

@@ -27,7 +27,7 @@ func TestASlidingBoxDoesNotCatchOnTheFacetsOfARamp(t *testing.T) {
 	body.Friction = 0
 	random := geom.NewRand(1)
 	for range 200 {
-		l := openLab(t, 60, geom.NewMesh(ramp...), physics.Settings{})
+		l := openLab(t, 60, geom.NewMesh(ramp...), physics.Config{})
 		speed, yaw := random.Range(15, 30), geom.Degrees(random.Range(-20, 20)).Yaw()
 		e := l.throw(body, vec(random.Range(-5, 5), 0.45, random.Range(3, 4)), yaw.Rotate(vec(0, 0, -speed)))
 		l.get(e).Rotation.Value = yaw
@@ -40,7 +40,7 @@ func TestASlidingBoxDoesNotCatchOnTheFacetsOfARamp(t *testing.T) {
 
 func TestABoxThatBrushesTheEndOfAWallGoesOn(t *testing.T) {
 	for i := range 40 {
-		l := openLab(t, 60, geom.NewMesh(geom.Triangle{vec(0.508, -5, 0), vec(0.508, 5, 0), vec(9, 0, 0)}), physics.Settings{Weightless: true})
+		l := openLab(t, 60, geom.NewMesh(geom.Triangle{vec(0.508, -5, 0), vec(0.508, 5, 0), vec(9, 0, 0)}), physics.Config{Weightless: true})
 		way := float32(1 - i%2*2)
 		e := l.throw(physics.Box(vec(0.5, 0.5, 0.5), 1), vec(0, 0, -way*(2+float32(i)/100)), vec(0, 0, way*20))
 		l.run(time.Second / 2)

@@ -53,7 +53,7 @@ func TestAStackStandsAndSleeps(t *testing.T) {
 
 func TestAStackThatIsKeptAwakeDoesNotCreep(t *testing.T) {
 	for _, hz := range []int{20, 60, 128} {
-		l := openLab(t, hz, slab, physics.Settings{})
+		l := openLab(t, hz, slab, physics.Config{})
 		top := l.stack(1, 0.05, 0, 1, 2, 3, 4)[4]
 		// A kinematic body that turns nearby touches nothing, but lets nothing sleep.
 		fan := physics.Sphere(0.5, 0)
@@ -68,7 +68,7 @@ func TestAStackThatIsKeptAwakeDoesNotCreep(t *testing.T) {
 }
 
 func TestAHeavyBoxRestsOnALightOne(t *testing.T) {
-	l := openLab(t, 60, slab, physics.Settings{})
+	l := openLab(t, 60, slab, physics.Config{})
 	l.put(physics.Box(vec(0.5, 0.5, 0.5), 10), vec(0, 0.5, 0))
 	heavy := l.put(physics.Box(vec(0.5, 0.5, 0.5), 100), vec(0.1, 1.5, 0))
 	l.run(5 * time.Second)
@@ -96,7 +96,7 @@ func TestWhateverIsDroppedComesToRestOnTheFloor(t *testing.T) {
 func near(a, b float32) bool { return a-b < 0.004 && b-a < 0.004 }
 
 func TestAHeapSettles(t *testing.T) {
-	l := openLab(t, 60, room(2), physics.Settings{})
+	l := openLab(t, 60, room(2), physics.Config{})
 	l.fill(64, 4, 0.9, func(r physics.Rigid, _ *geom.Rand) { r.Body.RollingResistance = 0.1 })
 	l.run(20 * time.Second)
 	assert.Zero(t, l.awake())
@@ -105,7 +105,7 @@ func TestAHeapSettles(t *testing.T) {
 func TestABoxHoldsOnASlopeOnlyBelowItsAngleOfFriction(t *testing.T) {
 	for degrees, holds := range map[float32]bool{24: true, 29: false} { // the tangent of 26.6° is 0.5
 		sin, cos := geom.Degrees(degrees).SinCos()
-		l := openLab(t, 60, geom.NewMesh(grid(30, 46, func(x, _ float32) float32 { return -x * sin / cos })...), physics.Settings{})
+		l := openLab(t, 60, geom.NewMesh(grid(30, 46, func(x, _ float32) float32 { return -x * sin / cos })...), physics.Config{})
 		from := vec(sin, cos, 0).Scale(0.2)
 		e := l.put(physics.Box(vec(0.5, 0.2, 0.5), 1), from)
 		l.get(e).Rotation.Value = geom.AxisAngle(vec(0, 0, -1), geom.Degrees(degrees).Radians())
@@ -134,7 +134,7 @@ func TestASleeperWakesWhenItsSurroundingsChange(t *testing.T) {
 			l.run(4*time.Second, func() { l.get(boxes[2]).ApplyImpulse(vec(55.0/60, 0, 0), l.at(boxes[2]).Sub(vec(0, 0.5, 0))) })
 		},
 	} {
-		l := openLab(t, 60, nil, physics.Settings{})
+		l := openLab(t, 60, nil, physics.Config{})
 		door, s := ecs.NewView[shelf](l.World()).Spawn()
 		s.Transform.Position.Y, s.Solid.Half = -0.5, vec(2, 0.5, 2)
 		boxes := l.stack(1, 0, 0, 1, 2)

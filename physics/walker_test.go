@@ -32,7 +32,7 @@ func inEachYard(t *testing.T, test func(t *testing.T, y *yard, start func(feet g
 		t.Run(fmt.Sprint(hz, " Hz"), func(t *testing.T) {
 			y := &yard{Server: servertest.New(t, servertest.Config{TickRate: hz, CheckDeterminism: true, Setup: func(g *netsys.Game) {
 				g.SetLevel(geom.NewBoxes(geom.BoxAround(vec(0, -1, 0), vec(99, 1, 99)), geom.BoxAround(vec(11, 0, 0), vec(1, 9, 99))))
-				bodies := physics.Add(g, physics.Settings{})
+				bodies := physics.Add(g, physics.Config{})
 				netsys.Replicate[components.Flags](g)
 				netsys.PredictAll[physics.Body](g)
 				netsys.Predict(g, func(s netsys.Step, in components.Input, w systems.Walker) {
@@ -181,7 +181,7 @@ func TestASleepingStackCostsNoBytes(t *testing.T) {
 	bytesOf := func(boxes int) uint64 {
 		s := servertest.New(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
 			g.SetLevel(slab)
-			physics.Add(g, physics.Settings{})
+			physics.Add(g, physics.Config{})
 			netsys.PredictAll[physics.Body](g)
 		}})
 		ann := s.Join(servertest.ClientConfig{})
@@ -201,7 +201,7 @@ func TestASleepingStackCostsNoBytes(t *testing.T) {
 func TestAClientPredictsATumblingHeapExactly(t *testing.T) {
 	s := servertest.New(t, servertest.Config{TickRate: 60, SnapshotEvery: 2, Setup: func(g *netsys.Game) {
 		g.SetLevel(room(2))
-		physics.Add(g, physics.Settings{})
+		physics.Add(g, physics.Config{})
 		netsys.PredictAll[physics.Body](g)
 	}})
 	ann := s.Join(servertest.ClientConfig{Link: servertest.Link{RTT: 200 * time.Millisecond, Loss: 0.1}})

@@ -12,8 +12,8 @@ import (
 	"github.com/retick/retick/netsys"
 )
 
-// Settings are those of a game's physics. The zero value is the default.
-type Settings struct {
+// Config are those of a game's physics. The zero value is the default.
+type Config struct {
 	_ [0]func() // forbids ==, so that a later release can add any field
 
 	// Gravity pulls downward, in m/s². Zero means 9.81, unless Weightless is set.
@@ -34,7 +34,7 @@ const (
 // A World is a game's physics. It holds nothing from one tick to the next.
 type World struct {
 	game     *game.Game
-	settings Settings
+	settings Config
 	members  *netsys.PredictedView[member]
 
 	bodies     []body
@@ -57,10 +57,10 @@ type member struct {
 }
 
 // Add adds the predicted system "physics" at the end of the Collision stage, and replicates the components of a [Rigid] and
-// a [Walker]. That turns shared prediction on; see netsys.Rollback.
+// a [Walker]. That turns shared prediction on; see netsys.SharedPrediction.
 //
 // Bodies collide with solids, and with a level that is a geom.Boxes or a geom.Surface, such as a mesh.
-func Add(g *netsys.Game, settings Settings) *World {
+func Add(g *netsys.Game, settings Config) *World {
 	if !(settings.Gravity >= -maxCoefficient && settings.Gravity <= maxCoefficient) || settings.Substeps < 0 || settings.Substeps > maxSubsteps {
 		game.Fail("physics: Gravity can be up to %d either way, and Substeps up to %d, not %v and %d", maxCoefficient, maxSubsteps, settings.Gravity, settings.Substeps)
 	}

@@ -22,7 +22,7 @@ func (l *lab) contactsDuring(d time.Duration) (all []physics.Contact) {
 }
 
 func TestAContactSaysWhereAndHowHard(t *testing.T) {
-	l := openLab(t, 60, nil, physics.Settings{Weightless: true})
+	l := openLab(t, 60, nil, physics.Config{Weightless: true})
 	ball := physics.Sphere(0.5, 2)
 	ball.Restitution = 0.5
 	a, b := l.throw(ball, vec(-3, 0, 0), vec(10, 0, 0)), l.put(physics.Box(vec(1, 1, 1), 8), vec(0, 0, 0))
@@ -34,7 +34,7 @@ func TestAContactSaysWhereAndHowHard(t *testing.T) {
 }
 
 func TestARestingContactBearsTheWeightUntilTheBodySleeps(t *testing.T) {
-	l := openLab(t, 60, slab, physics.Settings{})
+	l := openLab(t, 60, slab, physics.Config{})
 	e := l.put(physics.Box(vec(1, 1, 1), 6), vec(0, 1, 0))
 	contacts := l.contactsDuring(2 * time.Second)
 	assert.InDelta(t, 30, len(contacts), 1)
@@ -46,7 +46,7 @@ func TestARestingContactBearsTheWeightUntilTheBodySleeps(t *testing.T) {
 }
 
 func TestATriggerReportsWhatPassesOrSleepsInIt(t *testing.T) {
-	l := openLab(t, 60, slab, physics.Settings{})
+	l := openLab(t, 60, slab, physics.Config{})
 	line := physics.Box(vec(0.01, 5, 5), 0)
 	line.Trigger = true
 	gate, sleeper := l.put(line, vec(0, 2, 0)), l.put(physics.Sphere(0.5, 1), vec(0.3, 0.5, 0))
@@ -69,7 +69,7 @@ func TestBodiesPassThroughIfEitherIgnoresTheOthersLayer(t *testing.T) {
 		a, b  uint32
 		meets bool
 	}{{0, 0, true}, {1 << 31, 0, false}, {0, 1 << 3, false}, {1 << 3, 1 << 31, true}} {
-		l := openLab(t, 60, nil, physics.Settings{Weightless: true})
+		l := openLab(t, 60, nil, physics.Config{Weightless: true})
 		a, b := physics.Sphere(0.5, 1), physics.Sphere(0.5, 1)
 		a.Layer, a.Ignores, b.Layer, b.Ignores = 3, c.a, 31, c.b
 		l.throw(a, vec(-2, 0, 0), vec(5, 0, 0))
@@ -79,7 +79,7 @@ func TestBodiesPassThroughIfEitherIgnoresTheOthersLayer(t *testing.T) {
 }
 
 func TestAKinematicBodyCarriesAndPushesWithoutYielding(t *testing.T) {
-	l := openLab(t, 60, slab, physics.Settings{})
+	l := openLab(t, 60, slab, physics.Config{})
 	truck := physics.Box(vec(3, 0.5, 3), 0)
 	truck.Kinematic = true
 	mover, cargo := l.put(truck, vec(0, 0.5, 0)), l.put(physics.Box(vec(0.5, 0.5, 0.5), 500), vec(0, 1.5, 0))
@@ -94,7 +94,7 @@ func TestAKinematicBodyCarriesAndPushesWithoutYielding(t *testing.T) {
 }
 
 func TestAnUprightBodyDoesNotTurn(t *testing.T) {
-	l := openLab(t, 60, slab, physics.Settings{})
+	l := openLab(t, 60, slab, physics.Config{})
 	pin := physics.Capsule(0.2, 1.8, 5)
 	pin.Upright = true
 	e := l.put(pin, vec(0, 0.9, 0))
@@ -107,7 +107,7 @@ func TestAnUprightBodyDoesNotTurn(t *testing.T) {
 func TestAnInvalidBodyIsReportedAndHarmsNoOther(t *testing.T) {
 	nan := float32(math.NaN())
 	play := func(spoil func(*lab, ecs.Entity)) ([]geom.Vec3, []game.Warning) {
-		l := openLab(t, 60, slab, physics.Settings{})
+		l := openLab(t, 60, slab, physics.Config{})
 		boxes := l.stack(1, 0.05, 0, 1, 2)
 		bad := l.put(physics.Box(vec(1, 1, 1), 5), vec(0.5, 1, 0))
 		for range 60 {
@@ -144,7 +144,7 @@ func TestAnInvalidBodyIsReportedAndHarmsNoOther(t *testing.T) {
 func TestBodiesThatStartInEachOtherPartGently(t *testing.T) {
 	for nameA, a := range shapes {
 		for nameB, b := range shapes {
-			l := openLab(t, 60, nil, physics.Settings{Weightless: true})
+			l := openLab(t, 60, nil, physics.Config{Weightless: true})
 			one, other := l.put(a, vec(0, 0, 0)), l.put(b, vec(0, 0, 0))
 			l.run(2 * time.Second)
 			assert.InDelta(t, 0.5, l.at(one).Distance(l.at(other)), 0.15, "%s in %s", nameA, nameB)
@@ -155,7 +155,7 @@ func TestBodiesThatStartInEachOtherPartGently(t *testing.T) {
 type foreignLevel struct{ geom.Level }
 
 func TestALevelThatCannotListItsGeometryIsRefused(t *testing.T) {
-	l := openLab(t, 60, foreignLevel{slab}, physics.Settings{})
+	l := openLab(t, 60, foreignLevel{slab}, physics.Config{})
 	l.put(physics.Sphere(1, 1), vec(0, 0, 0))
 	defer func() {
 		assert.ErrorContains(t, recover().(error), "physics_test.foreignLevel; use a geom.Mesh or geom.Boxes")
@@ -166,7 +166,7 @@ func TestALevelThatCannotListItsGeometryIsRefused(t *testing.T) {
 // A new game, which has never run, goes on from the components of each tick. So nothing can be kept anywhere else.
 func TestSimulatingOnFromAnyTickGivesTheSameBits(t *testing.T) {
 	open := func() *lab {
-		l := openLab(t, 60, room(2), physics.Settings{})
+		l := openLab(t, 60, room(2), physics.Config{})
 		l.fill(30, 3, 0.9, func(r physics.Rigid, random *geom.Rand) {
 			r.Body.Restitution, r.Body.RollingResistance, r.Velocity.Linear = 0.4, 0.2, anyDirection(random).Scale(3)
 		})

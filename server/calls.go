@@ -72,6 +72,8 @@ func (c *calls) attach(m *match, handlers []netsys.Handler) error {
 	for i, t := range types {
 		c.kinds[i].name, c.kinds[i].handler = t.Request.String(), matched[i]
 		// A series that first appears at 1 shows no increase, and would raise no alert.
+		c.metrics.asked.WithLabelValues(c.kinds[i].name)
+		c.metrics.seconds.WithLabelValues(c.kinds[i].name)
 		for status := game.CallFailed; status < game.CallInterrupted; status++ {
 			c.metrics.failed.WithLabelValues(c.kinds[i].name, status.String())
 		}

@@ -9,6 +9,8 @@
 //   - Stop it: [Server.Shutdown] once its matches are over, or [Server.Close] at once.
 //   - Run matches: [Server.StartSession], [Server.EndSession], [Config.OnResult].
 //   - Tell a session something from another goroutine: [Server.Post].
+//   - Answer the game's calls to its backend: [Config.Handlers].
+//   - Keep sessions through a restart: [Config.StateDir].
 //   - Serve browsers: [Web].
 //   - Admit only a backend's players: [Config.TokenKeys].
 //
@@ -30,7 +32,7 @@
 //
 //	POST /sessions                     {"name", "params"}, both optional → {"name", "addr"}
 //	DELETE /sessions/NAME              {"reason"}, optional
-//	GET  /sessions/NAME/players        [{"player", "account", "connected", "rtt_ms", "loss"}]
+//	GET  /sessions/NAME/players        [{"player", "account", "connected", "rtt_ms", "loss", ...}]
 //	POST /sessions/NAME/kick           {"account"} or {"player"}, and optionally "reason"
 //	GET  /debug/pprof/                 profiles, for go tool pprof
 //	GET  /sessions/NAME                the session's counts, and the datagrams that the server dropped

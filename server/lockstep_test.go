@@ -20,7 +20,7 @@ import (
 func walkersInLockstep(wait time.Duration, meddle func(*netsys.Game)) func(*netsys.Game) {
 	return func(g *netsys.Game) {
 		walkers(g)
-		g.SetLockstep(netsys.Lockstep{Wait: wait})
+		g.SetSync(netsys.Sync{Mode: netsys.Lockstep, Wait: wait})
 		g.AddSystem(netsys.Gameplay, "meddle", func(netsys.Tick) { meddle(g) })
 	}
 }

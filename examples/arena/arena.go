@@ -75,7 +75,7 @@ func Setup(g *netsys.Game) {
 	default:
 		g.Fail(fmt.Errorf("the parameter detail is %q; give a value of distance or full", detail))
 	}
-	g.SetLatency(netsys.Latency{Low: true})
+	g.SetSync(netsys.Sync{LowLatency: true})
 	a.declareHitboxes()
 	a.declareWeapons()
 	netsys.Predict(g, a.step)

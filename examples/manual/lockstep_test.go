@@ -15,10 +15,10 @@ import (
 func TestCoinsRunsOnInputsAlone(t *testing.T) {
 	for _, setMode := range []func(*netsys.Game){
 		func(g *netsys.Game) {
-			g.SetLockstep(netsys.Lockstep{})
+			g.SetSync(netsys.Sync{Mode: netsys.Lockstep})
 		},
 		func(g *netsys.Game) {
-			g.SetLockstep(netsys.Lockstep{InputDelay: 33 * time.Millisecond, MaxPrediction: 200 * time.Millisecond})
+			g.SetSync(netsys.Sync{Mode: netsys.Rollback, InputDelay: 33 * time.Millisecond})
 		},
 	} {
 		s := servertest.New(t, servertest.Config{CheckDeterminism: true, Setup: func(g *netsys.Game) {

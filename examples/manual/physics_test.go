@@ -20,7 +20,7 @@ type Knock struct{ Speed float32 }
 
 func declareBowling(g *netsys.Game) {
 	g.SetLevel(geom.NewBoxes(geom.BoxAround(geom.Vec3{Y: -1}, geom.Vec3{X: 50, Y: 1, Z: 50})))
-	world := physics.Add(g, physics.Settings{})
+	world := physics.Add(g, physics.Config{})
 	netsys.PredictAll[physics.Body](g)
 
 	bodies := netsys.NewPredictedView[physics.Rigid](g)

@@ -72,7 +72,7 @@ func playKicks(c *client.Client, play func(at ecs.Entity, volume float32)) {
 }
 
 func delayInputs(g *netsys.Game) {
-	g.SetRollback(netsys.Rollback{MaxInputDelay: 50 * time.Millisecond, Smoothing: 200 * time.Millisecond})
+	g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, MaxInputDelay: 50 * time.Millisecond, Smoothing: 200 * time.Millisecond})
 }
 
 func TestAKickIsSeenAndHeardBeforeTheServerKnows(t *testing.T) {

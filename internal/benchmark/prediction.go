@@ -61,7 +61,7 @@ func (m *predictionMeter) add(frame *replica.PredictionReport) {
 	}
 	for _, c := range frame.Corrections {
 		if !c.Teleport {
-			m.corrections.Add(float64(c.Size))
+			m.corrections.Add(float64(c.Distance))
 		}
 	}
 	for _, jump := range frame.Jumps {

@@ -137,7 +137,9 @@ func TestABallThatLeavesPredictionIsNotRemoteWhileItBlends(t *testing.T) {
 
 func TestInputDelayBuysSmallerErrorsAndLosesNoShot(t *testing.T) {
 	prompt := carMatch{players: 3}.play(t)
-	delayed := carMatch{players: 3, more: func(g *netsys.Game) { g.SetRollback(netsys.Rollback{InputDelay: 150 * time.Millisecond}) }}.play(t)
+	delayed := carMatch{players: 3, more: func(g *netsys.Game) {
+		g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, InputDelay: 150 * time.Millisecond})
+	}}.play(t)
 	assert.InDelta(t, 150, delayed.InputDelayMS.Mean, 1)
 	assert.InDelta(t, 50, delayed.InputQueueMS.Mean-prompt.InputQueueMS.Mean, 1, "what the round trip does not fill")
 	assert.Less(t, delayed.RollbackTicks.Max, 2.0)
@@ -149,7 +151,9 @@ func TestInputDelayBuysSmallerErrorsAndLosesNoShot(t *testing.T) {
 }
 
 func TestAHeldTriggerLosesNoShotToInputDelay(t *testing.T) {
-	r := carMatch{players: 1, more: func(g *netsys.Game) { g.SetRollback(netsys.Rollback{InputDelay: 150 * time.Millisecond}) },
+	r := carMatch{players: 1, more: func(g *netsys.Game) {
+		g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, InputDelay: 150 * time.Millisecond})
+	},
 		bot: func(c *client.Client, _ uint64) func() { return func() { client.SetInput(c, cartest.Input{Fire: 1}) } },
 	}.play(t)
 	assert.InDelta(t, 60*20, r.Shots, 2)

@@ -25,7 +25,7 @@ type TraceLinkReport struct {
 func TraceOverLink(ctx context.Context, t *tracefile.Trace, link netsim.Config, clients int, seed uint64) (*TraceLinkReport, error) {
 	rate := session.Config{}.WithDefaults().Rate
 	setup := func(g *netsys.Game) {
-		g.SetLatency(netsys.Latency{Low: true})
+		g.SetSync(netsys.Sync{LowLatency: true})
 		p, next := newPoser(g, t.Entities), -int(rate.Ticks(NetWarmUp))
 		g.AddSystem(netsys.Movement, "trace", func(netsys.Tick) {
 			p.pose(t.Ticks[min(max(next, 0), len(t.Ticks)-1)])

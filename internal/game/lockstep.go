@@ -18,51 +18,36 @@ type Lockstep struct {
 	On bool
 	// Wait is how long the session stands still for a late input.
 	Wait time.Duration
-	// timing becomes that of the Rollback, whose input clock this mode shares.
-	timing Timing
 }
 
-const (
-	maxWait = 10 * time.Second
-	// maxRelayedCommand is in bytes. Every client waits for a tick's commands, so one player's must not take long to send.
-	maxRelayedCommand = 4 << 10
-)
-
-// SetLockstep turns the input-only mode on.
-func (r *Rules) SetLockstep(t Timing, wait time.Duration) {
-	r.declaring("SetLockstep")
-	if t.check("SetLockstep"); wait < 0 || wait > maxWait {
-		Fail("SetLockstep: Wait can be from 0 to %v, not %v", maxWait, wait)
-	}
-	r.Lockstep = Lockstep{true, wait, t}
-}
+// maxRelayedCommand is in bytes. Every client waits for a tick's commands, so one player's must not take long to send.
+const maxRelayedCommand = 4 << 10
 
 // sealLockstep refuses what the mode cannot keep secret.
 func (r *Rules) sealLockstep() {
 	if !r.Lockstep.On {
 		return
 	}
-	const why = "with SetLockstep every client simulates the whole game, so nothing can be hidden"
+	const why = "in an input-only mode every client simulates the whole game, so nothing can be hidden"
 	if r.Visible != nil {
 		Fail("SetVisibility: %s; remove the rule, and leave out of the drawing what a player should not see", why)
 	}
 	for _, t := range r.Schema.Components {
 		if t.Audience != schema.Everyone {
-			Fail("%s is replicated to its owner or its team, but %s; use netsys.Replicate, or remove SetLockstep", t.Name, why)
+			Fail("%s is replicated to its owner or its team, but %s; use netsys.Replicate, or another mode", t.Name, why)
 		}
 	}
 	for _, t := range r.Schema.Inputs {
 		if f := t.Private(); f != nil {
-			Fail("%s.%s is private, but %s; remove the tag, or SetLockstep", t.Name, f.Name, why)
+			Fail("%s.%s is private, but %s; remove the tag, or use another mode", t.Name, f.Name, why)
 		}
 	}
 	for _, t := range r.Schema.Commands {
 		if size := t.MaxPackedBytes(); size > maxRelayedCommand {
-			Fail("the command %s can take %d bytes, and with SetLockstep the limit is %d, since every client waits for it; "+
+			Fail("the command %s can take %d bytes, and in an input-only mode the limit is %d, since every client waits for it; "+
 				"lower its bounds, or send it in parts", t.Name, size, maxRelayedCommand)
 		}
 	}
-	r.Rollback.On, r.Rollback.Timing = true, r.Lockstep.timing
 	// The history is still kept, for recordings and the inspector, and should show that all see all.
 	r.Distances, r.Detail = Distances{Radius: 1e9}, Detail{}
 }
@@ -78,7 +63,7 @@ func (g *Game) beginLockstep() {
 // RequireSendable fails unless a client could be sent the state.
 func (g *Game) RequireSendable() {
 	if err := g.CheckSavable(); err != nil {
-		Fail("with SetLockstep a client that joins is sent the state, in the form of a saved session: %w", err)
+		Fail("in an input-only mode a client that joins is sent the state, in the form of a saved session: %w", err)
 	}
 }
 

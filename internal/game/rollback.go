@@ -1,7 +1,6 @@
 package game
 
 import (
-	"cmp"
 	"math"
 	"reflect"
 	"time"
@@ -31,11 +30,6 @@ type Rollback struct {
 	aimWord int
 }
 
-// Timing trades rollback for lag. netsys.Rollback explains the fields.
-type Timing struct {
-	InputDelay, MaxInputDelay, MaxPrediction, Smoothing time.Duration
-}
-
 // A kind is the entities with a component, which a client predicts within a distance of its own.
 type kind struct {
 	marker    reflect.Type
@@ -43,32 +37,8 @@ type kind struct {
 	within    float32
 }
 
-// The defaults and limits of a Timing.
-const (
-	defaultMaxPrediction = 400 * time.Millisecond
-	defaultSmoothing     = 100 * time.Millisecond
-	maxInputDelay        = 250 * time.Millisecond
-	maxTiming            = time.Second
-)
-
 // StayFactor is how much farther an entity must go to leave prediction than it came to enter it.
 const StayFactor = 1.2
-
-// SetTiming turns shared prediction on, with these settings.
-func (r *Rules) SetTiming(t Timing) {
-	r.declaring("SetRollback")
-	t.check("SetRollback")
-	r.Rollback.On, r.Rollback.Timing = true, t
-}
-
-func (t Timing) check(caller string) {
-	switch {
-	case min(t.InputDelay, t.MaxInputDelay) < 0 || max(t.InputDelay, t.MaxInputDelay) > maxInputDelay:
-		Fail("%s: InputDelay and MaxInputDelay can be from 0 to %v, not %v and %v", caller, maxInputDelay, t.InputDelay, t.MaxInputDelay)
-	case min(t.MaxPrediction, t.Smoothing) < 0 || max(t.MaxPrediction, t.Smoothing) > maxTiming:
-		Fail("%s: MaxPrediction and Smoothing can be up to %v, not %v and %v", caller, maxTiming, t.MaxPrediction, t.Smoothing)
-	}
-}
 
 // PredictKind has clients predict the entities with a component, within a distance that may be infinite.
 func (r *Rules) PredictKind(marker reflect.Type, within float32) {
@@ -162,10 +132,7 @@ func (r *Rules) sealInputs(rate history.Rate) {
 // sealRollback follows the marking of the predicted components.
 func (r *Rules) sealRollback(rate history.Rate) {
 	rb := &r.Rollback
-	rb.MaxInputDelay, rb.InputIndex = max(rb.MaxInputDelay, rb.InputDelay), -1
-	if rb.Smoothing = cmp.Or(rb.Smoothing, defaultSmoothing); !r.Lockstep.On {
-		rb.MaxPrediction = cmp.Or(rb.MaxPrediction, defaultMaxPrediction)
-	}
+	rb.InputIndex = -1
 	if r.sealInputs(rate); !rb.On {
 		return
 	}

@@ -32,6 +32,7 @@ type Rules struct {
 	HasCues      bool
 	Rollback     Rollback
 	Lockstep     Lockstep
+	sync         Sync
 	// Predicted lays out all that predicted code can change. Exact is as much of that as each update holds of its player's
 	// entity: all of it, or with shared prediction only the header, since the snapshot itself is exact then.
 	Predicted, Exact Exact
@@ -249,12 +250,6 @@ func (r *Rules) RepeatLateInputs() {
 	r.RepeatInputs = true
 }
 
-// SetLatency says whether clients keep their buffers as short as the link allows.
-func (r *Rules) SetLatency(low bool) {
-	r.declaring("SetLatency")
-	r.LowLatency = low
-}
-
 // seal checks the declarations against each other and fills in the defaults.
 func (r *Rules) seal(config Config) {
 	r.sealed = true
@@ -269,6 +264,7 @@ func (r *Rules) seal(config Config) {
 	}
 	r.Hitboxes, r.Solid = r.find(reflect.TypeFor[components.Hitboxes]()), r.find(reflect.TypeFor[components.Solid]())
 	r.Attachment, r.Rider = r.find(reflect.TypeFor[components.Attachment]()), r.find(reflect.TypeFor[components.Rider]())
+	r.sealSync()
 	r.sealLockstep()
 	r.markPredicted()
 	r.sealRollback(config.Rate)

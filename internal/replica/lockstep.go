@@ -15,10 +15,10 @@ import (
 // that drawn. It takes the place of the interpolator and of the predictor's simulation, and drives their clocks, inputs, events
 // and cues, so that all which reads those works in every mode.
 type lockstep struct {
-	game     *game.Game // the one that is simulated
-	rate     history.Rate
-	timeline *timeline.Timeline
-	figures  figures
+	game      *game.Game // the one that is simulated
+	rate      history.Rate
+	timeline  *timeline.Timeline
+	presenter presenter
 
 	conn      *connection
 	predictor *predictor
@@ -52,7 +52,7 @@ func (l *lockstep) begin(c *Client, g *game.Game) {
 		game: g, rate: g.Terms().Rate, timeline: l.timeline, stalls: l.stalls, lateInputs: l.lateInputs,
 		conn: &c.conn, predictor: c.predictor, render: &c.interpolator.clock, events: &c.interpolator.events, cues: &c.cues,
 	}
-	l.figures = figures{game: g, picture: c.interpolator.mirror, report: &c.predictor.report}
+	l.presenter = presenter{game: g, picture: c.interpolator.mirror, report: &c.predictor.report}
 	g.SimulateAll()
 	g.OnCue(nil) // they are events here, as on the server
 	if c.conn.preface, l.predictor.clock.lockstep = nil, true; l.timeline == nil {
@@ -177,14 +177,14 @@ func (l *lockstep) simulate(f frame, down bool) error {
 	if report.Stalled = l.playing && !l.conn.closed && (target > limit || target < l.at); report.Stalled {
 		l.stalls++
 	}
-	l.figures.pass(f.dt)
+	l.presenter.pass(f.dt)
 	if err := l.timeline.Advance(max((at + history.PerTick - 1).Tick(), l.game.Now())); err != nil {
 		return err
 	}
 	l.cues.settle(int64(l.timeline.Confirmed()))
-	shown := l.figures.tick
+	shown := l.presenter.tick
 	l.at = min(max(at, l.at, (shown-1).Instant()), shown.Instant())
-	l.figures.draw(float32(l.at-(shown-1).Instant())/float32(history.PerTick), l.predicts())
+	l.presenter.draw(float32(l.at-(shown-1).Instant())/float32(history.PerTick), l.predicts())
 
 	behind := target-l.at > l.rate.Reckoning()
 	l.render.RenderTime, l.render.time, l.render.exhausted = history.RenderTimeAt(l.at, shown), l.rate.Duration(l.at), down || behind
@@ -198,7 +198,7 @@ func (l *lockstep) simulate(f frame, down bool) error {
 // describePlayer fills in what an update's exact state says in the other modes, and reports whether there is such a player.
 func (l *lockstep) describePlayer() bool {
 	header, state := l.conn.updates.header[:], l.game.State()
-	if state.Tick != l.figures.tick {
+	if state.Tick != l.presenter.tick {
 		return false // a repair has yet to catch up with the picture
 	}
 	clear(header)
@@ -217,7 +217,7 @@ func (l *lockstep) describePlayer() bool {
 func (l *lockstep) predicts() bool { return l.timeline.Limit() > l.timeline.Held() }
 
 func (l *lockstep) predictsEntity(e ecs.Entity) bool {
-	return l.predicts() && l.figures.picture.find(e).generation != 0
+	return l.predicts() && l.presenter.picture.find(e).generation != 0
 }
 
 // due is the inputs that are to be sent. After a wait the clock has been set back, and the server would refuse the newest.
@@ -232,7 +232,7 @@ func (l *lockstep) report(s *Stats) {
 	s.ViewDelay = max(l.render.arriving(l.now)-l.render.time, 0)
 	s.BufferDepth, s.BufferSpan = int(max(l.timeline.Held()-l.at.Tick(), 0)), max(l.rate.Time(l.timeline.Held())-l.render.time, 0)
 	if l.predicts() {
-		s.PredictedEntities = len(l.figures.picture.awake)
+		s.PredictedEntities = len(l.presenter.picture.awake)
 	}
 }
 
@@ -254,17 +254,17 @@ func (l *lockstep) Rewinding() {
 
 func (l *lockstep) Loaded() {
 	l.conn.stats.FullSnapshots += min(uint64(l.timeline.Report().Loads-1), 1)
-	l.figures.capture()
+	l.presenter.capture()
 }
 
 func (l *lockstep) Simulated() {
 	state, report := l.game.State(), &l.predictor.report
-	if state.Tick <= l.figures.tick {
+	if state.Tick <= l.presenter.tick {
 		report.Replayed++
 	} else if l.playing {
 		l.noteFirstRun()
 	}
-	if l.figures.capture(); !l.playing || state.Tick <= l.told {
+	if l.presenter.capture(); !l.playing || state.Tick <= l.told {
 		return
 	}
 	for _, event := range state.Events.All {

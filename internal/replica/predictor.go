@@ -86,7 +86,7 @@ func (r *PredictionReport) reset() {
 // A Correction is a rollback's change to an entity's position. client.Correction explains the fields.
 type Correction struct {
 	Entity   ecs.Entity
-	Size     float32
+	Distance float32
 	Teleport bool
 }
 

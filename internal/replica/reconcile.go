@@ -113,7 +113,7 @@ func (p *predictor) measure(shown stride) {
 		c := &p.report.Corrections[i]
 		if was := shown.to.find(c.Entity); was != nil {
 			if size := was.position.Distance(now.to.find(c.Entity).position); !(size <= noticeable) {
-				c.Size = size
+				c.Distance = size
 			}
 		}
 	}
@@ -122,7 +122,7 @@ func (p *predictor) measure(shown stride) {
 // count keeps the corrections that can be noticed.
 func (p *predictor) count() {
 	r := &p.report
-	r.Corrections = slices.DeleteFunc(r.Corrections, func(c Correction) bool { return c.Size <= noticeable })
+	r.Corrections = slices.DeleteFunc(r.Corrections, func(c Correction) bool { return c.Distance <= noticeable })
 	if p.corrections += uint64(len(r.Corrections)); !p.news.explained {
 		p.unexplained += uint64(len(r.Corrections))
 	}

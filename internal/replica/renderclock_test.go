@@ -36,7 +36,7 @@ func newClockRig(t *testing.T, low bool, config sim.ClientConfig) *clockRig {
 	r := &clockRig{}
 	setup := func(core *game.Game) {
 		g := (*netsys.Game)(core)
-		g.SetLatency(netsys.Latency{Low: low})
+		g.SetSync(netsys.Sync{LowLatency: low})
 		netsys.Replicate[components.Transform](g)
 		netsys.Predict(g, func(netsys.Step, components.Input, struct{ Body *components.Transform }) {})
 	}

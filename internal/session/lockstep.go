@@ -18,7 +18,7 @@ func (s *Session) Waits(now time.Duration, out *link.Batch) (waits bool) {
 	s.stats.MissedTicks += count(s.clock.Skew != skew) // the time has been given up, so Tick will not find itself late
 	s.receive(out)
 	for _, sl := range s.slots.all {
-		if sl.Peer != nil && sl.Input.Late(next) && turns.Indulges(sl.Turns) {
+		if sl.Peer != nil && sl.Input.Late(next) && turns.MayWaitFor(sl.Turns) {
 			waits = true
 		}
 	}

@@ -23,13 +23,13 @@ type waitingCall struct {
 	due, deadline time.Duration
 }
 
-func (s *Server) attachBackend(config Config) {
+func (s *Server) attachBackend() {
 	s.t.Helper()
-	handlers, err := game.MatchHandlers(s.sim.Session.Game().Rules().Calls, config.Handlers)
+	handlers, err := game.MatchHandlers(s.sim.Session.Game().Rules().Calls, s.config.Handlers)
 	if err != nil {
 		s.t.Fatalf("servertest: %v", err)
 	}
-	s.backend = backend{handlers: handlers, timeout: cmp.Or(config.CallTimeout, game.DefaultCallTimeout)}
+	s.backend = backend{handlers: handlers, delay: s.backend.delay, timeout: cmp.Or(s.config.CallTimeout, game.DefaultCallTimeout)}
 	s.sim.Session.SetBackend(s.startCall)
 	s.sim.AroundTick = func(tick func()) {
 		s.backend.waiting = slices.DeleteFunc(s.backend.waiting, s.finishCall)

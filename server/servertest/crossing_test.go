@@ -148,7 +148,7 @@ func TestEveryChangeByTheServerIsOneExplainedCorrection(t *testing.T) {
 			all := slices.Concat(*corrections...)
 			require.Len(t, all, 1)
 			assert.Equal(t, kart, all[0].Entity)
-			assert.InDelta(t, 2, all[0].Size, 0.51, "the way that it was predicted to go in a round trip")
+			assert.InDelta(t, 2, all[0].Distance, 0.51, "the way that it was predicted to go in a round trip")
 			assert.Equal(t, before.Corrections+1, ann.Stats().Corrections)
 			assert.Zero(t, ann.Stats().UnexplainedCorrections)
 		})
@@ -178,7 +178,7 @@ func TestAJoinOverALongLinkIsNotCorrected(t *testing.T) {
 		for _, rtt := range []time.Duration{200 * ms, 400 * ms, 800 * ms, 1500 * ms} {
 			s := servertest.New(t, servertest.Config{Setup: func(g *netsys.Game) {
 				if declareKarts(g); shared {
-					g.SetRollback(netsys.Rollback{})
+					g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction})
 				}
 				g.OnJoin(func(p *netsys.Player) {
 					kart, d := ecs.NewView[driver2D](g.World()).Spawn()

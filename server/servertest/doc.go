@@ -9,6 +9,7 @@
 //   - Let time pass: [Server.Run], [Server.RunTicks], [Server.RunUntil].
 //   - Play: client.SetInput on [Client.Client], or [Client.OnFrame], or a [ClientConfig.Bot].
 //   - Reach into the server: [Server.World], [Server.Do], [Server.Player], [Server.Shots].
+//   - Stand in for the backend and the operator: [Config.Handlers], [Server.Post], [Server.End], [Server.Restart].
 //   - Find a system that would not replay: [Config.CheckDeterminism].
 //   - Break things: [Client.SetLink], [Client.Outage], [Client.Stall], [Client.ChangeAddress],
 //     [Client.Crash], [Server.Stall].

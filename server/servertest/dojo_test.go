@@ -74,7 +74,7 @@ type (
 type dojo struct {
 	*servertest.Server
 	t    testing.TB
-	mode netsys.Lockstep
+	mode netsys.Sync
 	// copies has one for each run of Setup: the server's first, and then each client's.
 	copies []*dojoCopy
 	// more declares what one test adds.
@@ -92,11 +92,11 @@ type dojoCopy struct {
 	meddle func(netsys.Tick)
 }
 
-var fighting = netsys.Lockstep{InputDelay: 2 * time.Second / 60, MaxPrediction: 400 * ms}
+var pure, fighting = netsys.Sync{Mode: netsys.Lockstep}, netsys.Sync{Mode: netsys.Rollback, InputDelay: 2 * time.Second / 60, MaxPrediction: 400 * ms}
 
 var roughLink = servertest.Link{RTT: 100 * ms, Jitter: 10 * ms, Loss: 0.05}
 
-func newDojo(t testing.TB, mode netsys.Lockstep, config servertest.Config, more func(*dojoCopy), adjustments ...func(*sim.Config)) *dojo {
+func newDojo(t testing.TB, mode netsys.Sync, config servertest.Config, more func(*dojoCopy), adjustments ...func(*sim.Config)) *dojo {
 	d := &dojo{t: t, mode: mode, more: more}
 	config.Setup, config.TickRate = d.setUp, cmp.Or(config.TickRate, 60)
 	d.Server = servertest.NewAdjusted(t, config, func(c *sim.Config) {
@@ -108,7 +108,7 @@ func newDojo(t testing.TB, mode netsys.Lockstep, config servertest.Config, more 
 }
 
 func (d *dojo) setUp(g *netsys.Game) {
-	g.SetLockstep(d.mode)
+	g.SetSync(d.mode)
 	netsys.Replicate[stance](g)
 	netsys.Replicate[tally](g)
 	netsys.Replicate[spark](g)

@@ -2,6 +2,7 @@ package servertest_test
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -26,6 +27,7 @@ import (
 	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/tick/lockstep/turns"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 )
@@ -114,6 +116,14 @@ func sharedFuzzSetup(core *game.Game) {
 	})
 }
 
+// rollbackFuzzSetup sends only inputs.
+func rollbackFuzzSetup(core *game.Game) {
+	g := (*netsys.Game)(core)
+	g.SetSync(netsys.Sync{Mode: netsys.Rollback})
+	declareOpenMeadow(g, nil)
+	netsys.NewCommand[taunt](g)
+}
+
 // player connects a production client. Its frame function takes what has come and draws.
 func (b *switchboard) player() (c *replica.Client, frame func()) {
 	ticket, send, take := b.line()
@@ -150,31 +160,41 @@ func (b *switchboard) impostor() (say func(payload []byte), hear func() [][]byte
 func newFuzzSession(t testing.TB, setup func(*game.Game)) (*switchboard, *session.Session) {
 	var s *session.Session
 	b := newSwitchboard(t, setup, func(hello link.Hello) ([]byte, *link.Refusal) { return s.Admit(hello) })
-	s, err := session.New(session.Config{Setup: setup}, b.gate, 0)
+	s, err := session.New(session.Config{Setup: setup, Virtual: true}, b.gate, 0)
 	require.NoError(t, err)
 	b.deliver = func(event *link.GateEvent) { s.Deliver(b.now, event) }
 	return b, s
 }
 
-// A fuzz input is payloads, each after a byte with its length.
+// A fuzz input is payloads, each after two bytes with its length.
 func joinPayloads(payloads [][]byte) (script []byte) {
 	for _, payload := range payloads {
-		script = append(append(script, byte(len(payload))), payload...)
+		script = append(binary.LittleEndian.AppendUint16(script, uint16(len(payload))), payload...)
 	}
 	return script
 }
 
 func splitPayloads(script []byte) (payloads [][]byte) {
-	for len(script) > 0 && len(payloads) < 40 {
-		end := min(1+int(script[0]), len(script))
-		payloads, script = append(payloads, script[1:end]), script[end:]
+	for len(script) > 1 && len(payloads) < 40 {
+		end := min(2+int(binary.LittleEndian.Uint16(script))%1024, len(script))
+		payloads, script = append(payloads, script[2:end]), script[end:]
 	}
 	return payloads
+}
+
+// preface is what comes before a client's packet: in an input-only mode, a report that it has a tick.
+func preface(s *session.Session, loads uint32, tick history.Tick) []byte {
+	if s.Pipeline().Lockstep == nil {
+		return nil
+	}
+	return (&turns.Report{Loads: loads, Held: tick, Confirmed: tick}).Append(nil)
 }
 
 func FuzzSessionBehindTheSeal(f *testing.F) { fuzzSessionBehindTheSeal(f, fuzzSetup) }
 
 func FuzzSharedSessionBehindTheSeal(f *testing.F) { fuzzSessionBehindTheSeal(f, sharedFuzzSetup) }
+
+func FuzzRollbackSessionBehindTheSeal(f *testing.F) { fuzzSessionBehindTheSeal(f, rollbackFuzzSetup) }
 
 func fuzzSessionBehindTheSeal(f *testing.F, setup func(*game.Game)) {
 	_, s := newFuzzSession(f, setup)
@@ -195,7 +215,7 @@ func fuzzSessionBehindTheSeal(f *testing.F, setup func(*game.Game)) {
 				in.Write(&w, plan, &newer)
 				newer.Set(&in)
 			}
-			payloads = append(payloads, append(w.Bytes(), 0))
+			payloads = append(payloads, slices.Concat(preface(s, 1, history.Tick(20+i)), w.Bytes(), []byte{0}))
 		}
 		f.Add(joinPayloads(payloads))
 	}
@@ -246,7 +266,7 @@ func recordServer(t testing.TB, setup func(*game.Game)) (welcome []byte, updates
 		var head bitio.Writer
 		head.Write(0, 8)
 		(&wire.InputHead{Ack: snapshot.Ack{Tick: s.Game().Now()}}).Write(&head)
-		say(append(head.Bytes(), 0))
+		say(slices.Concat(preface(s, uint32(min(i/4, 1)), 0), head.Bytes(), []byte{0}))
 		s.Tick(b.now, &b.out)
 		b.flush()
 		updates = append(updates, hear()...)
@@ -294,6 +314,8 @@ func requireClientSurvives(t *testing.T, setup func(*game.Game), welcome []byte,
 func FuzzClientBehindTheSeal(f *testing.F) { fuzzClientBehindTheSeal(f, fuzzSetup) }
 
 func FuzzSharedClientBehindTheSeal(f *testing.F) { fuzzClientBehindTheSeal(f, sharedFuzzSetup) }
+
+func FuzzRollbackClientBehindTheSeal(f *testing.F) { fuzzClientBehindTheSeal(f, rollbackFuzzSetup) }
 
 func fuzzClientBehindTheSeal(f *testing.F, setup func(*game.Game)) {
 	welcome, updates := recordServer(f, setup)

@@ -62,7 +62,7 @@ func TestAShotMeetsEachTargetAtTheTimeThatItWasDrawnAt(t *testing.T) {
 				onEveryLink(t, func(t *testing.T, config servertest.Config, over servertest.Link) {
 					var hitboxes components.Hitboxes
 					config.Setup = func(g *netsys.Game) {
-						g.SetRollback(netsys.Rollback{InputDelay: delay})
+						g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, InputDelay: delay})
 						hitboxes = declareRifle(g)
 					}
 					r := newRink(t, config, over)
@@ -92,7 +92,7 @@ func TestAShotMeetsEachTargetAtTheTimeThatItWasDrawnAt(t *testing.T) {
 func TestAPassengerShootsFromWhereItDrawsItsSeat(t *testing.T) {
 	for name, predict := range map[string]func(*netsys.Game){
 		"own entities predicted": func(*netsys.Game) {},
-		"shared prediction":      func(g *netsys.Game) { g.SetRollback(netsys.Rollback{}) },
+		"shared prediction":      func(g *netsys.Game) { g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction}) },
 		"carts predicted":        netsys.PredictAll[car],
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,11 +1,8 @@
 package servertest_test
 
 import (
-	"fmt"
-	"math"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"testing"
 	"time"
 
@@ -38,7 +35,7 @@ func TestADesyncIsNamedAndRepaired(t *testing.T) {
 		"a despawn": {func(c *dojoCopy, e ecs.Entity) { c.World().Despawn(e) }, "entity 64v1, its generation: none, not 1"},
 		"a team":    {func(c *dojoCopy, e ecs.Entity) { c.SetTeam(e, 3) }, "the engine's Marks[64].Team: 3, not 0"},
 	}
-	inBothModes(t, func(t *testing.T, mode netsys.Lockstep) {
+	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
 		for name, fault := range faults {
 			t.Run(name, func(t *testing.T) {
 				d := newDojo(&complaints{TB: t}, mode, servertest.Config{}, nil)
@@ -86,7 +83,7 @@ func TestFalseReportsHarmOnlyTheirSender(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDojo(t, netsys.Lockstep{}, servertest.Config{}, nil)
+			d := newDojo(t, pure, servertest.Config{}, nil)
 			cheat, other, found := d.spar(servertest.Link{}), d.spar(servertest.Link{RTT: 50 * ms}), d.desyncs()
 			d.forge(cheat, change)
 			d.Run(90 * time.Second)
@@ -117,7 +114,7 @@ func TestStartingOverBuysNoMoreStates(t *testing.T) {
 
 func TestInputsForOtherTimesHarmOnlyTheirSender(t *testing.T) {
 	for _, shift := range []int64{-1000, -30, 100, 2000} {
-		d := newDojo(t, netsys.Lockstep{}, servertest.Config{}, nil)
+		d := newDojo(t, pure, servertest.Config{}, nil)
 		cheat, other := d.enter(servertest.ClientConfig{}), d.spar(servertest.Link{RTT: 50 * ms})
 		d.Sim().Rewrite = func(from *sim.Client, payload []byte) []byte {
 			core := d.Sim().Session.Game()
@@ -144,7 +141,7 @@ func TestInputsForOtherTimesHarmOnlyTheirSender(t *testing.T) {
 }
 
 func TestAFloodOfCommandsFillsNobodysLink(t *testing.T) {
-	d := newDojo(t, netsys.Lockstep{}, servertest.Config{TickRate: 20}, nil)
+	d := newDojo(t, pure, servertest.Config{TickRate: 20}, nil)
 	cheat, other := d.enter(servertest.ClientConfig{}), d.spar(servertest.Link{RTT: 100 * ms})
 	// A channel of its own gets past the client's limit.
 	channel, schema := reliable.New(reliable.Config{}), d.Sim().Session.Game().Schema()
@@ -188,7 +185,7 @@ func TestAClientThatIsTooSlowIsToldSo(t *testing.T) {
 }
 
 func TestCatchingUpIsSpreadOverFrames(t *testing.T) {
-	d := newDojo(t, netsys.Lockstep{}, servertest.Config{}, nil)
+	d := newDojo(t, pure, servertest.Config{}, nil)
 	m := d.spar(roughLink)
 	runs, most := m.copy.runs, 0
 	m.OnFrame(func() { runs, most = m.copy.runs, max(most, m.copy.runs-runs) })
@@ -207,18 +204,22 @@ func TestWhatCannotBeHiddenIsRefused(t *testing.T) {
 	}
 	type chained struct{ Next *int }
 	for says, declare := range map[string]func(*netsys.Game){
-		"SetVisibility: with SetLockstep":         func(g *netsys.Game) { g.SetVisibility(func(*netsys.Player, ecs.Entity) bool { return true }) },
+		"SetVisibility: in an input-only mode":    func(g *netsys.Game) { g.SetVisibility(func(*netsys.Player, ecs.Entity) bool { return true }) },
 		"tally is replicated to its owner":        netsys.ReplicateToOwner[tally],
 		"spark is replicated to its owner or its": netsys.ReplicateToTeam[spark],
 		"hand.Card is private":                    func(g *netsys.Game) { netsys.Predict(g, func(netsys.Step, hand, struct{ Stance *stance }) {}) },
 		"the command essay can take":              func(g *netsys.Game) { netsys.NewCommand[essay](g) },
 		"chained.Next: a *int cannot be saved":    func(g *netsys.Game) { ecs.NewComponent[chained](g.World()) },
-		"Wait can be from 0 to 10s":               func(g *netsys.Game) { g.SetLockstep(netsys.Lockstep{Wait: time.Minute}) },
-		"SetLockstep: MaxPrediction":              func(g *netsys.Game) { g.SetLockstep(netsys.Lockstep{MaxPrediction: -1}) },
+		"Wait can be from 0 to 10s":               func(g *netsys.Game) { g.SetSync(netsys.Sync{Mode: netsys.Lockstep, Wait: time.Minute}) },
+		"in lockstep nothing is predicted":        func(g *netsys.Game) { g.SetSync(netsys.Sync{Mode: netsys.Lockstep, MaxPrediction: ms}) },
+		"waits for nobody":                        func(g *netsys.Game) { g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, Wait: ms}) },
+		"Interpolation has no input delay":        func(g *netsys.Game) { g.SetSync(netsys.Sync{InputDelay: ms}) },
+		"9 is no mode":                            func(g *netsys.Game) { g.SetSync(netsys.Sync{Mode: 9}) },
+		"SetSync: MaxPrediction":                  func(g *netsys.Game) { g.SetSync(netsys.Sync{Mode: netsys.Rollback, MaxPrediction: -1}) },
 	} {
 		_, err := session.New(session.Config{Setup: func(core *game.Game) {
 			g := (*netsys.Game)(core)
-			g.SetLockstep(netsys.Lockstep{})
+			g.SetSync(pure)
 			netsys.Replicate[stance](g)
 			declare(g)
 		}}, nil, 0)
@@ -238,7 +239,7 @@ func TestAComponentThatSetupDoesNotNameEndsTheSession(t *testing.T) {
 }
 
 func TestAClientOfTheOtherModeIsOutdated(t *testing.T) {
-	s := servertest.New(t, servertest.Config{Setup: func(g *netsys.Game) { g.SetLockstep(netsys.Lockstep{}) }})
+	s := servertest.New(t, servertest.Config{Setup: func(g *netsys.Game) { g.SetSync(pure) }})
 	c := s.Connect(servertest.ClientConfig{Setup: func(*netsys.Game) {}})
 	s.Run(time.Second)
 	requireRefusal(t, c, client.Outdated, "modes")
@@ -246,80 +247,3 @@ func TestAClientOfTheOtherModeIsOutdated(t *testing.T) {
 
 // TestSoakWithInputsOnly mixes every fault of a link with joins, leaves and spectators. No client may desync, and in the end
 // each must draw the server's world.
-func TestSoakWithInputsOnly(t *testing.T) {
-	for seed := range soakSeeds(t) {
-		t.Run(fmt.Sprint("seed ", seed+1), func(t *testing.T) {
-			s, rate := chance{rand.New(rand.NewPCG(seed, 2))}, soakRate(seed+1)
-			mode := []netsys.Lockstep{{}, fighting, {MaxInputDelay: 100 * ms, MaxPrediction: 80 * ms}, {Wait: time.Second}, {MaxPrediction: time.Second, Wait: 200 * ms}}[seed%5]
-			d := newDojo(t, mode, servertest.Config{Seed: seed + 1, TickRate: rate.Hz, SnapshotEvery: rate.Every}, nil,
-				func(c *sim.Config) { c.Session.Start = history.Tick(seed % 2 * (math.MaxUint32 - 200)) })
-			var members []member
-			for range 60 {
-				members = slices.DeleteFunc(members, func(m member) bool { return m.Status() == client.Closed })
-				if len(members) < 4 {
-					members = append(members, d.enterSoak(s))
-				}
-				d.Run(s.upTo(time.Second))
-				d.disturb(s, members[s.random.IntN(len(members))])
-			}
-			for _, m := range members {
-				m.SetLink(servertest.Link{RTT: 50 * ms})
-			}
-			d.Run(20*time.Second + 10*rate.Interval())
-			for _, m := range members {
-				if m.Status() != client.Closed {
-					d.Run(2 * time.Second) // a spectator's delay
-					d.inStep(m)
-				}
-			}
-			d.Post(gift{Amount: 1})
-			d.Run(3*time.Second + 6*rate.Interval())
-			for _, m := range members {
-				for e, b := range d.copies[0].boxers.All() {
-					if m.Status() != client.Closed {
-						require.Equal(t, b.Tally.Gifts, part[tally](m.World(), e).Gifts)
-					}
-				}
-			}
-			require.Zero(t, d.counts().Desyncs)
-		})
-	}
-}
-
-func (d *dojo) enterSoak(s chance) member {
-	m := d.enter(servertest.ClientConfig{
-		Link: servertest.Link{RTT: s.upTo(300 * ms)}, FPS: []int{15, 30, 60, 144}[s.random.IntN(4)], Bot: sparring, Spectate: s.random.IntN(5) == 0,
-	})
-	listed := map[ecs.Entity]bool{}
-	m.OnFrame(func() {
-		for e := range m.Vanished() {
-			delete(listed, e)
-		}
-		for e := range m.Appeared() {
-			listed[e] = true
-		}
-		if len(listed) != m.World().Len() {
-			d.t.Fatalf("player %d was told of %d entities and has %d", m.Player(), len(listed), m.World().Len())
-		}
-	})
-	return m
-}
-
-func (d *dojo) disturb(s chance, m member) {
-	switch s.random.IntN(8) {
-	case 0, 1:
-		m.SetLink(s.someLink())
-	case 2:
-		m.Outage(s.pause())
-	case 3:
-		m.Stall(s.pause())
-	case 4:
-		d.Stall(s.pause() / 2)
-	case 5:
-		m.ChangeAddress()
-	case 6:
-		d.Post(gift{Amount: 1})
-	default:
-		require.NoError(d.t, m.Close())
-	}
-}

@@ -24,9 +24,9 @@ import (
 	"github.com/retick/retick/server/servertest"
 )
 
-var bothModes = map[string]netsys.Lockstep{"lockstep": {}, "rollback": fighting}
+var bothModes = map[string]netsys.Sync{"lockstep": pure, "rollback": fighting}
 
-func inBothModes(t *testing.T, test func(*testing.T, netsys.Lockstep)) {
+func inBothModes(t *testing.T, test func(*testing.T, netsys.Sync)) {
 	for name, mode := range bothModes {
 		t.Run(name, func(t *testing.T) { test(t, mode) })
 	}
@@ -60,7 +60,7 @@ func TestEveryConfirmedTickIsEqualOnAllMachines(t *testing.T) {
 }
 
 func TestLockstepRunsEachTickOnce(t *testing.T) {
-	d := newDojo(t, netsys.Lockstep{}, servertest.Config{}, nil)
+	d := newDojo(t, pure, servertest.Config{}, nil)
 	a, _ := d.spar(roughLink), d.spar(roughLink)
 	d.Run(10 * time.Second)
 	assert.Equal(t, a.copy.runs, d.agree(a))
@@ -86,7 +86,7 @@ func TestARollbackNeedsAnInputThatDiffersFromTheGuess(t *testing.T) {
 }
 
 func TestInputDelayFollowsTheLink(t *testing.T) {
-	d := newDojo(t, netsys.Lockstep{MaxInputDelay: 80 * ms, MaxPrediction: 200 * ms}, servertest.Config{}, nil)
+	d := newDojo(t, netsys.Sync{Mode: netsys.Rollback, MaxInputDelay: 80 * ms, MaxPrediction: 200 * ms}, servertest.Config{}, nil)
 	m := d.spar(servertest.Link{})
 	for _, c := range []struct{ rtt, least, most time.Duration }{{30 * ms, 29 * ms, 31 * ms}, {150 * ms, 80 * ms, 80 * ms}, {400 * ms, 220 * ms, 280 * ms}} {
 		m.SetLink(servertest.Link{RTT: c.rtt})
@@ -100,7 +100,7 @@ func TestInputDelayFollowsTheLink(t *testing.T) {
 }
 
 func TestLockstepSettlesSoonAfterTheLinkChanges(t *testing.T) {
-	d := newDojo(t, netsys.Lockstep{}, servertest.Config{TickRate: 20}, nil)
+	d := newDojo(t, pure, servertest.Config{TickRate: 20}, nil)
 	m := d.spar(servertest.Link{RTT: 100 * ms})
 	for _, link := range []servertest.Link{{RTT: 600 * ms}, {RTT: 100 * ms}, {RTT: 500 * ms, UpShare: 0.9}, {RTT: 100 * ms}} {
 		m.SetLink(link)
@@ -130,7 +130,7 @@ func TestPlayersOnEqualLinksRollBackAlike(t *testing.T) {
 }
 
 func TestThePictureIsSmoothAtAnyFrameRate(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode netsys.Lockstep) {
+	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
 		for _, fps := range []int{13, 60, 144} {
 			d := newDojo(t, mode, servertest.Config{TickRate: 20}, nil)
 			walker, watcher := d.enter(servertest.ClientConfig{}), d.enter(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms}, FPS: fps})
@@ -153,7 +153,7 @@ func TestThePictureIsSmoothAtAnyFrameRate(t *testing.T) {
 }
 
 func TestASlowFrameShowsWhatChangedInAnyOfItsTicks(t *testing.T) {
-	d := newDojo(t, netsys.Lockstep{}, servertest.Config{}, nil)
+	d := newDojo(t, pure, servertest.Config{}, nil)
 	m := d.enter(servertest.ClientConfig{FPS: 10})
 	for given := range int32(10) {
 		d.Post(gift{Amount: 1})
@@ -182,7 +182,7 @@ func TestThePictureHasEveryKindOfCollection(t *testing.T) {
 }
 
 func TestEventsAndCuesComeOnce(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode netsys.Lockstep) {
+	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
 		d := newDojo(t, mode, servertest.Config{}, nil)
 		a := d.enter(servertest.ClientConfig{Link: roughLink})
 		var greetings []greeting
@@ -223,7 +223,7 @@ func TestEventsAndCuesComeOnce(t *testing.T) {
 }
 
 func TestALateInputIsReplacedAndNoCommandIsLost(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode netsys.Lockstep) {
+	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
 		d := newDojo(t, mode, servertest.Config{}, nil)
 		slow, other := d.enter(servertest.ClientConfig{Link: roughLink}), d.spar(servertest.Link{RTT: 100 * ms})
 		d.Run(time.Second)
@@ -248,7 +248,7 @@ func TestALateInputIsReplacedAndNoCommandIsLost(t *testing.T) {
 }
 
 func TestAGameCanWaitForALateInput(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode netsys.Lockstep) {
+	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
 		mode.Wait = 4 * time.Second
 		d, over := newDojo(t, mode, servertest.Config{}, nil), servertest.Link{RTT: 100 * ms}
 		slow, other := d.spar(over), d.spar(over)
@@ -275,7 +275,7 @@ func TestAGameCanWaitForALateInput(t *testing.T) {
 }
 
 func TestAPlayerWhoIsAlwaysLateSlowsAWaitingGameByATenth(t *testing.T) {
-	d := newDojo(t, netsys.Lockstep{Wait: 500 * ms}, servertest.Config{}, nil)
+	d := newDojo(t, netsys.Sync{Mode: netsys.Lockstep, Wait: 500 * ms}, servertest.Config{}, nil)
 	m := d.spar(servertest.Link{})
 	for range 60 {
 		m.Stall(400 * ms)
@@ -316,7 +316,7 @@ func TestAccountsStayOnTheServer(t *testing.T) {
 		asked = append(asked, l.Account)
 		return 5, nil
 	})}
-	d := newDojo(t, netsys.Lockstep{}, servertest.Config{Handlers: handlers}, func(c *dojoCopy) {
+	d := newDojo(t, pure, servertest.Config{Handlers: handlers}, func(c *dojoCopy) {
 		lookUps := netsys.NewCall[lookUp, int32](c.Game)
 		c.OnJoin(func(p *netsys.Player) { lookUps.AskInOrder(p.Account(), lookUp{"bag:" + p.Account()}) })
 		c.AddSystem(netsys.Gameplay, "answers", func(t netsys.Tick) {
@@ -367,7 +367,7 @@ func TestAPlayerWhoIsKickedAsItJoinsIsSentNothing(t *testing.T) {
 }
 
 func TestLevelsChangeInTheInputOnlyMode(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode netsys.Lockstep) {
+	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
 		d := newDojo(t, mode, servertest.Config{}, func(c *dojoCopy) {
 			c.AddLevel("yard", nil)
 			c.AddLevel("roof", nil)
@@ -391,7 +391,7 @@ func TestLevelsChangeInTheInputOnlyMode(t *testing.T) {
 }
 
 func TestAnInputOnlySessionGoesOnAfterARestart(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode netsys.Lockstep) {
+	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
 		d := newDojo(t, mode, servertest.Config{}, nil, saving)
 		m := d.enter(servertest.ClientConfig{Account: "ann", Link: roughLink, Bot: sparring})
 		d.Run(time.Second)
@@ -412,7 +412,7 @@ func TestAnInputOnlySessionGoesOnAfterARestart(t *testing.T) {
 }
 
 func TestATestCanArrangeTheServersWorld(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode netsys.Lockstep) {
+	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
 		d := newDojo(t, mode, servertest.Config{CheckDeterminism: true}, nil)
 		m := d.enter(servertest.ClientConfig{Link: roughLink})
 		for range 12 {

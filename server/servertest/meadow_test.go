@@ -82,6 +82,12 @@ type meadow struct {
 
 // declareMeadow is the game's set-up. The server's passes a meadow to take notes in, and a client's nil.
 func declareMeadow(g *netsys.Game, m *meadow) {
+	declareOpenMeadow(g, m)
+	netsys.ReplicateToOwner[secret](g)
+}
+
+// declareOpenMeadow leaves out what is private.
+func declareOpenMeadow(g *netsys.Game, m *meadow) {
 	netsys.Replicate[components.Transform](g)
 	netsys.Replicate[components.Velocity](g)
 	netsys.Replicate[components.Acceleration](g)
@@ -90,7 +96,6 @@ func declareMeadow(g *netsys.Game, m *meadow) {
 	netsys.Replicate[avatar](g)
 	netsys.Replicate[label](g)
 	netsys.Replicate[leash](g)
-	netsys.ReplicateToOwner[secret](g)
 	notices := netsys.NewEvent[notice](g)
 	netsys.Predict(g, func(s netsys.Step, in stick, w walker) {
 		w.Body.Position = w.Body.Position.AddScaled(geom.Vec3{X: float32(in.DX), Z: float32(in.DZ)}, walkSpeed*s.Dt)

@@ -1,6 +1,7 @@
 package servertest_test
 
 import (
+	"context"
 	"slices"
 	"testing"
 	"time"
@@ -93,6 +94,41 @@ func TestAResumedGameGoesOnAsTheOriginalWould(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestATestCanRestartItsServer(t *testing.T) {
+	type purse struct {
+		Coins []uint8 `net:"max=9"`
+	}
+	var interrupted error
+	setup := func(g *netsys.Game) {
+		netsys.ReplicateToOwner[purse](g)
+		purses, loads := ecs.NewView[struct{ Purse *purse }](g.World()), netsys.NewCall[lookUp, int](g)
+		g.OnJoin(func(p *netsys.Player) {
+			e, _ := purses.Spawn()
+			p.Control(e)
+			loads.Ask(lookUp{})
+		})
+		g.AddSystem(netsys.Gameplay, "answers", func(netsys.Tick) {
+			for answer := range loads.Answers() {
+				interrupted = answer.Err
+			}
+		})
+	}
+	s := servertest.New(t, servertest.Config{Setup: setup, Handlers: []netsys.Handler{netsys.Handle(func(context.Context, lookUp) (int, error) { return 0, nil })}})
+	s.SetCallDelay(4 * time.Second)
+	c := s.Join(servertest.ClientConfig{Link: roughLink})
+	s.Run(time.Second)
+	own, before := c.Controlled(), s.World()
+	part[purse](before, own).Coins = []uint8{3, 5}
+
+	s.Restart()
+	s.Run(3 * time.Second)
+	assert.NotSame(t, before, s.World())
+	assert.Equal(t, client.Playing, c.Status())
+	assert.Equal(t, own, c.Controlled())
+	assert.Equal(t, []uint8{3, 5}, part[purse](c.World(), own).Coins)
+	assert.ErrorIs(t, interrupted, netsys.ErrCallInterrupted)
 }
 
 func TestAClientFollowsItsSessionBackInTime(t *testing.T) {

@@ -31,9 +31,9 @@ func TestMistakesInDeclaringPredictionAreExplained(t *testing.T) {
 		"clients are to predict the entities with servertest_test.label, but label is not replicated": netsys.PredictAll[label],
 		"the distance must be above zero, not NaN":                                                    func(g *netsys.Game) { netsys.PredictWithin[ball](g, float32(math.NaN())) },
 		"InputDelay and MaxInputDelay can be from 0 to 250ms": func(g *netsys.Game) {
-			g.SetRollback(netsys.Rollback{InputDelay: time.Second})
+			g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, InputDelay: time.Second})
 		},
-		"MaxPrediction and Smoothing can be up to 1s": func(g *netsys.Game) { g.SetRollback(netsys.Rollback{Smoothing: -1}) },
+		"MaxPrediction and Smoothing can be up to 1s": func(g *netsys.Game) { g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, Smoothing: -1}) },
 		"have one name":                   func(g *netsys.Game) { netsys.NewEvent[thud](g) },
 		"only a named struct can be sent": func(g *netsys.Game) { netsys.NewCue[int](g) },
 		"pedals.Plan: only an input's":    netsys.Replicate[pedals],

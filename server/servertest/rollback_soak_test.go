@@ -1,7 +1,6 @@
 package servertest_test
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -23,9 +22,11 @@ import (
 // TestSoakWithSharedPrediction is the soak for the rink. Entities come and go, change their kind, their driver and their
 // parent, while the links misbehave. In the end every picture must be the server's world, and every cue must add up.
 func TestSoakWithSharedPrediction(t *testing.T) {
-	for seed := range soakSeeds(t) {
-		t.Run(fmt.Sprint("seed ", seed+1), func(t *testing.T) { newRinkSoak(t, seed+1).run() })
-	}
+	forEachSeed(t, func(t *testing.T, seed uint64) *servertest.Server {
+		s := newRinkSoak(t, seed)
+		s.run()
+		return s.Server
+	})
 }
 
 type rinkSoak struct {
@@ -40,9 +41,9 @@ type rinkSoak struct {
 
 func newRinkSoak(t *testing.T, seed uint64) *rinkSoak {
 	s := &rinkSoak{chance: chance{rand.New(rand.NewPCG(seed, 1))}, rate: soakRate(seed), whooshes: map[*servertest.Client]int{}}
-	settings := []netsys.Rollback{{}, {InputDelay: 50 * ms}, {MaxInputDelay: 100 * ms, Smoothing: 300 * ms}, {MaxPrediction: 80 * ms}}[seed%4]
+	settings := []netsys.Sync{{}, {InputDelay: 50 * ms}, {MaxInputDelay: 100 * ms, Smoothing: 300 * ms}, {MaxPrediction: 80 * ms}}[seed%4]
 	s.rink = newRink(t, servertest.Config{Seed: seed, TickRate: s.rate.Hz, SnapshotEvery: s.rate.Every, Setup: func(g *netsys.Game) {
-		g.SetRollback(settings)
+		g.SetSync(settings)
 		g.SetRelevance(netsys.Relevance{Radius: 1e6})
 	}}, servertest.Link{}, func(c *sim.Config) { c.Session.Start = history.Tick(seed % 2 * (math.MaxUint32 - 200)) })
 	return s

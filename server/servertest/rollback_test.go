@@ -126,7 +126,7 @@ func TestACorrectionIsSpreadEvenlyInPositionAndHeading(t *testing.T) {
 		r.Do(func(netsys.Tick) { give(r.World(), target, discBody{geom.Vec2{X: 12}, geom.Degrees(60)}) })
 		r.Run(time.Second)
 
-		assert.Equal(t, []client.Correction{{Entity: target, Size: 2}}, slices.Concat(*sizes...))
+		assert.Equal(t, []client.Correction{{Entity: target, Distance: 2}}, slices.Concat(*sizes...))
 		for i, b := range (*bodies)[1:] {
 			assert.InDelta(t, 0.25, b.At.X-(*bodies)[i].At.X, 0.25)
 			assert.InDelta(t, 7.5, (b.Heading - (*bodies)[i].Heading).Degrees(), 7.5)
@@ -144,7 +144,7 @@ func TestCorrectionsAboutDifferentAxesAddUpWithNoJump(t *testing.T) {
 	s := servertest.New(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
 		netsys.Replicate[tumble](g)
 		netsys.PredictAll[tumble](g)
-		g.SetRollback(netsys.Rollback{Smoothing: time.Second})
+		g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, Smoothing: time.Second})
 		netsys.NewPredictedView[top](g)
 		g.AddPredictedSystem(netsys.Movement, "rest", func(netsys.Tick) {})
 	}})
@@ -178,7 +178,7 @@ func TestATeleportIsNotBlended(t *testing.T) {
 	})
 	r.Run(time.Second)
 	assert.Equal(t, []geom.Vec2{{X: 10}, {X: 12}}, slices.Compact(*path))
-	assert.Equal(t, []client.Correction{{Entity: target, Size: 2, Teleport: true}}, slices.Concat(*corrections...))
+	assert.Equal(t, []client.Correction{{Entity: target, Distance: 2, Teleport: true}}, slices.Concat(*corrections...))
 }
 
 func TestAnEntityThatIsNotPredictedIsImmovable(t *testing.T) {
@@ -238,18 +238,18 @@ func lagOf(r *rink, c *servertest.Client) time.Duration {
 
 func TestInputDelayTradesRollbackForLag(t *testing.T) {
 	for name, c := range map[string]struct {
-		settings  netsys.Rollback
+		settings  netsys.Sync
 		rtt, want time.Duration
 	}{
-		"none by default":             {netsys.Rollback{}, 200 * ms, 0},
-		"fixed":                       {netsys.Rollback{InputDelay: 50 * ms}, 200 * ms, 50 * ms},
-		"fixed, on a shorter link":    {netsys.Rollback{InputDelay: 150 * ms}, 10 * ms, 150 * ms},
-		"following the link":          {netsys.Rollback{MaxInputDelay: 100 * ms}, 60 * ms, 60 * ms},
-		"following it up to a limit":  {netsys.Rollback{MaxInputDelay: 100 * ms}, 200 * ms, 100 * ms},
-		"beyond the reach of predict": {netsys.Rollback{MaxPrediction: 100 * ms}, 300 * ms, 220 * ms},
+		"none by default":             {netsys.Sync{Mode: netsys.SharedPrediction}, 200 * ms, 0},
+		"fixed":                       {netsys.Sync{Mode: netsys.SharedPrediction, InputDelay: 50 * ms}, 200 * ms, 50 * ms},
+		"fixed, on a shorter link":    {netsys.Sync{Mode: netsys.SharedPrediction, InputDelay: 150 * ms}, 10 * ms, 150 * ms},
+		"following the link":          {netsys.Sync{Mode: netsys.SharedPrediction, MaxInputDelay: 100 * ms}, 60 * ms, 60 * ms},
+		"following it up to a limit":  {netsys.Sync{Mode: netsys.SharedPrediction, MaxInputDelay: 100 * ms}, 200 * ms, 100 * ms},
+		"beyond the reach of predict": {netsys.Sync{Mode: netsys.SharedPrediction, MaxPrediction: 100 * ms}, 300 * ms, 220 * ms},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) { g.SetRollback(c.settings) }}, servertest.Link{RTT: c.rtt})
+			r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) { g.SetSync(c.settings) }}, servertest.Link{RTT: c.rtt})
 			target, ann := put[ball](r, 0, 30), r.drive(0, 0)
 			before := ann.Stats()
 			assert.InDelta(t, c.want, before.InputDelay, float64(5*ms))
@@ -276,7 +276,7 @@ func TestASlowClientGetsItsInputsThrough(t *testing.T) {
 			for seed := range uint64(4) { // which sets the phase of the frames
 				over := servertest.Link{RTT: 10 * ms, Loss: 0.03 * float64(seed%2)}
 				r := newRink(t, servertest.Config{Seed: seed + 1, TickRate: hz, Setup: func(g *netsys.Game) {
-					g.SetRollback(netsys.Rollback{InputDelay: delay})
+					g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, InputDelay: delay})
 				}}, over)
 				ann, e := r.Join(servertest.ClientConfig{Link: over, FPS: 10}), r.park(0, 0)
 				r.Player(ann).Control(e)
@@ -292,7 +292,7 @@ func TestASlowClientGetsItsInputsThrough(t *testing.T) {
 func TestAFrameRunsABoundedNumberOfTicks(t *testing.T) {
 	var ticks int
 	r := newRink(t, servertest.Config{TickRate: 60, Setup: func(g *netsys.Game) {
-		g.SetRollback(netsys.Rollback{MaxPrediction: 100 * ms})
+		g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, MaxPrediction: 100 * ms})
 		g.AddPredictedSystem(netsys.Gameplay, "count", func(netsys.Tick) { ticks++ })
 	}}, servertest.Link{RTT: 600 * ms, Jitter: 50 * ms, Loss: 0.2, Burst: 5})
 	ann, bob := r.drive(0, 0), r.drive(0, 50)

@@ -47,6 +47,7 @@ type Config struct {
 // A Server is one session under test. Time passes only in the calls that say so.
 type Server struct {
 	t       testing.TB
+	config  Config
 	sim     *sim.Sim
 	pending func(netsys.Tick)
 	backend backend
@@ -57,8 +58,8 @@ type Server struct {
 // ownSystem runs what a test passes to Do.
 const ownSystem = "servertest"
 
-// New starts a session, or fails the test if the game cannot be set up. When the test ends, it also fails
-// if a client's checksum ever differed from the server's.
+// New starts a session, or fails the test if the game cannot be set up. No tick has run yet, so neither has OnStart; call
+// RunTicks(1) before you look at the world. When the test ends, it also fails if a client's checksum ever differed from the server's.
 func New(t testing.TB, config Config) *Server {
 	t.Helper()
 	return start(t, config, func(*sim.Config) {})
@@ -69,7 +70,7 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 	if config.Setup == nil {
 		t.Fatal("servertest: Config.Setup is nil; set it to the function that declares the game")
 	}
-	s := &Server{t: t}
+	s := &Server{t: t, config: config}
 	settings := sim.Config{Seed: cmp.Or(config.Seed, 1), MaxDatagram: config.MaxDatagram, Session: session.Config{
 		Config: game.Config{Name: "main", Terms: wire.Terms{
 			Rate: history.Rate{Hz: config.TickRate, Every: config.SnapshotEvery}, MaxPlayers: config.MaxPlayers, Params: config.Params,
@@ -90,14 +91,7 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 	if s.sim, err = sim.New(settings); err != nil {
 		t.Fatalf("servertest: %v", err)
 	}
-	s.attachBackend(config)
-	found := func(err error) { t.Errorf("servertest: %v", err) }
-	if s.sim.Session.Pipeline().CheckViews(found); config.CheckDeterminism {
-		s.sim.Session.Pipeline().CheckDeterminism(ownSystem, found)
-	}
-	if turns := s.sim.Session.Pipeline().Lockstep; turns != nil {
-		turns.OnDesync = func(d lockstep.Desync) { t.Logf("servertest: %v", d) }
-	}
+	s.attach()
 	t.Cleanup(func() {
 		for _, c := range s.sim.Clients {
 			if n := c.Stats().ChecksumMismatches; n > 0 {
@@ -113,6 +107,31 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 		}
 	})
 	return s
+}
+
+// attach gives a new session the test's backend and checks.
+func (s *Server) attach() {
+	s.t.Helper()
+	s.attachBackend()
+	pipeline, found := s.sim.Session.Pipeline(), func(err error) { s.t.Errorf("servertest: %v", err) }
+	if pipeline.CheckViews(found); s.config.CheckDeterminism {
+		pipeline.CheckDeterminism(ownSystem, found)
+	}
+	if pipeline.Lockstep != nil {
+		pipeline.Lockstep.OnDesync = func(d lockstep.Desync) { s.t.Logf("servertest: %v", d) }
+	}
+}
+
+// Restart saves the session and resumes it, as a deploy does with server.Config.StateDir. Setup runs again, so get the Game, the
+// World and any view of it anew. The clients come back by themselves as time passes, and open calls are interrupted. It fails
+// the test if the game cannot be saved.
+func (s *Server) Restart() {
+	s.t.Helper()
+	if err := s.sim.Restart(); err != nil {
+		s.t.Fatalf("servertest: %v", err)
+	}
+	s.attach()
+	s.left = s.sim.Session.Game().State().Checksum()
 }
 
 // Now is the virtual time since the start.

@@ -29,9 +29,20 @@ import (
 // TestSoak mixes every fault with every kind of change. RETICK_SOAK=500 runs that many seeds, and
 // -run 'TestSoak/seed_17$' then repeats one.
 func TestSoak(t *testing.T) {
+	forEachSeed(t, func(t *testing.T, seed uint64) *servertest.Server {
+		s := newSoak(t, seed)
+		s.run()
+		return s.Server
+	})
+}
+
+// forEachSeed runs a soak, and logs how much was played.
+func forEachSeed(t *testing.T, soak func(t *testing.T, seed uint64) *servertest.Server) {
+	var played time.Duration
 	for seed := range soakSeeds(t) {
-		t.Run(fmt.Sprint("seed ", seed+1), func(t *testing.T) { newSoak(t, seed+1).run() })
+		t.Run(fmt.Sprint("seed ", seed+1), func(t *testing.T) { played += soak(t, seed+1).Sim().Played })
 	}
+	t.Logf("%.1f player-hours", played.Hours())
 }
 
 func soakSeeds(t *testing.T) uint64 {

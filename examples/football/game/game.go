@@ -58,20 +58,20 @@ func Setup(g *netsys.Game) {
 	// The ball is named apart from the cars, so that the page can switch its prediction off.
 	netsys.PredictAll[Car](g)
 	netsys.PredictAll[Ball](g)
-	g.SetRollback(netsys.Rollback{MaxInputDelay: 50 * time.Millisecond, Smoothing: 200 * time.Millisecond})
+	g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, MaxInputDelay: 50 * time.Millisecond, Smoothing: 200 * time.Millisecond})
 	switch sync := g.Param("sync"); sync {
 	case "", "snapshots":
 	case "inputs":
-		g.SetLockstep(netsys.Lockstep{MaxInputDelay: 50 * time.Millisecond, MaxPrediction: 400 * time.Millisecond, Smoothing: 200 * time.Millisecond})
+		g.SetSync(netsys.Sync{Mode: netsys.Rollback, MaxInputDelay: 50 * time.Millisecond, Smoothing: 200 * time.Millisecond})
 	case "lockstep":
-		g.SetLockstep(netsys.Lockstep{})
+		g.SetSync(netsys.Sync{Mode: netsys.Lockstep})
 	default:
 		g.Fail(fmt.Errorf(`the parameter sync must be "snapshots", "inputs" or "lockstep", not %q`, sync))
 	}
 
 	netsys.Predict(g, drive)
 	// Nothing is stacked here, so half the usual substeps are enough.
-	addThuds(g, physics.Add(g, physics.Settings{Gravity: gravity, Substeps: 4}))
+	addThuds(g, physics.Add(g, physics.Config{Gravity: gravity, Substeps: 4}))
 	addMatch(g, pitch)
 	g.OnJoin(func(p *netsys.Player) { join(g, pitch, p) })
 }

@@ -19,7 +19,7 @@
  * @property {Car | undefined} controlled
  * @property {boolean} spectating
  * @property {(type: 'Thud') => {entity: number, value: Thud}[]} cuesOf
- * @property {{entity: number, size: number, teleport: boolean}[]} corrections
+ * @property {{entity: number, distance: number, teleport: boolean}[]} corrections
  * @property {() => Stats} stats
  * @property {(type: 'Input', value: Input) => void} setInput
  * @property {(link: {rtt: number}) => void} setLink

@@ -23,8 +23,8 @@ export class Panel {
 
   /** @param {number} time is in seconds. */
   update(time) {
-    for (const { size, teleport } of this.#game.corrections) {
-      if (!teleport) this.#largest = Math.max(this.#largest, size);
+    for (const { distance, teleport } of this.#game.corrections) {
+      if (!teleport) this.#largest = Math.max(this.#largest, distance);
     }
     if (this.#last && time - this.#last.time < 1) return;
     const stats = this.#game.stats();

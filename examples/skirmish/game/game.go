@@ -70,7 +70,7 @@ func Setup(g *netsys.Game) {
 	if err != nil || count < Armies || count > Armies*maxArmy {
 		g.Fail(fmt.Errorf("the parameter units must be a number from %d to %d, not %q", Armies, Armies*maxArmy, g.Param("units")))
 	}
-	g.SetLockstep(netsys.Lockstep{})
+	g.SetSync(netsys.Sync{Mode: netsys.Lockstep})
 	netsys.Replicate[Field](g)
 	netsys.Replicate[Army](g)
 	netsys.Replicate[Body](g)

@@ -15,7 +15,7 @@ func TestARelayShowsAnInputOnlySessionInSnapshots(t *testing.T) {
 	t.Parallel()
 	setup := func(g *netsys.Game) {
 		drifters(g)
-		g.SetLockstep(netsys.Lockstep{})
+		g.SetSync(netsys.Sync{Mode: netsys.Lockstep})
 	}
 	_, host, other := pair(t, server.Config{Setup: setup})
 	join := func(n *node, spectate bool) *visitor {

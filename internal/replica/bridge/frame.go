@@ -102,7 +102,7 @@ func (c *Client) writeEvents(k kind, events []replica.Event) {
 func (c *Client) writePredictions() {
 	for _, made := range c.core.Prediction().Corrections {
 		payload := c.out.record(correction, 0, made.Entity, 8)
-		payload.uint32(math.Float32bits(made.Size), flags(made.Teleport))
+		payload.uint32(math.Float32bits(made.Distance), flags(made.Teleport))
 	}
 	for _, fired := range c.core.Fired() {
 		payload := c.out.record(shot, 0, 0, 2*vectorSize+len(fired.Weapon.Name)+1)

@@ -195,20 +195,20 @@ func (t *Timeline) simulate(turn *game.Turn) (checksum uint16) {
 
 // confirm takes the server's turn for the tick after the confirmed one.
 func (t *Timeline) confirm(tick history.Tick) error {
-	turn, seal, err := t.coder.Read(t.inbox.turns[tick], tick)
+	turn, verification, err := t.coder.Read(t.inbox.turns[tick], tick)
 	if err != nil {
 		return err
 	}
 	state, guessed := t.game.State(), t.step(tick)
 	events := guessed.state.Events()
 	// Once the game has diverged no checksum will match, and a rollback would not mend that.
-	if tick > state.Tick || !foreseen(turn, &guessed.turn) || guessed.checksum != seal.Checksum && t.report.Diverged == 0 {
+	if tick > state.Tick || !foreseen(turn, &guessed.turn) || guessed.checksum != verification.Checksum && t.report.Diverged == 0 {
 		if tick <= state.Tick {
 			t.player.Rewinding()
 			state.Restore(&t.step(tick - 1).state)
 		}
-		if events = &state.Events; t.simulate(turn) != seal.Checksum && t.report.Diverged == 0 {
-			t.diverge(seal)
+		if events = &state.Events; t.simulate(turn) != verification.Checksum && t.report.Diverged == 0 {
+			t.diverge(verification)
 		}
 	}
 	// The repair will be of the tick that diverged, and the turns since are then run again.
@@ -225,9 +225,9 @@ func foreseen(turn, guess *game.Turn) bool {
 }
 
 // diverge keeps the state that was wrong. Play goes on from it until the repair comes.
-func (t *Timeline) diverge(seal turns.Seal) {
+func (t *Timeline) diverge(verification turns.Verification) {
 	t.report.Diverged, t.wrong = t.game.Now(), new(game.SavedState)
-	if t.game.State().Save(t.wrong); !seal.Overruled {
+	if t.game.State().Save(t.wrong); !verification.Overruled {
 		t.Desyncs++
 	}
 }

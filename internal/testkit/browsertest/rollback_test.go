@@ -68,7 +68,7 @@ func aTeleportIsACorrection(b *tab) {
 	b.run("faceOff(-2)")
 	b.until("one('Puck').predicted && seen.events.length === 1")
 	b.run("seen.corrections = []; faceOff(-5)")
-	b.until("seen.corrections.some(({ entity, size, teleport }) => entity === one('Puck').id && teleport === true && size > 2.9)")
+	b.until("seen.corrections.some(({ entity, distance, teleport }) => entity === one('Puck').id && teleport === true && distance > 2.9)")
 	assert.Positive(b.t, eval[int](b, "game.stats().rollbacks"))
 	assert.Equal(b.t, "FaceOff", eval[string](b, "seen.events[0].type"))
 }

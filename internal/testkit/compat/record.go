@@ -36,7 +36,7 @@ func check(file string, offered []string, record bool) error {
 		return os.WriteFile(file, []byte(strings.Join(without(offered, nil), "\n")+"\n"), 0o644)
 	}
 	return fmt.Errorf("%s does not have\n\t%s\nIf that is to work in every later release, record it:\n\t"+
-		"RETICK_RECORD_API=true go test -run Promises ./internal/testkit/compat ./cli", file, strings.Join(added, "\n\t"))
+		"RETICK_RECORD_API=true go test -run Promises ./internal/testkit/compat ./internal/cluster/fleet ./cli", file, strings.Join(added, "\n\t"))
 }
 
 // without returns the lines that are not among the others, sorted and once each.

@@ -70,7 +70,7 @@ func Setup(busy func(netsys.Tick) bool) func(*netsys.Game) {
 	return func(g *netsys.Game) {
 		netsys.Replicate[Crate](g)
 		if g.Param("sync") == "inputs" {
-			g.SetLockstep(netsys.Lockstep{MaxPrediction: time.Second / 4})
+			g.SetSync(netsys.Sync{Mode: netsys.Rollback, MaxPrediction: time.Second / 4})
 			netsys.Replicate[Plan](g)
 			netsys.Replicate[Diary](g)
 		} else {

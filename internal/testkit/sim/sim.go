@@ -9,6 +9,7 @@ import (
 
 	"github.com/retick/retick/internal/replica/driver"
 	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/state/codec"
 	"github.com/retick/retick/internal/transport/link"
 )
 
@@ -26,6 +27,8 @@ type Sim struct {
 	Session *session.Session
 	Gate    *link.Gate
 	Clients []*Client
+	// Played is the time that each player has been connected, added up.
+	Played time.Duration
 
 	// AroundTick, if set, must call tick, which does all the server's work from opening the first packet
 	// to sealing the last.
@@ -162,6 +165,10 @@ func (s *Sim) runTick() {
 	default:
 		s.serve()
 	}
+	s.send()
+}
+
+func (s *Sim) send() {
 	for i := range s.out.Len() {
 		addr, datagram := s.out.At(i)
 		if c := s.byAddr[addr]; c != nil {
@@ -177,6 +184,30 @@ func (s *Sim) runTick() {
 func (s *Sim) serve() {
 	s.open()
 	s.Session.Tick(s.now, &s.out)
+	for _, p := range s.Session.Game().State().Players {
+		if p.Connected() {
+			s.Played += s.Session.Game().Terms().Rate.Period()
+		}
+	}
+}
+
+// Restart saves the session, tells its clients to come back, and resumes it as the next process would.
+func (s *Sim) Restart() error {
+	if err := s.Session.Game().CheckSavable(); err != nil {
+		return err
+	}
+	var saved session.Saved
+	var w codec.Writer
+	s.Session.Save(&saved)
+	saved.Encode(&w)
+	stream, err := w.Append(nil)
+	if err != nil {
+		return err
+	}
+	s.Session.Close(link.Refusal{Reason: link.Restarted}, &s.out)
+	s.send()
+	s.Session, err = session.Resume(s.Session.Config(), s.Gate, s.Now, codec.NewReader(stream))
+	return err
 }
 
 // Receive hands the session the packets that have reached the server, as a real one does between ticks. Otherwise most of

@@ -22,7 +22,7 @@ type Client struct {
 
 	conn *conn.Conn
 	// These outlast a run of the client's program, so that starting over buys nothing.
-	ration   *ration
+	budget   *budget
 	patience time.Duration
 	// spent is the bytes sent in this second, and lastSpent those of the one before.
 	spent, lastSpent int
@@ -43,7 +43,7 @@ type run struct {
 	// update, and those up to streamed are in the stream.
 	held, confirmed, overflow, streamed history.Tick
 	stream                              stream
-	pace                                pace
+	backlog                             backlog
 	// desync awaits its finding, unless its tick is zero.
 	desync Desync
 }
@@ -85,7 +85,7 @@ func (s *System) Read(c *Client, packet []byte) (rest []byte, ok bool) {
 		return rest, true
 	}
 	if !c.loaded {
-		c.loaded, c.confirmed, c.pace = true, report.Confirmed, pace{}
+		c.loaded, c.confirmed, c.backlog = true, report.Confirmed, backlog{}
 	}
 	c.confirmed = max(c.confirmed, report.Confirmed)
 	if c.wanted == nil && c.next == nil {
@@ -107,17 +107,17 @@ func (s *System) hearOfDesync(c *Client, report *turns.Report) {
 	// With the state of that very tick, the client can tell what differed first.
 	c.wanted = &span{report.Diverged, report.Diverged}
 	if s.log.holds(report.Diverged) && s.log.at(report.Diverged).overruled {
-		*c.ration = ration{}
+		*c.budget = budget{}
 		return
 	}
 	s.Stats.Desyncs++
-	if c.desync = (Desync{Player: c.conn.Player, Tick: report.Diverged}); c.ration.spent(s.clock.Now) {
+	if c.desync = (Desync{Player: c.conn.Player, Tick: report.Diverged}); c.budget.spent(s.clock.Now) {
 		c.Dismissal = &link.Refusal{Reason: link.Failed, Detail: "this client's simulation keeps differing from the server's, however often it is repaired"}
 	}
 }
 
-// A ration limits how often a client is sent the state. Each one doubles the wait for the next, until a calm minute has passed.
-type ration struct {
+// A budget limits how often a client is sent the state. Each one doubles the wait for the next, until a calm minute has passed.
+type budget struct {
 	count int
 	last  time.Duration
 }
@@ -129,25 +129,25 @@ const (
 	maxStates = 8
 )
 
-func (r *ration) spent(now time.Duration) bool { return r.count == maxStates && now-r.last < calm }
+func (r *budget) spent(now time.Duration) bool { return r.count == maxStates && now-r.last < calm }
 
-func (r *ration) allows(now time.Duration) bool {
+func (r *budget) allows(now time.Duration) bool {
 	return r.count == 0 || now-r.last >= firstWait<<(r.count-1)
 }
 
-func (r *ration) take(now time.Duration) {
+func (r *budget) take(now time.Duration) {
 	if now-r.last >= calm {
 		r.count = 0
 	}
 	r.count, r.last = min(r.count+1, maxStates), now
 }
 
-// Recognize holds a client to the ration of the one who last had its ticket's name, so that leaving and joining again buys
+// Recognize holds a client to the budget of the one who last had its ticket's name, so that leaving and joining again buys
 // nothing either.
 func (s *System) Recognize(c *Client, name string) {
-	maps.DeleteFunc(s.rations, func(_ string, r *ration) bool { return s.clock.Now-r.last >= calm })
-	c.ration = cmp.Or(s.rations[name], &ration{last: s.clock.Now})
-	s.rations[name] = c.ration
+	maps.DeleteFunc(s.budgets, func(_ string, r *budget) bool { return s.clock.Now-r.last >= calm })
+	c.budget = cmp.Or(s.budgets[name], &budget{last: s.clock.Now})
+	s.budgets[name] = c.budget
 }
 
 // provideState finds the state that a client needs.
@@ -155,12 +155,12 @@ func (s *System) provideState(c *Client) {
 	if c.wanted == nil && c.next == nil && c.loaded && !s.log.reaches(max(c.held, c.streamed)) {
 		c.wanted = s.states.upTo(s.Newest(c))
 	}
-	if c.wanted == nil || !c.ration.allows(s.clock.Now) {
+	if c.wanted == nil || !c.budget.allows(s.clock.Now) {
 		return
 	}
 	if c.next = s.states.within(c.wanted); c.next != nil {
 		c.wanted = nil
-		c.ration.take(s.clock.Now)
+		c.budget.take(s.clock.Now)
 	}
 }
 
@@ -190,7 +190,7 @@ func (s *System) beginPiece(c *Client) bool {
 	switch tick := max(c.held, c.streamed) + 1; {
 	case c.next != nil && c.next.tick <= s.Newest(c):
 		c.piece = turns.Piece{IsState: true, Tick: c.next.tick, Bytes: c.next.bytes}
-		c.held, c.next, c.loads, c.loaded, c.pace = max(c.held, c.next.tick), nil, c.loads+1, false, pace{}
+		c.held, c.next, c.loads, c.loaded, c.backlog = max(c.held, c.next.tick), nil, c.loads+1, false, backlog{}
 		s.Stats.StatesSent++
 	case tick <= c.overflow && s.log.holds(tick):
 		c.piece, c.streamed = turns.Piece{Tick: tick, Bytes: s.log.at(tick).coded}, tick
@@ -200,8 +200,8 @@ func (s *System) beginPiece(c *Client) bool {
 	return true
 }
 
-// A pace is how far behind a client was at a tick, since which it has not caught up. The zero value is one that keeps up.
-type pace struct{ since, lag history.Tick }
+// A backlog is how far behind a client was at a tick, since which it has not caught up. The zero value is one that keeps up.
+type backlog struct{ since, lag history.Tick }
 
 const (
 	// usualLag is more than any link that can connect explains.
@@ -210,15 +210,15 @@ const (
 	catchUpTime, loadTime = 10 * time.Second, time.Minute
 )
 
-// watchPace dismisses a client whose machine or link cannot keep up.
-func (s *System) watchPace(c *Client) {
+// watchBacklog dismisses a client whose machine or link cannot keep up.
+func (s *System) watchBacklog(c *Client) {
 	now, lag := s.game.Now(), s.Newest(c)-c.confirmed
 	var why string
-	switch waited := s.rate.Time(now - c.pace.since); {
+	switch waited := s.rate.Time(now - c.backlog.since); {
 	case c.loads == 0 || c.loaded && lag <= s.rate.Ticks(usualLag):
-		c.pace = pace{}
-	case c.pace.since == 0 || c.loaded && lag < c.pace.lag && waited >= catchUpTime:
-		c.pace = pace{now, lag}
+		c.backlog = backlog{}
+	case c.backlog.since == 0 || c.loaded && lag < c.backlog.lag && waited >= catchUpTime:
+		c.backlog = backlog{now, lag}
 	case c.loaded && waited >= catchUpTime:
 		why = fmt.Sprintf("the client is %v behind the server and is not catching up; its machine or its link is too slow for this game",
 			s.rate.Time(lag).Round(time.Second))

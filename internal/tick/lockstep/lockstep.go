@@ -39,7 +39,7 @@ type System struct {
 	delay history.Tick
 
 	clients   []*Client
-	rations   map[string]*ration
+	budgets   map[string]*budget
 	coder     *turns.Coder
 	log       turnLog
 	states    states
@@ -65,7 +65,7 @@ func New(g *game.Game, ticks *clock.Clock, config Config) *System {
 	rate := g.Terms().Rate
 	s := &System{game: g, clock: ticks, rate: rate, delay: rate.Ticks(config.SpectatorDelay), coder: turns.NewCoder(g.Rules())}
 	s.log = turnLog{first: g.Now() + 1, span: s.delay + rate.Ticks(logTime)}
-	s.rations, s.states = map[string]*ration{}, newStates(g, config.Virtual)
+	s.budgets, s.states = map[string]*budget{}, newStates(g, config.Virtual)
 	s.states.save(&s.coder.Baseline)
 	return s
 }
@@ -100,7 +100,7 @@ func (s *System) Send(turn *game.Turn, out *link.Batch) {
 		s.tables = tables
 		s.game.RequireSendable()
 	}
-	s.log.add(s.coder.Write(turn, turns.Seal{Checksum: state.Checksum().Brief(), Overruled: s.overruled}), s.overruled)
+	s.log.add(s.coder.Write(turn, turns.Verification{Checksum: state.Checksum().Brief(), Overruled: s.overruled}), s.overruled)
 	s.overruled = false
 	s.states.collect()
 	s.states.save(&s.coder.Baseline)
@@ -110,10 +110,10 @@ func (s *System) Send(turn *game.Turn, out *link.Batch) {
 			c.spent, c.lastSpent = 0, c.spent
 		}
 		if !s.serves(c) {
-			c.pace = pace{}
+			c.backlog = backlog{}
 			continue
 		}
-		s.watchPace(c)
+		s.watchBacklog(c)
 		s.provideState(c)
 		if s.Newest(c)%history.Tick(s.rate.Every) == 0 && c.conn.Path.Ready(s.clock.Now) {
 			size := s.sendUpdate(c, s.Newest(c))
@@ -135,8 +135,8 @@ func (s *System) serves(c *Client) bool {
 // patienceShare is how much longer a player must play than it has made the others wait.
 const patienceShare = 10
 
-// Indulges reports whether the session may wait for a player for another period, and charges it for that.
-func (s *System) Indulges(c *Client) bool {
+// MayWaitFor reports whether the session may wait for a player for another period, and charges it for that.
+func (s *System) MayWaitFor(c *Client) bool {
 	if c.patience < s.rate.Period() {
 		return false
 	}

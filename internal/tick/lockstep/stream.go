@@ -13,25 +13,25 @@ type stream struct {
 	pipe reliable.PipeWriter
 	// The datagrams are numbered from one up to sent, and those up to settled have arrived or count as lost.
 	sent, settled int64
-	flights       [maxFlights]flight
+	packets       [maxInFlight]sentPacket
 	// trip is the longest that a receipt has lately taken. On a narrow link that is far more than for a small update.
 	trip time.Duration
 
 	// gap is the time between two datagrams, and next when one may be sent.
 	gap, next time.Duration
-	// judged counts the settled datagrams that were sent after the one numbered changed, and delivered those that arrived.
-	changed           int64
-	judged, delivered int
+	// sampled counts the settled datagrams that were sent after the one numbered changed, and delivered those that arrived.
+	changed            int64
+	sampled, delivered int
 }
 
-type flight struct {
+type sentPacket struct {
 	at      time.Duration
 	arrived bool
 }
 
 const (
-	// maxFlights is more than the pipe's window fills.
-	maxFlights = 128
+	// maxInFlight is more than the pipe's window fills.
+	maxInFlight = 128
 	// The shortest gap makes 1.6 Mbit/s. At 20 Hz a receipt then covers three ticks' datagrams, so some can be lost.
 	shortestGap, longestGap = time.Second / 320, time.Second / 4
 	// sample is how many datagrams the rate is judged by.
@@ -41,12 +41,12 @@ const (
 	leeway = 30 * time.Millisecond
 )
 
-func (s *stream) flight(number int64) *flight { return &s.flights[number%maxFlights] }
+func (s *stream) sentPacket(number int64) *sentPacket { return &s.packets[number%maxInFlight] }
 
 // acknowledge takes a client's word on what it has.
 func (s *stream) acknowledge(now time.Duration, receipt turns.Receipt) {
-	for number := max(s.sent-maxFlights, 0) + 1; number <= s.sent && receipt != 0; number++ {
-		if f := s.flight(number); !f.arrived && receipt.Has(number) {
+	for number := max(s.sent-maxInFlight, 0) + 1; number <= s.sent && receipt != 0; number++ {
+		if f := s.sentPacket(number); !f.arrived && receipt.Has(number) {
 			f.arrived, s.trip = true, max(now-f.at, s.trip-s.trip/8)
 		}
 	}
@@ -55,33 +55,33 @@ func (s *stream) acknowledge(now time.Duration, receipt turns.Receipt) {
 // settle takes what has gone unacknowledged for longer than expected as lost.
 func (s *stream) settle(now, expected time.Duration) {
 	timeout := max(expected, s.trip) + leeway
-	for s.settled < s.sent && (s.flight(s.settled+1).arrived || now-s.flight(s.settled+1).at >= timeout) {
+	for s.settled < s.sent && (s.sentPacket(s.settled+1).arrived || now-s.sentPacket(s.settled+1).at >= timeout) {
 		if s.settled++; s.settled > s.changed {
-			s.judge(s.flight(s.settled).arrived)
+			s.adjustRate(s.sentPacket(s.settled).arrived)
 		}
 	}
-	s.pipe.Acknowledge(s.settled, func(number int64) bool { return s.flight(number).arrived })
+	s.pipe.Acknowledge(s.settled, func(number int64) bool { return s.sentPacket(number).arrived })
 }
 
-// judge slows down to what the link delivers if it loses more than a lossy one would, and speeds up if it loses next to nothing.
-func (s *stream) judge(arrived bool) {
-	if s.judged++; arrived {
+// adjustRate slows down to what the link delivers if it loses more than a lossy one would, and speeds up if it loses next to nothing.
+func (s *stream) adjustRate(arrived bool) {
+	if s.sampled++; arrived {
 		s.delivered++
 	}
 	switch {
-	case s.judged < sample:
+	case s.sampled < sample:
 		return
 	case s.delivered <= sample*5/8:
 		s.gap, s.changed = min(max(s.gap, shortestGap)*sample/time.Duration(max(s.delivered, 1)), longestGap), s.sent
 	case s.delivered >= sample-1:
 		s.gap -= s.gap / 5
 	}
-	s.judged, s.delivered = 0, 0
+	s.sampled, s.delivered = 0, 0
 }
 
 // write appends a datagram of at most so many bytes, and returns how often to send it: never, if none is due before a time.
 func (s *stream) write(w *bitio.Writer, now, before time.Duration, room int) (copies int) {
-	if s.next >= before || s.sent-s.settled == maxFlights {
+	if s.next >= before || s.sent-s.settled == maxInFlight {
 		return 0
 	}
 	turns.WriteStreamHead(w, s.sent+1)
@@ -94,6 +94,6 @@ func (s *stream) write(w *bitio.Writer, now, before time.Duration, room int) (co
 		copies++
 	}
 	s.sent, s.next = s.sent+1, max(s.next, now)+time.Duration(copies)*max(s.gap, shortestGap)
-	*s.flight(s.sent) = flight{at: now}
+	*s.sentPacket(s.sent) = sentPacket{at: now}
 	return copies
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/retick/retick/internal/state/schema"
 )
 
-// A Seal is what the server says of the tick that a turn entered.
-type Seal struct {
+// A Verification is what the server says of the tick that a turn entered.
+type Verification struct {
 	// Checksum is that of the state after it.
 	Checksum uint16
 	// Overruled says that a test has changed the server's state by hand, so that no client is to blame for another checksum.
@@ -64,11 +64,11 @@ const (
 )
 
 // Write returns a turn's bytes, which last until the next call.
-func (c *Coder) Write(turn *game.Turn, seal Seal) []byte {
+func (c *Coder) Write(turn *game.Turn, verification Verification) []byte {
 	w := &c.bits
 	w.Reset()
-	w.Write(uint64(seal.Checksum), 16)
-	w.Bool(seal.Overruled)
+	w.Write(uint64(verification.Checksum), 16)
+	w.Bool(verification.Overruled)
 	c.writeMoves(turn.Moves)
 	w.Count(uint32(len(turn.Changes)), 0)
 	for _, change := range turn.Changes {
@@ -126,9 +126,9 @@ func (c *Coder) writeMessages(messages []game.Message, types []*schema.Type) {
 }
 
 // Read decodes the turn of a tick, which lasts until the next call. After an error the coder is of no use.
-func (c *Coder) Read(coded []byte, tick history.Tick) (*game.Turn, Seal, error) {
+func (c *Coder) Read(coded []byte, tick history.Tick) (*game.Turn, Verification, error) {
 	r, t := bitio.NewReader(coded), &c.turn
-	seal := Seal{Checksum: uint16(r.Read(16)), Overruled: r.Bool()}
+	verification := Verification{Checksum: uint16(r.Read(16)), Overruled: r.Bool()}
 	c.readMoves(&r, tick)
 	t.Changes, t.Replies, c.words = t.Changes[:0], t.Replies[:0], c.words[:0]
 	for n := r.Count(0); n > 0 && !r.Failed(); n-- {
@@ -145,9 +145,9 @@ func (c *Coder) Read(coded []byte, tick history.Tick) (*game.Turn, Seal, error) 
 		}
 	}
 	if t.End = game.EndCause(r.Count(0)); r.Failed() {
-		return nil, seal, wire.ErrMalformed
+		return nil, verification, wire.ErrMalformed
 	}
-	return t, seal, nil
+	return t, verification, nil
 }
 
 func (c *Coder) readMoves(r *bitio.Reader, tick history.Tick) {

@@ -38,7 +38,7 @@ type chat struct {
 func newGame(t testing.TB) *game.Game {
 	g, err := game.New(game.Config{Terms: wire.Terms{Rate: history.Rate{Hz: 20, Every: 1}}}, func(core *game.Game) {
 		g := (*netsys.Game)(core)
-		g.SetLockstep(netsys.Lockstep{})
+		g.SetSync(netsys.Sync{Mode: netsys.Lockstep})
 		netsys.Replicate[body](g)
 		netsys.Predict(g, func(netsys.Step, controls, struct{ Body *body }) {})
 		netsys.NewCommand[chat](g)
@@ -67,10 +67,10 @@ func TestTurnsAreReadAsTheyWereWritten(t *testing.T) {
 	g := newGame(t)
 	writer, reader := turns.NewCoder(g.Rules()), turns.NewCoder(g.Rules())
 	for i, turn := range someTurns(g) {
-		seal := turns.Seal{Checksum: uint16(60_000 + i), Overruled: i == 2}
-		read, readSeal, err := reader.Read(writer.Write(&turn, seal), 7)
+		verification := turns.Verification{Checksum: uint16(60_000 + i), Overruled: i == 2}
+		read, readSeal, err := reader.Read(writer.Write(&turn, verification), 7)
 		require.NoError(t, err)
-		assert.Equal(t, seal, readSeal)
+		assert.Equal(t, verification, readSeal)
 		assert.Equal(t, fmt.Sprint(turn), fmt.Sprint(*read))
 	}
 }
@@ -80,8 +80,8 @@ func TestInputsThatStayTakeABitEach(t *testing.T) {
 	for player := range wire.PlayerID(8) {
 		turn.Moves = append(turn.Moves, move(player+1, false, 1, 99))
 	}
-	writer.Write(&turn, turns.Seal{})
-	assert.Len(t, writer.Write(&turn, turns.Seal{}), 4)
+	writer.Write(&turn, turns.Verification{})
+	assert.Len(t, writer.Write(&turn, turns.Verification{}), 4)
 }
 
 func TestAReportIsReadAsItWasWritten(t *testing.T) {
@@ -114,7 +114,7 @@ func TestAReceiptCoversTheLatestDatagrams(t *testing.T) {
 func FuzzTurn(f *testing.F) {
 	g := newGame(f)
 	for _, turn := range someTurns(g) {
-		f.Add(turns.NewCoder(g.Rules()).Write(&turn, turns.Seal{}))
+		f.Add(turns.NewCoder(g.Rules()).Write(&turn, turns.Verification{}))
 	}
 	f.Fuzz(func(t *testing.T, coded []byte) {
 		g := newGame(t)

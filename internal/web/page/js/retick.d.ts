@@ -198,7 +198,7 @@ export interface Game<S extends Schema = Untyped> {
   readonly cues: readonly Cue<S>[];
   cuesOf<Name extends keyof S['cues']>(type: Name): Cue<S, Name>[];
   readonly cancelledCues: readonly Cue<S>[];
-  readonly corrections: readonly { entity: number; size: number; teleport: boolean }[];
+  readonly corrections: readonly { entity: number; distance: number; teleport: boolean }[];
   readonly shots: readonly { weapon: string; from: Vec3; move: Vec3 }[];
 
   readonly status: 'playing' | 'lost' | 'closed';

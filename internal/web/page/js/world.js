@@ -136,7 +136,7 @@ export class World {
       case Kind.cancelledCue:
         return (kind === Kind.cue ? this.cues : this.cancelledCues).push({ type: type.name, entity: id, value: type.read(view, at) });
       case Kind.correction:
-        return this.corrections.push({ entity: id, size: view.getFloat32(at, true), teleport: view.getUint8(at + 4) !== 0 });
+        return this.corrections.push({ entity: id, distance: view.getFloat32(at, true), teleport: view.getUint8(at + 4) !== 0 });
       case Kind.shot:
         return this.shots.push({ weapon: textAt(view, at + 24, size - 25), from: vectorAt(view, at), move: vectorAt(view, at + 12) });
       case Kind.level:

@@ -78,7 +78,7 @@ func Setup(g *netsys.Game) {
 	netsys.Replicate[Post](g)
 	netsys.PredictAll[Skater](g)
 	netsys.PredictWithin[Puck](g, Within)
-	g.SetRollback(netsys.Rollback{InputDelay: 50 * time.Millisecond})
+	g.SetSync(netsys.Sync{Mode: netsys.SharedPrediction, InputDelay: 50 * time.Millisecond})
 	// With a weapon, the engine adds an input of its own.
 	netsys.NewWeapon(g, netsys.WeaponRules{Name: "stick", Range: 1})
 	skate(g)

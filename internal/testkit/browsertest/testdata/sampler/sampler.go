@@ -71,9 +71,9 @@ func Setup(g *netsys.Game) {
 	case "shared":
 		netsys.PredictAll[components.Transform](g)
 	case "inputs":
-		g.SetLockstep(netsys.Lockstep{MaxPrediction: 200 * time.Millisecond})
+		g.SetSync(netsys.Sync{Mode: netsys.Rollback, MaxPrediction: 200 * time.Millisecond})
 	case "lockstep":
-		g.SetLockstep(netsys.Lockstep{})
+		g.SetSync(netsys.Sync{Mode: netsys.Lockstep})
 	}
 	netsys.Replicate[components.Transform](g)
 	netsys.Replicate[components.Velocity](g)
