@@ -12,7 +12,7 @@ import (
 )
 
 func TestEveryCommandHasExamplesThatParseAndALineInTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../docs/commands.md")
+	manual, err := os.ReadFile("../docs/running/commands.md")
 	require.NoError(t, err)
 	app := App{Name: engineName, Setup: paddles().Setup}
 	parser, err := (&environment{app: app, stdout: io.Discard, stderr: io.Discard}).parser(func(int) {})

@@ -1,4 +1,4 @@
-# Example alert rules for Prometheus. docs/operating.md explains the metrics.
+# Example alert rules for Prometheus. docs/running/operating.md explains the metrics.
 groups:
   - name: retick
     rules:

@@ -5,6 +5,6 @@
 //   - Find spawn points and other places: [Level.MarkersWithPrefix].
 //   - Leave decoration out: [Options.Skip].
 //
-// A file gives the same bits on amd64, arm64 and WebAssembly. The page docs/levels.md says what is read,
+// A file gives the same bits on amd64, arm64 and WebAssembly. The page docs/writing/levels.md says what is read,
 // what is ignored and what the limits are.
 package gltf

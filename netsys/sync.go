@@ -6,7 +6,7 @@ import (
 	"github.com/retick/retick/internal/game"
 )
 
-// A SyncMode is how a game's clients keep in step with its server. docs/modes.md compares the modes.
+// A SyncMode is how a game's clients keep in step with its server. docs/writing/modes.md compares the modes.
 //
 // In all but Interpolation, each input belongs to one tick, and one that is late is replaced by the last.
 type SyncMode uint8

@@ -99,7 +99,7 @@ type Config struct {
 	RecordLimit int64
 
 	// StateDir is a folder in which each session is saved, every SaveEvery and when the server stops. The next server
-	// resumes them from it, and their clients return by themselves. Empty means none. docs/saves.md has the whole story.
+	// resumes them from it, and their clients return by themselves. Empty means none. docs/running/saves.md has the whole story.
 	StateDir string
 	// SaveEvery is the most that a crash loses of a saved session. The default is 10 s.
 	SaveEvery time.Duration

@@ -26,7 +26,7 @@
 //	GET  /metrics                      for Prometheus; it needs the operator key if there is one
 //
 // With Config.TokenKeys there are no guests: /join is off, only the operator lists sessions and scores and
-// starts sessions, and a backend issues tickets with package ticket. docs/operating.md has the whole story.
+// starts sessions, and a backend issues tickets with package ticket. docs/running/operating.md has the whole story.
 //
 // These need Config.OperatorKey. Without one, they answer only requests made on the server's machine:
 //

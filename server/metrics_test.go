@@ -96,7 +96,7 @@ func TestGoodbyesCountAsSentBytes(t *testing.T) {
 
 func TestRulesAndDocsNameRealMetrics(t *testing.T) {
 	text := newRig(t, Config{}).scrape()
-	for _, path := range []string{"../deploy/alerts.yml", "../docs/operating.md"} {
+	for _, path := range []string{"../deploy/alerts.yml", "../docs/running/operating.md"} {
 		file, err := os.ReadFile(path)
 		require.NoError(t, err)
 		names := regexp.MustCompile(`\bretick_[a-z_]*[a-z]\b`).FindAllString(string(file), -1)

@@ -15,7 +15,7 @@ import (
 	"github.com/retick/retick/internal/web/wasm"
 )
 
-// Web is what a game needs to be played in a browser. docs/browser.md has the whole story.
+// Web is what a game needs to be played in a browser. docs/drawing/browser.md has the whole story.
 type Web struct {
 	_ [0]func() // forbids ==, so that a later release can add any field
 

@@ -41,7 +41,7 @@ func TestTicketMatchesTheDocumentedVector(t *testing.T) {
 	claims := Claims{Account: "ada", Session: "arena", Spectator: true, Data: "red", Expires: time.Unix(1800000000, 0)}
 	issued, err := issue(key, "", claims, &random)
 	require.NoError(t, err)
-	page, err := os.ReadFile("../docs/link.md")
+	page, err := os.ReadFile("../docs/formats/link.md")
 	require.NoError(t, err)
 	assert.Contains(t, strings.Join(strings.Fields(string(page)), ""), "```"+hex.EncodeToString(issued.Token)+"```")
 	assert.Equal(t, byte(0x20), issued.Secret[0])

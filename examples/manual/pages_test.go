@@ -17,10 +17,7 @@ import (
 const root = "../.."
 
 // quotingPages show only Go that is here. The tutorial has a test of its own, which follows it step by step.
-var quotingPages = []string{
-	"components", "systems", "prediction", "rollback", "physics", "levels", "visibility", "testing", "drawing", "matches", "networks", "hits", "recordings", "saves",
-	"backend", "collections", "lockstep",
-}
+var quotingPages = regexp.MustCompile(`^docs/(writing/.*|testing/.*|drawing/go|running/saves)\.md$`)
 
 var (
 	goBlock     = regexp.MustCompile("(?ms)^```go\n(.*?)^```$")
@@ -66,9 +63,12 @@ func strayBlocks(page, source string) (stray []string) {
 
 func TestThePagesShowOnlyGoThatIsCompiled(t *testing.T) {
 	source := strings.Join(slices.Sorted(maps.Values(filesBelow(t, "examples/manual", ".go"))), "\n")
-	for _, name := range quotingPages {
-		for _, block := range strayBlocks(read(t, "docs/"+name+".md"), source) {
-			t.Errorf("docs/%s.md shows Go that no file of examples/manual has; copy it from there again:\n%s", name, block)
+	pages := filesBelow(t, "docs", ".md")
+	maps.DeleteFunc(pages, func(name, _ string) bool { return !quotingPages.MatchString(name) })
+	require.NotEmpty(t, pages)
+	for name, page := range pages {
+		for _, block := range strayBlocks(page, source) {
+			t.Errorf("%s shows Go that no file of examples/manual has; copy it from there again:\n%s", name, block)
 		}
 	}
 }

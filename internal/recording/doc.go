@@ -1,6 +1,6 @@
 // Package recording writes and reads the files that hold a session: what its world was at each tick, and
 // everything that entered its simulation. A file describes itself, so it is read without the game's code.
-// docs/recordings.md gives the format. In short:
+// docs/formats/recording.md gives the format. In short:
 //
 //	file   = "RETICK\r\n" | version | header chunk | segment chunks | end chunk
 //	chunk  = marker | kind | first tick | ticks | length | checksum of the body | checksum of all that | body

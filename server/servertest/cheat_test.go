@@ -68,7 +68,7 @@ func (ch cheat) start(s *servertest.Server, c *servertest.Client) {
 	}
 }
 
-// reliableSize is the length of the reliable section that opens a payload; see docs/link.md.
+// reliableSize is the length of the reliable section that opens a payload; see docs/formats/link.md.
 func reliableSize(payload []byte) int {
 	const hasAck, hasChunk = 1, 2
 	if payload[0] == 0 {

@@ -1,4 +1,4 @@
-/* Coins from C. It runs to the nearest coin, cheers when it has one, and says what it sees. docs/c.md builds it. */
+/* Coins from C. It runs to the nearest coin, cheers when it has one, and says what it sees. docs/drawing/c.md builds it. */
 #define _POSIX_C_SOURCE 200809L
 #include <inttypes.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-// Coins from C#. It runs to the nearest coin, cheers when it has one, and says what it sees. docs/csharp.md builds it.
+// Coins from C#. It runs to the nearest coin, cheers when it has one, and says what it sees. docs/drawing/csharp.md builds it.
 using System;
 using System.Numerics;
 using System.Threading;

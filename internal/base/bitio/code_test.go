@@ -29,7 +29,7 @@ func spell(w *bitio.Writer) string {
 	return string(text)
 }
 
-// The examples in docs/protocol.md.
+// The examples in docs/formats/protocol.md.
 func TestCodesKeepTheirBits(t *testing.T) {
 	for want, write := range map[string]func(*bitio.Writer){
 		"1":         func(w *bitio.Writer) { w.Count(0, 0) },

@@ -22,7 +22,7 @@ func TestRulesAndTheFleetPageNameRealMetrics(t *testing.T) {
 	_, served := startNode(t, redistest.Start(t), server.Config{}).request(http.MethodGet, "/metrics", "")
 	rules, err := os.ReadFile("../../../deploy/alerts.yml")
 	require.NoError(t, err)
-	page, err := os.ReadFile("../../../docs/fleet.md")
+	page, err := os.ReadFile("../../../docs/running/fleet.md")
 	require.NoError(t, err)
 	names := regexp.MustCompile(`\bretick_\w+`).FindAllString(string(rules)+string(page), -1)
 	require.Contains(t, names, "retick_redis_up")

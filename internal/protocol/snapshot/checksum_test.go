@@ -73,7 +73,7 @@ func TestAgeOutsideTheWindowIsMalformed(t *testing.T) {
 func TestPacketsKeepTheirBits(t *testing.T) {
 	for dialect, want := range map[Dialect][2]string{
 		{}:            {"095401600cf0ffefff6f820500c022f8", "29d0034e2301"},
-		ForClients(0): {"095401600cf0ffefff6f820500c022f800", "f9019f4602"}, // the example in docs/protocol.md
+		ForClients(0): {"095401600cf0ffefff6f820500c022f800", "f9019f4602"}, // the example in docs/formats/protocol.md
 	} {
 		v := newWorld(t).join(1, 0)
 		v.speak(dialect)

@@ -17,7 +17,7 @@
 //
 // An entity that a packet does not name is unchanged, as in Quake III and Source. Unlike there, a delta has no bit
 // for each field: a field is sent as its residual, the error of a prediction, in a code that is fitted to the match.
-// docs/protocol.md has enough to write a parser from. Recordings use a [Dialect] with no rosters and no offered tables.
+// docs/formats/protocol.md has enough to write a parser from. Recordings use a [Dialect] with no rosters and no offered tables.
 //
 // The server keeps no snapshots for each client. An [Encoder] codes each (entity, baseline) pair once a tick, and
 // copies the bits into every packet that needs them. A client costs only its [AckState]: a few bit sets, and which

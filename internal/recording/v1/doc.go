@@ -1,4 +1,4 @@
-// Package v1 is the segments of a version-1 recording, as docs/recordings.md describes them. It is frozen: people
+// Package v1 is the segments of a version-1 recording, as docs/formats/recording.md describes them. It is frozen: people
 // keep these files, so nothing here may change what a segment means. A new coding gets a new package. Versions 2 and 3
 // are here too, since they only add to it.
 //

@@ -23,7 +23,7 @@ func smallSchema(t *testing.T) *schema.Schema {
 	return &schema.Schema{Components: []*schema.Type{parse[Health](t)}, Inputs: []*schema.Type{parse[Controls](t)}}
 }
 
-// The example in docs/protocol.md. A new hash locks every released client out.
+// The example in docs/formats/protocol.md. A new hash locks every released client out.
 func TestHashIsPinned(t *testing.T) {
 	assert.Equal(t, "9c0e8de9da193d4d", fmt.Sprintf("%016x", smallSchema(t).Hash()))
 }

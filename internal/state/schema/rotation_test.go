@@ -13,7 +13,7 @@ import (
 
 type Turn struct{ Q geom.Quat }
 
-// maxDegrees is the bound that docs/protocol.md states. It is approached where all four parts are
+// maxDegrees is the bound that docs/formats/protocol.md states. It is approached where all four parts are
 // near a half and the three that are sent each round by half a step in one direction.
 const maxDegrees = 0.0086
 

@@ -137,7 +137,7 @@ func (s *Schema) layoutOf(mask Mask) *Layout {
 	return l
 }
 
-// Hash identifies the schema. It covers nothing that is particular to Go: see docs/protocol.md.
+// Hash identifies the schema. It covers nothing that is particular to Go: see docs/formats/protocol.md.
 func (s *Schema) Hash() uint64 { return hashOf(s.Components, s.Inputs, s.Events, s.Commands) }
 
 // MessagesHash identifies the messages, which a recording and the program that simulates it must agree on.

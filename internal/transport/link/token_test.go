@@ -26,7 +26,7 @@ func TestTokenMatchesTheDocumentedVector(t *testing.T) {
 	ticket, err := Issue(key, claims, bytes.NewReader(counting(0x20, 56)))
 	require.NoError(t, err)
 
-	doc, err := os.ReadFile("../../../docs/link.md")
+	doc, err := os.ReadFile("../../../docs/formats/link.md")
 	require.NoError(t, err)
 	assert.Contains(t, strings.Join(strings.Fields(string(doc)), ""), "```"+hex.EncodeToString(ticket.Token)+"```")
 

@@ -1,5 +1,5 @@
 // Package inspector is the operator's page: a session or a recording from above, with what each player is sent
-// and what that costs. It knows a game only by its schema. docs/inspector.md describes the page.
+// and what that costs. It knows a game only by its schema. docs/testing/inspector.md describes the page.
 //
 //	handler.go    the routes, and page/ the files that a browser gets
 //	sessions.go   the sessions on offer, and ended.go what is left of one

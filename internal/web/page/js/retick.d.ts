@@ -1,4 +1,4 @@
-// The types of retick.js. docs/browser.md describes what is behind them, and docs/typescript.md how to use them.
+// The types of retick.js. docs/drawing/browser.md describes what is behind them, and docs/drawing/typescript.md how to use them.
 
 export interface Vec2 {
   X: number;

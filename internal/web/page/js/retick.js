@@ -1,5 +1,5 @@
 // The way into a retick game from a page. The game's own Go client runs as WebAssembly; a page sets its
-// input and draws its entities. docs/browser.md describes all of it.
+// input and draws its entities. docs/drawing/browser.md describes all of it.
 //
 //   import { connect } from '/retick/retick.js';
 //   const game = await connect();
