@@ -206,7 +206,7 @@ func (c *connection) readWelcome(payload []byte) (wire.Welcome, error) {
 func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
 	// A server that only relays a session has snapshots for its spectators, in any mode.
 	hash := g.Rules().WireHash()
-	turns := g.Rules().Lockstep.On && !(welcome.Spectator && hash == welcome.SchemaHash)
+	turns := g.Rules().Lockstep.On && (!welcome.Spectator || hash != welcome.SchemaHash)
 	if turns {
 		hash = g.Rules().TurnsHash()
 	}

@@ -292,7 +292,7 @@ func TestACollectionOverItsBoundIsCutAndCounted(t *testing.T) {
 	ecs.NewSingleton[shelf](s.World()).Set(shelf{[]string{"honey", "jam", "salt"}, map[uint8]uint8{3: 1, 1: 1, 2: 1}})
 	s.Run(time.Second)
 	assert.Equal(t, &shelf{[]string{"hon", "jam"}, map[uint8]uint8{1: 1, 2: 1}}, ecs.NewSingleton[shelf](c.World()).Get())
-	assert.EqualValues(t, 3, s.Sim().Session.Status().Stats.Sanitized)
+	assert.EqualValues(t, 3, s.Sim().Session.Status().Sanitized)
 }
 
 func TestEventsCommandsAndMessagesHoldCollections(t *testing.T) {

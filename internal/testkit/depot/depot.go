@@ -12,8 +12,9 @@ import (
 	"github.com/retick/retick/netsys"
 )
 
-// The game's types. Their floats only take values that arrive exactly.
+// The game's types.
 type (
+	// An Item has a float that only takes values which arrive exactly.
 	Item struct {
 		Kind  uint16
 		Count int8

@@ -85,7 +85,9 @@ func TestAllOfTheInterfaceWorksFromOtherLanguages(t *testing.T) {
 	})
 	for name, compile := range map[string]func(*testing.T, string) program{"Mono": k.onMono, "DotNet": k.onDotnet} {
 		t.Run(name, func(t *testing.T) { check(t, compile(t, testdata+"Check.cs")) })
-		t.Run(name+"ReadsAThousandEntitiesWithNoGarbage", func(t *testing.T) { compile(t, testdata+"Benchmark.cs").run(t, serveSampler(t, "movers=1000", "raft=none")) })
+		t.Run(name+"ReadsAThousandEntitiesWithNoGarbage", func(t *testing.T) {
+			compile(t, testdata+"Benchmark.cs").run(t, serveSampler(t, "movers=1000", "raft=none"))
+		})
 	}
 	t.Run("TheCSharpKeepsToNetStandard", func(t *testing.T) {
 		needDotnet(t)

@@ -32,7 +32,8 @@ func (l *turnLog) add(coded []byte, overruled bool) {
 	if cap(l.block) < len(coded) {
 		l.block = make([]byte, 0, max(blockSize, len(coded)))
 	}
-	kept := append(l.block, coded...)
+	kept := l.block[:len(coded)]
+	copy(kept, coded)
 	l.entries, l.block, l.bytes = append(l.entries, entry{kept, overruled}), kept[len(kept):], l.bytes+len(kept)
 	for len(l.entries) > int(l.span) || l.bytes > maxLogBytes {
 		l.bytes -= len(l.entries[0].coded)
