@@ -33,9 +33,9 @@ type bomb struct {
 }
 
 func addBombs(g *netsys.Game) {
-	bombs := netsys.NewSpawner(g, func(dt float32, _ geom.Level, standIn bomb) bool {
-		standIn.Fuse.Left -= dt
-		return standIn.Fuse.Left > 0
+	bombs := netsys.NewSpawner(g, func(dt float32, _ geom.Level, predicted bomb) bool {
+		predicted.Fuse.Left -= dt
+		return predicted.Fuse.Left > 0
 	})
 	netsys.Predict(g, func(s netsys.Step, in Input, b bomber) {
 		if b.Kit.Cooldown > 0 {
