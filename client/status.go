@@ -59,7 +59,7 @@ const (
 	Ended = Reason(link.Ended)
 	// Failed means that the server met an error.
 	Failed = Reason(link.Failed)
-	// TooSlow means that the client left too many events unacknowledged, or could not keep up with the input-only mode.
+	// TooSlow means that the client left too many events unacknowledged, or could not keep up with an input-only mode.
 	TooSlow = Reason(link.TooSlow)
 	// TimedOut means that the link was down for longer than the server keeps a player slot.
 	TimedOut = Reason(link.TimedOut)
@@ -98,7 +98,7 @@ type Stats struct {
 	PacketsDown, PacketsUp uint64
 	// Snapshots counts those accepted, and FullSnapshots how often the server had to start over.
 	Snapshots, FullSnapshots uint64
-	// ChecksumMismatches counts rebuilt states that differed from the server's, or in the input-only mode desyncs. Each is repaired.
+	// ChecksumMismatches counts rebuilt states that differed from the server's, or in an input-only mode desyncs. Each is repaired.
 	// DroppedPackets were malformed, forged or duplicates.
 	ChecksumMismatches, DroppedPackets uint64
 	// Reconnects counts new connections to the same player slot, and Resyncs the jumps of the render clock.

@@ -43,7 +43,7 @@ type Answer[Request, Value any] struct {
 	Err error
 }
 
-// NewCall declares a call, which its request type names. Clients know nothing of it. Both types are carried by
+// NewCall declares a call, which its request type names. With snapshots, clients know nothing of it. Both types are carried by
 // encoding/json, so they can hold slices, maps and long strings; one that it would not carry whole is a mistake.
 func NewCall[Request, Value any](g *Game) *Call[Request, Value] {
 	declared := game.CallType{Request: reflect.TypeFor[Request](), Value: reflect.TypeFor[Value]()}

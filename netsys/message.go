@@ -10,14 +10,14 @@ import (
 
 // A Message is a kind of value that the server's own program posts into a session, such as an order from a
 // backend. It is the way in for whatever comes from another goroutine: it is recorded, so a replay has it
-// too. Its tags work as in an event, so a float arrives rounded to its step.
+// too. Its tags work as in a command, so a float arrives rounded to its step.
 type Message[T any] struct {
 	game  *game.Game
 	index int
 	value T
 }
 
-// NewMessage declares a message. Clients know nothing of it, so adding one does not make them outdated.
+// NewMessage declares a message. In a game that sends snapshots, clients know nothing of it, so adding one does not make them outdated.
 func NewMessage[T any](g *Game) *Message[T] {
 	return &Message[T]{game: g.core(), index: g.core().Rules().AddMessage(reflect.TypeFor[T]())}
 }

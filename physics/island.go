@@ -53,7 +53,7 @@ func (s *island) simulate(dt float32, g *group) {
 	for _, p := range g.pairs {
 		s.meet(&bodies[p.first()], &bodies[p.second()])
 	}
-	s.solver.Run(dt, s.world.settings.Substeps)
+	s.solver.Run(dt, s.world.config.Substeps)
 	s.report()
 
 	resting := !g.disturbed
@@ -83,7 +83,7 @@ func (s *island) add(b *body) {
 	}
 	if b.role == dynamic {
 		added.Height = b.shape.Center.Y
-		added.Acceleration.Y, added.Drag, added.SpinDrag = -s.world.settings.Gravity, b.Body.Drag, b.Body.SpinDrag
+		added.Acceleration.Y, added.Drag, added.SpinDrag = -s.world.config.Gravity, b.Body.Drag, b.Body.SpinDrag
 	}
 	b.slot = s.solver.Add(added)
 }

@@ -114,7 +114,7 @@ func (s *island) stand(w, b *body) {
 	}
 	f := footing{w, b, b.slot, at.Sub(b.shape.Center), max(-m.Nearest.Gap, 0) / m.Nearest.Normal.Y}
 	if s.footings = append(s.footings, f); b.role == dynamic {
-		weight, solved := geom.Vec3{Y: geom.Mul(-s.world.settings.Gravity, min(w.Walker.mass(), b.Body.Mass))}, &s.solver.Bodies[b.slot]
+		weight, solved := geom.Vec3{Y: geom.Mul(-s.world.config.Gravity, min(w.Walker.mass(), b.Body.Mass))}, &s.solver.Bodies[b.slot]
 		solved.Acceleration, solved.SpinUp = solved.Acceleration.AddScaled(weight, solved.InverseMass), solved.SpinUp.Add(solved.Turned(f.arm.Cross(weight)))
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/retick/retick/netsys"
 )
 
-// Config are those of a game's physics. The zero value is the default.
+// Config describes a game's physics. The zero value is the default.
 type Config struct {
 	_ [0]func() // forbids ==, so that a later release can add any field
 
@@ -33,9 +33,9 @@ const (
 
 // A World is a game's physics. It holds nothing from one tick to the next.
 type World struct {
-	game     *game.Game
-	settings Config
-	members  *netsys.PredictedView[member]
+	game    *game.Game
+	config  Config
+	members *netsys.PredictedView[member]
 
 	bodies     []body
 	broadPhase broadPhase
@@ -60,14 +60,14 @@ type member struct {
 // a [Walker]. That turns shared prediction on; see netsys.SharedPrediction.
 //
 // Bodies collide with solids, and with a level that is a geom.Boxes or a geom.Surface, such as a mesh.
-func Add(g *netsys.Game, settings Config) *World {
-	if !(settings.Gravity >= -maxCoefficient && settings.Gravity <= maxCoefficient) || settings.Substeps < 0 || settings.Substeps > maxSubsteps {
-		game.Fail("physics: Gravity can be up to %d either way, and Substeps up to %d, not %v and %d", maxCoefficient, maxSubsteps, settings.Gravity, settings.Substeps)
+func Add(g *netsys.Game, config Config) *World {
+	if !(config.Gravity >= -maxCoefficient && config.Gravity <= maxCoefficient) || config.Substeps < 0 || config.Substeps > maxSubsteps {
+		game.Fail("physics: Gravity can be up to %d either way, and Substeps up to %d, not %v and %d", maxCoefficient, maxSubsteps, config.Gravity, config.Substeps)
 	}
-	if settings.Gravity = cmp.Or(settings.Gravity, defaultGravity); settings.Weightless {
-		settings.Gravity = 0
+	if config.Gravity = cmp.Or(config.Gravity, defaultGravity); config.Weightless {
+		config.Gravity = 0
 	}
-	settings.Substeps = cmp.Or(settings.Substeps, min(max(substepsASecond/g.TickRate(), minSubsteps), maxSubsteps))
+	config.Substeps = cmp.Or(config.Substeps, min(max(substepsASecond/g.TickRate(), minSubsteps), maxSubsteps))
 	netsys.Replicate[components.Transform](g)
 	netsys.Replicate[components.Rotation](g)
 	netsys.Replicate[components.Velocity](g)
@@ -75,8 +75,8 @@ func Add(g *netsys.Game, settings Config) *World {
 	netsys.Replicate[components.Rider](g)
 	netsys.Replicate[Body](g)
 	netsys.Replicate[Walker](g)
-	w := &World{game: (*game.Game)(g), settings: settings, members: netsys.NewPredictedView[member](g), floors: floors{bodies: ecs.NewView[Rigid](g.World())}}
-	w.island.world, w.island.solver.Up, w.floors.Level = w, float32(cmp.Compare(settings.Gravity, 0)), w.game.Level()
+	w := &World{game: (*game.Game)(g), config: config, members: netsys.NewPredictedView[member](g), floors: floors{bodies: ecs.NewView[Rigid](g.World())}}
+	w.island.world, w.island.solver.Up, w.floors.Level = w, float32(cmp.Compare(config.Gravity, 0)), w.game.Level()
 	w.game.Rules().Rollback.Solved = w.solves
 	g.AddPredictedSystem(netsys.Collision, "physics", w.run)
 	return w
@@ -114,7 +114,7 @@ func (w *World) gather(dt float32) {
 			w.dismount(m.Rider)
 		}
 		w.bodies = slices.Grow(w.bodies, 1)[:len(w.bodies)+1]
-		if err := w.bodies[len(w.bodies)-1].set(e, m, dt, w.settings.Gravity); err != nil {
+		if err := w.bodies[len(w.bodies)-1].set(e, m, dt, w.config.Gravity); err != nil {
 			w.bodies = w.bodies[:len(w.bodies)-1]
 			w.game.Warn(e, err)
 		}

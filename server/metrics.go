@@ -119,8 +119,8 @@ var statHelp = map[string]string{
 	"over_budget":        "Seconds in which a player was sent more than the bandwidth budget. Its rate is the number of such players.",
 	"rate_limited":       "Seconds in which a player was sent less than was due, to fit its link or the ceiling. Its rate is the number of such players.",
 	"datagram_limited":   "Seconds in which a player's path was known to drop large datagrams. Its rate is the number of such players.",
-	"desyncs":            "Checksums that clients in the input-only mode said were not theirs.",
-	"states_sent":        "States that clients in the input-only mode were sent, to join or as a repair.",
+	"desyncs":            "Checksums that clients in an input-only mode said were not theirs.",
+	"states_sent":        "States that clients in an input-only mode were sent, to join or as a repair.",
 	"shots_clamped":      "Shots that were not tested at the time that the client claimed.",
 	"recordings_stopped": "Recordings that could not begin or go on.",
 }

@@ -38,7 +38,7 @@ type Config struct {
 	// CheckDeterminism runs the hooks, the steps and each system twice in every tick, with the world restored
 	// in between, and fails the test with the name of the first whose results differ. A game that passes has
 	// recordings that verify, as far as the test plays it. The game's code must not mind running twice.
-	// In the input-only mode it also rolls back four ticks after each, and simulates them again.
+	// In an input-only mode it also rolls back four ticks after each, and simulates them again.
 	CheckDeterminism bool
 	// Seed drives the game's random sources, the links, the bots and the phases of the frames. Zero means 1.
 	Seed uint64
@@ -51,7 +51,7 @@ type Server struct {
 	sim     *sim.Sim
 	pending func(netsys.Tick)
 	backend backend
-	// left is the state as the last call that ran time left it, in the input-only mode.
+	// left is the state as the last call that ran time left it, in an input-only mode.
 	left game.Checksum
 }
 
@@ -80,7 +80,7 @@ func start(t testing.TB, config Config, adjust func(*sim.Config)) *Server {
 		Setup: func(g *game.Game) {
 			config.Setup((*netsys.Game)(g))
 			(*netsys.Game)(g).AddSystem(netsys.Gameplay, ownSystem, func(t netsys.Tick) {
-				if g == s.sim.Session.Game() { // in the input-only mode clients run every system
+				if g == s.sim.Session.Game() { // in an input-only mode clients run every system
 					s.runPending(t)
 				}
 			})
