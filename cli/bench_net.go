@@ -74,6 +74,9 @@ func (c *benchNetCommand) Run(env *environment, parsed *kong.Context) error {
 	if err := env.report(c.JSON, r, netRows(r)); err != nil {
 		return err
 	}
+	if r.Ended {
+		env.log.Warn("the game ended during the run, so the figures include time in which nothing was played; shorten --duration")
+	}
 	if r.Desyncs > 0 {
 		return fmt.Errorf("there were %d desyncs, so the game is not deterministic; %s", r.Desyncs,
 			append(r.Findings, "run it for longer to learn what differed")[0])

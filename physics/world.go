@@ -57,7 +57,7 @@ type member struct {
 }
 
 // Add adds the predicted system "physics" at the end of the Collision stage, and replicates the components of a [Rigid] and
-// a [Walker]. That turns shared prediction on; see netsys.SharedPrediction.
+// the component [Walker]. That turns shared prediction on; see netsys.SharedPrediction.
 //
 // Bodies collide with solids, and with a level that is a geom.Boxes or a geom.Surface, such as a mesh.
 func Add(g *netsys.Game, config Config) *World {

@@ -50,6 +50,19 @@ func TestDrainKeepsMatchesGoingAndNewcomersOut(t *testing.T) {
 	assert.NoError(t, <-stopped)
 }
 
+func TestMainDoesNotStartAgainOnceTheDrainHasBegun(t *testing.T) {
+	var setUps atomic.Int32
+	r := newRig(t, Config{Setup: func(g *netsys.Game) {
+		setUps.Add(1)
+		walkers(g)
+	}})
+	require.NoError(t, r.EndSession(t.Context(), "main", ""))
+	stopped := r.shutDown(t.Context())
+	before := setUps.Load()
+	require.NoError(t, <-stopped)
+	assert.Equal(t, before, setUps.Load())
+}
+
 func TestDrainEndsWhenTheLastPlayerLeaves(t *testing.T) {
 	r := newRig(t, Config{})
 	player := r.join("", "")

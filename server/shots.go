@@ -1,7 +1,6 @@
 package server
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strconv"
@@ -55,8 +54,7 @@ func serveOwnShots(gate *link.Gate, sessions *sessionTable) http.HandlerFunc {
 			Secret []byte `json:"secret"`
 			After  uint64 `json:"after"`
 		}
-		if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(&request) != nil {
-			refuse(w, http.StatusBadRequest, "bad request", `the body must be JSON with the "token" and "secret" of a ticket, and the id of a shot as "after"`)
+		if !readJSON(w, r, &request, `{"token": "…", "secret": "…", "after": 0}`) {
 			return
 		}
 		claims, ok := gate.Identify(request.Token, request.Secret)

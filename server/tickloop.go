@@ -55,7 +55,7 @@ func (l *tickLoop) run() {
 
 // play returns why it ended: a link.Refusal, unless the game failed.
 func (l *tickLoop) play() error {
-	if !l.sleepUntil(l.clock.now() + l.delay) {
+	if !l.sleepUntil(l.clock.now()+l.delay) || l.delay > 0 && l.sessions.isDraining() {
 		return draining()
 	}
 	if err := l.setUp(); err != nil {
@@ -96,7 +96,7 @@ func (l *tickLoop) setUp() (err error) {
 	l.tap, l.schemaHash = inspector.NewTap(l.core, l.ended), l.core.Game().Schema().Hash()
 	if turns := l.core.Pipeline().Lockstep; turns != nil {
 		turns.OnDesync = func(d lockstep.Desync) {
-			l.log.Warn("a client's simulation left the server's, and has been repaired", "player", d.Player, "tick", d.Tick, "client_says", d.Finding)
+			l.log.Warn("a client's simulation left the server's", "player", d.Player, "tick", d.Tick, "client_says", d.Finding)
 		}
 	}
 	if err = l.calls.attach(l.match, l.config.Handlers); err != nil {

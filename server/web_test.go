@@ -119,4 +119,5 @@ func TestOnlyTheShooterIsToldOfAShot(t *testing.T) {
 	assert.JSONEq(t, `{"shots": []}`, ask("another", 0).Body.String())
 	assert.Equal(t, http.StatusForbidden, ask(account, 1).Code)
 	assert.Equal(t, http.StatusBadRequest, postFromPage(s, "/retick/shots", "nonsense").Code)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, postFromPage(s, "/retick/shots", make([]byte, maxBody)).Code)
 }

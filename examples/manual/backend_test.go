@@ -54,6 +54,8 @@ func addProfiles(g *netsys.Game) {
 			switch p := g.Owner(answer.Request.Entity); {
 			case p == nil: // the player has left meanwhile
 			case errors.Is(answer.Err, netsys.ErrNoHandler): // as in a benchmark, whose bots play on with no purse
+			case errors.Is(answer.Err, netsys.ErrCallInterrupted): // the server has restarted
+				load.AskInOrder(p.Account(), answer.Request)
 			case answer.Err != nil:
 				p.Kick("your profile could not be loaded; try again")
 			default:
@@ -132,6 +134,15 @@ func TestAQuickRejoinLoadsWhatWasSaved(t *testing.T) {
 	purse.Gold++
 	s.End(netsys.EndedByShutdown)
 	assert.JSONEq(t, `{"Purse": {"Gold": 108}}`, db.Get(t.Context(), "profile:ann").Val())
+}
+
+func TestALoadIsAskedAgainAfterARestart(t *testing.T) {
+	s := servertest.New(t, servertest.Config{Setup: addProfiles, Handlers: profileHandlers(redistest.Start(t).Client)})
+	s.SetCallDelay(2 * time.Second)
+	ann := s.Join(servertest.ClientConfig{Account: "ann"})
+	s.Restart()
+	s.Run(5 * time.Second)
+	assert.Equal(t, &Purse{Gold: 100}, ecs.NewComponent[Purse](ann.World()).Get(ann.Controlled()))
 }
 
 func TestAProfileThatCannotBeLoadedIsNotOverwritten(t *testing.T) {

@@ -50,6 +50,7 @@ func declareBowling(g *netsys.Game) {
 	})
 
 	netsys.Replicate[components.Flags](g)
+	netsys.PredictAll[physics.Walker](g)
 	netsys.Predict(g, func(s netsys.Step, in components.Input, w systems.Walker) {
 		systems.Movement{}.Walk(s.Dt, world.Level(s), in, w)
 	})

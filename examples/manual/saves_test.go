@@ -3,13 +3,16 @@ package manual
 import (
 	"log/slog"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server"
+	"github.com/retick/retick/server/servertest"
 )
 
 type Market struct {
@@ -37,4 +40,20 @@ func TestADeployKeepsTheMarket(t *testing.T) {
 	}
 	assert.Equal(t, 1, starts)
 	assert.Equal(t, Market{Prices: map[string]int{"salt": 3}}, last)
+}
+
+func TestGoldSurvivesADeploy(t *testing.T) {
+	build := func(g *netsys.Game) {
+		type Hoard struct{ Gold int }
+		hoard := ecs.NewSingleton[Hoard](g.World())
+		g.OnStart(func(netsys.Tick) { hoard.Set(Hoard{Gold: 7}) })
+	}
+	s := servertest.New(t, servertest.Config{Setup: func(g *netsys.Game) { build(g) }})
+	ann := s.Join(servertest.ClientConfig{Account: "ann"})
+
+	type Hoard struct{ Gems, Gold int }
+	build = func(g *netsys.Game) { ecs.NewSingleton[Hoard](g.World()) }
+	s.Restart()
+	s.RunUntil(5*time.Second, func() bool { return ann.Stats().Reconnects > 0 && ann.Status() == client.Playing })
+	assert.Equal(t, &Hoard{Gold: 7}, ecs.NewSingleton[Hoard](s.World()).Get())
 }

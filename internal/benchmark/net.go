@@ -74,6 +74,8 @@ type NetReport struct {
 	StalledShare float64  `json:"stalled_share"`
 	Desyncs      uint64   `json:"desyncs"`
 	Findings     []string `json:"-"`
+	// Ended is set if the game ended during the run.
+	Ended bool `json:"-"`
 
 	EventsSent       int `json:"events_sent"`
 	EventsLost       int `json:"events_lost"`
@@ -176,6 +178,7 @@ func Net(ctx context.Context, config NetConfig) (*NetReport, error) {
 		}
 	}
 	r := m.end(config.Duration - NetWarmUp)
+	_, r.Ended = s.Session.Result()
 	if s.Session.Record(nil); recorder != nil {
 		if err := recorder.Close(); err != nil {
 			return nil, fmt.Errorf("recording: %w", err)

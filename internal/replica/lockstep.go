@@ -139,7 +139,7 @@ const receiptTime = 500 * time.Millisecond
 // writeReport leaves out what the server has no more use for.
 func (l *lockstep) writeReport(now time.Duration) {
 	report := l.timeline.Report()
-	if !l.asked {
+	if !l.asked && report.Diverged == 0 {
 		report.Finding = ""
 	}
 	if now-l.streamed > max(receiptTime, 3*l.rate.Period()) {

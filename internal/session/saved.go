@@ -38,8 +38,9 @@ type storedSession struct {
 
 type storedSlot struct {
 	// Player is zero for a spectator.
-	Player  wire.PlayerID
-	Account string
+	Player   wire.PlayerID
+	Account  string
+	Instance uint64
 }
 
 type storedFarewell struct {
@@ -54,7 +55,7 @@ func (s *Session) Save(into *Saved) {
 		c.Rate.Hz, c.Rate.Every, c.MaxPlayers, c.Params, c.Seed, c.Secret, s.slots.lastID, stored.Slots[:0], stored.Farewells[:0], s.slots.aliases.all(),
 	}
 	for _, sl := range s.slots.all {
-		stored.Slots = append(stored.Slots, storedSlot{sl.Player, sl.account})
+		stored.Slots = append(stored.Slots, storedSlot{sl.Player, sl.account, sl.lastInstance()})
 	}
 	for _, f := range s.admission.farewells { // only this goroutine writes them
 		stored.Farewells = append(stored.Farewells, storedFarewell{f.account, f.why.Detail, f.instance})
@@ -108,7 +109,7 @@ func (ss *slots) resume(stored *storedSession) error {
 	players := slices.Clone(ss.game.State().Players)
 	ss.lastID = stored.LastPlayer
 	for _, from := range stored.Slots {
-		sl := &slot{holder: holder{link.Spectator, from.Account}, heard: ss.game.Now()}
+		sl := &slot{holder: holder{link.Spectator, from.Account}, saved: from.Instance, heard: ss.game.Now()}
 		if sl.Player = from.Player; sl.Player != 0 {
 			// Both lists are in order of joining.
 			if len(players) == 0 || players[0].ID() != sl.Player || sl.Player > ss.lastID {

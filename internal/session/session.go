@@ -170,6 +170,9 @@ func (s *Session) Close(why link.Refusal, out *link.Batch) {
 	for _, sl := range s.slots.all {
 		s.slots.disconnect(sl, why)
 	}
+	if s.pipeline.Lockstep != nil {
+		s.pipeline.Lockstep.Close()
+	}
 	arrivals, _ := s.inbox.take()
 	for _, a := range arrivals.list {
 		if a.kind == link.Connected {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type slot struct {
 	holder
 	// instance names the run of the client's program.
 	instance uint64
+	// saved is the instance that played before the session was resumed.
+	saved uint64
 	// heard is the tick of the last packet or, while frozen, of the disconnect. Silence is counted in
 	// ticks, so that a server that stalls does not blame its players.
 	heard history.Tick
@@ -84,6 +87,9 @@ func (ss *slots) connect(peer *link.Peer) {
 	sl.Path.Reconnected()
 	sl.Input.Reconnected()
 }
+
+// lastInstance also knows a client that has yet to come back to a resumed session.
+func (sl *slot) lastInstance() uint64 { return cmp.Or(sl.instance, sl.saved) }
 
 func (ss *slots) add(hello link.Hello, instance uint64) *slot {
 	sl := &slot{holder: holder{hello.Role, hello.Account}, instance: instance}
@@ -181,7 +187,7 @@ func (ss *slots) kick(player wire.PlayerID, reason string) {
 	sl := ss.all[i]
 	if sl.kicked == nil {
 		sl.kicked = &link.Refusal{Reason: link.Kicked, Detail: strings.ToValidUTF8(reason[:min(len(reason), link.MaxDetail)], "")}
-		ss.admission.remember(farewell{sl.holder, sl.instance, *sl.kicked})
+		ss.admission.remember(farewell{sl.holder, sl.lastInstance(), *sl.kicked})
 	}
 	ss.disconnect(sl, *sl.kicked)
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // A Difference is the first way in which two snapshots differ.
@@ -28,14 +29,17 @@ func (s *Snapshot) Difference(other *Snapshot) (Difference, bool) {
 		e, t, row := s.at(index)
 		otherEntity, otherTable, otherRow := other.at(index)
 		switch {
+		case e != 0 && otherEntity == 0:
+			return Difference{e, Mismatch{s.describe(t), "present", "absent"}}, true
+		case e == 0 && otherEntity != 0:
+			return Difference{otherEntity, Mismatch{s.describe(otherTable), "absent", "present"}}, true
 		case e != otherEntity:
-			return Difference{max(e, otherEntity), Mismatch{"its generation", describeLife(e), describeLife(otherEntity)}}, true
+			return Difference{e, Mismatch{"its generation", fmt.Sprint(e.Generation()), fmt.Sprint(otherEntity.Generation())}}, true
 		case e == 0:
 			continue
 		case t.mask != otherTable.mask:
 			id := firstApart(&t.mask, &otherTable.mask)
-			presence := map[bool]string{true: "present", false: "absent"}
-			return Difference{e, Mismatch{s.world.types[id].Name(), presence[t.Has(id)], presence[otherTable.Has(id)]}}, true
+			return Difference{e, Mismatch{s.world.types[id].Name(), presence(t.Has(id)), presence(otherTable.Has(id))}}, true
 		case row != otherRow && reordered.Entity == 0:
 			reordered = Difference{e, Mismatch{"its place in a loop", strconv.Itoa(row), strconv.Itoa(otherRow)}}
 		}
@@ -58,11 +62,20 @@ func (s *Snapshot) at(index uint32) (e Entity, t *Table, row int) {
 	return MakeEntity(index, found.generation), s.tables[found.table.index], int(found.row)
 }
 
-func describeLife(e Entity) string {
-	if e == 0 {
-		return "none"
+// describe names an entity by its table's components.
+func (s *Snapshot) describe(t *Table) string {
+	var names []string
+	for _, id := range t.ids {
+		names = append(names, s.world.types[id].Name())
 	}
-	return strconv.Itoa(int(e.Generation()))
+	return fmt.Sprintf("the whole entity (%.60s)", strings.Join(names, ", "))
+}
+
+func presence(present bool) string {
+	if present {
+		return "present"
+	}
+	return "absent"
 }
 
 func firstApart(a, b *mask) (id ComponentID) {
@@ -90,7 +103,7 @@ func Compare(a, b reflect.Value) (m Mismatch, found bool) {
 				return m, true
 			}
 		}
-	case (kind == reflect.Slice || kind == reflect.Map) && a.Len() != b.Len():
+	case kind == reflect.Slice && a.Len() != b.Len():
 		return Mismatch{"", fmt.Sprint(a.Len(), " elements"), strconv.Itoa(b.Len())}, true
 	case kind == reflect.Slice || kind == reflect.Array:
 		for i := range a.Len() {
@@ -99,12 +112,14 @@ func Compare(a, b reflect.Value) (m Mismatch, found bool) {
 			}
 		}
 	case kind == reflect.Map:
-		keys := a.MapKeys()
+		keys := slices.Concat(a.MapKeys(), b.MapKeys())
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(sum(a, 0), sum(b, 0)) })
 		for _, key := range keys {
-			if step := fmt.Sprintf("[%.20v]", fmt.Sprint(key)); !b.MapIndex(key).IsValid() {
-				return Mismatch{step, "present", "absent"}, true
-			} else if within(step, a.MapIndex(key), b.MapIndex(key)) {
+			step, this, other := fmt.Sprintf("[%.20v]", fmt.Sprint(key)), a.MapIndex(key), b.MapIndex(key)
+			if !this.IsValid() || !other.IsValid() {
+				return Mismatch{step, presence(this.IsValid()), presence(other.IsValid())}, true
+			}
+			if within(step, this, other) {
 				return m, true
 			}
 		}

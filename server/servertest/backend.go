@@ -64,11 +64,24 @@ func (s *Server) finishCall(call waitingCall) bool {
 	case call.due > call.deadline:
 		s.sim.Session.Reply(call.Outcome(game.CallTimedOut))
 	default:
-		ctx, cancel := context.WithTimeout(context.Background(), s.backend.timeout)
-		defer cancel()
-		s.sim.Session.Reply(s.backend.handlers[call.Type].Run(ctx, call.Call))
+		s.sim.Session.Reply(s.backend.run(call.Call))
 	}
 	return true
+}
+
+func (b *backend) run(call game.Call) game.Reply {
+	ctx, cancel := context.WithTimeout(context.Background(), b.timeout)
+	defer cancel()
+	return b.handlers[call.Type].Run(ctx, call)
+}
+
+// finishUnread runs the handlers that would be done before their timeout, as a server does before it exits.
+func (b *backend) finishUnread() {
+	for _, call := range b.waiting {
+		if call.due <= call.deadline {
+			b.run(call.Call)
+		}
+	}
 }
 
 // SetCallDelay sets the virtual time that the handler of each later call takes. It runs at the end of that time, or never

@@ -42,6 +42,7 @@ type tally struct {
 // luck is not replicated.
 type luck struct {
 	Draws  []uint64
+	Debts  map[string]int
 	Owner  string
 	cached int `save:"-"`
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/testkit/sim"
 	"github.com/retick/retick/internal/tick/lockstep/turns"
+	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -32,7 +33,9 @@ func TestADesyncIsNamedAndRepaired(t *testing.T) {
 		"a field":   {func(c *dojoCopy, e ecs.Entity) { part[tally](c.World(), e).Gifts = 9 }, "entity 64v1, tally.Gifts: 9, not 0"},
 		"a slice":   {func(c *dojoCopy, e ecs.Entity) { c.lucks.Get(e).Draws = make([]uint64, 9) }, "entity 64v1, luck.Draws: 9 elements, not"},
 		"a removal": {func(c *dojoCopy, e ecs.Entity) { strip[components.Hitboxes](c.World(), e) }, "entity 64v1, Hitboxes: absent, not present"},
-		"a despawn": {func(c *dojoCopy, e ecs.Entity) { c.World().Despawn(e) }, "entity 64v1, its generation: none, not 1"},
+		"a despawn": {func(c *dojoCopy, e ecs.Entity) { c.World().Despawn(e) }, "Hitboxes): absent, not present"},
+		"a spawn":   {func(c *dojoCopy, _ ecs.Entity) { c.boxers.Spawn() }, "the whole entity (stance, tally): present, not absent"},
+		"a map":     {func(c *dojoCopy, e ecs.Entity) { c.lucks.Get(e).Debts = map[string]int{"bob": 1} }, "luck.Debts[bob]: present, not absent"},
 		"a team":    {func(c *dojoCopy, e ecs.Entity) { c.SetTeam(e, 3) }, "the engine's Marks[64].Team: 3, not 0"},
 	}
 	inBothModes(t, func(t *testing.T, mode netsys.Sync) {
@@ -64,10 +67,25 @@ func TestAClientThatKeepsDivergingIsSentAway(t *testing.T) {
 	d := newDojo(&complaints{TB: t}, fighting, servertest.Config{}, nil)
 	broken, other := d.spar(roughLink), d.spar(servertest.Link{RTT: 50 * ms})
 	broken.copy.meddle = func(netsys.Tick) { part[tally](broken.copy.World(), 1<<32|64).Gifts++ }
+	found := d.desyncs()
 	d.Run(time.Minute)
+	assert.Len(t, *found, int(d.counts().Desyncs), "each is reported, the last one too")
+	for _, desync := range *found {
+		assert.NotEmpty(t, desync.Finding)
+	}
 	requireRefusal(t, broken.Client, client.Failed, "keeps differing")
 	assert.EqualValues(t, 1+8, d.counts().StatesSent)
 	assert.Zero(t, other.Stats().StalledFrames)
+}
+
+func TestADesyncIsReportedIfTheSessionClosesBeforeItsRepair(t *testing.T) {
+	d := newDojo(&complaints{TB: t}, pure, servertest.Config{}, nil)
+	broken, found := d.spar(roughLink), d.desyncs()
+	broken.copy.meddle = func(netsys.Tick) { part[tally](broken.copy.World(), 1<<32|64).Gifts++ }
+	d.RunUntil(time.Second, func() bool { return d.counts().Desyncs > 0 })
+	d.Sim().Session.Close(link.Refusal{Reason: link.Ended}, &link.Batch{})
+	require.Len(t, *found, 1)
+	assert.Contains(t, (*found)[0].Finding, "was gone")
 }
 
 func TestFalseReportsHarmOnlyTheirSender(t *testing.T) {

@@ -101,6 +101,7 @@ func TestATestCanRestartItsServer(t *testing.T) {
 		Coins []uint8 `net:"max=9"`
 	}
 	var interrupted error
+	handled := 0
 	setup := func(g *netsys.Game) {
 		netsys.ReplicateToOwner[purse](g)
 		purses, loads := ecs.NewView[struct{ Purse *purse }](g.World()), netsys.NewCall[lookUp, int](g)
@@ -115,7 +116,11 @@ func TestATestCanRestartItsServer(t *testing.T) {
 			}
 		})
 	}
-	s := servertest.New(t, servertest.Config{Setup: setup, Handlers: []netsys.Handler{netsys.Handle(func(context.Context, lookUp) (int, error) { return 0, nil })}})
+	load := netsys.Handle(func(context.Context, lookUp) (int, error) {
+		handled++
+		return 0, nil
+	})
+	s := servertest.New(t, servertest.Config{Setup: setup, Handlers: []netsys.Handler{load}})
 	s.SetCallDelay(4 * time.Second)
 	c := s.Join(servertest.ClientConfig{Link: roughLink})
 	s.Run(time.Second)
@@ -129,6 +134,18 @@ func TestATestCanRestartItsServer(t *testing.T) {
 	assert.Equal(t, own, c.Controlled())
 	assert.Equal(t, []uint8{3, 5}, part[purse](c.World(), own).Coins)
 	assert.ErrorIs(t, interrupted, netsys.ErrCallInterrupted)
+	assert.Equal(t, 1, handled, "a server lets its handlers finish before it exits")
+}
+
+func TestAKickReachesAPlayerWhoHasYetToComeBack(t *testing.T) {
+	m := newMeadow(t, servertest.Config{})
+	c := m.enter(servertest.Link{RTT: 200 * ms})
+	m.Restart()
+	m.Restart()
+	m.RunTicks(1)
+	m.Kick(c, "banned meanwhile")
+	m.Run(5 * time.Second)
+	requireRefusal(t, c, client.Kicked, "banned meanwhile")
 }
 
 func TestAClientFollowsItsSessionBackInTime(t *testing.T) {

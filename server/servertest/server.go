@@ -123,10 +123,11 @@ func (s *Server) attach() {
 }
 
 // Restart saves the session and resumes it, as a deploy does with server.Config.StateDir. Setup runs again, so get the Game, the
-// World and any view of it anew. The clients come back by themselves as time passes, and open calls are interrupted. It fails
-// the test if the game cannot be saved.
+// World and any view of it anew. The clients come back by themselves as time passes. The handlers of open calls run at once,
+// and the game gets netsys.ErrCallInterrupted for each. It fails the test if the game cannot be saved.
 func (s *Server) Restart() {
 	s.t.Helper()
+	s.backend.finishUnread()
 	if err := s.sim.Restart(); err != nil {
 		s.t.Fatalf("servertest: %v", err)
 	}

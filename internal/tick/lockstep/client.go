@@ -59,7 +59,11 @@ type Desync struct {
 }
 
 func (d Desync) String() string {
-	return fmt.Sprintf("the simulation of player %d left the server's in tick %d: %s", d.Player, d.Tick, d.Finding)
+	who := "a spectator"
+	if d.Player != 0 {
+		who = fmt.Sprint("player ", d.Player)
+	}
+	return fmt.Sprintf("the simulation of %s left the server's in tick %d: %s", who, d.Tick, d.Finding)
 }
 
 // BytesPerSecond is what the client was sent in the last whole second, with IP and UDP headers.
@@ -71,6 +75,7 @@ func (c *Client) Confirmed() history.Tick { return c.confirmed }
 // Restart forgets what an earlier run of a client's program was sent. A player starts from before the coming tick, so it
 // sees itself join.
 func (s *System) Restart(c *Client) {
+	s.reportDesync(c, unexplained)
 	c.run = run{wanted: s.states.upTo(s.Newest(c))}
 }
 
@@ -95,11 +100,8 @@ func (s *System) Read(c *Client, packet []byte) (rest []byte, ok bool) {
 }
 
 func (s *System) hearOfDesync(c *Client, report *turns.Report) {
-	if c.desync.Tick != 0 && (report.Finding != "" || report.Diverged != 0) {
-		if c.desync.Finding = report.Finding; s.OnDesync != nil {
-			s.OnDesync(c.desync)
-		}
-		c.desync = Desync{}
+	if report.Finding != "" || report.Diverged != 0 {
+		s.reportDesync(c, cmp.Or(report.Finding, "the client did not say what differed"))
 	}
 	if report.Diverged == 0 {
 		return
@@ -115,6 +117,17 @@ func (s *System) hearOfDesync(c *Client, report *turns.Report) {
 		c.Dismissal = &link.Refusal{Reason: link.Failed, Detail: "this client's simulation keeps differing from the server's, however often it is repaired"}
 	}
 }
+
+// reportDesync passes on the desync that awaits its finding, if there is one.
+func (s *System) reportDesync(c *Client, finding string) {
+	if c.desync.Finding = finding; c.desync.Tick != 0 && s.OnDesync != nil {
+		s.OnDesync(c.desync)
+	}
+	c.desync = Desync{}
+}
+
+// unexplained is the finding for a client that goes before it has had the server's state.
+const unexplained = "the client was gone before it could compare the two states"
 
 // A budget limits how often a client is sent the state. Each one doubles the wait for the next, until a calm minute has passed.
 type budget struct {

@@ -30,7 +30,7 @@ type Config struct {
 // A System owns a session's recent turns and states.
 type System struct {
 	Stats Stats
-	// OnDesync, if set, is told of each desync once its client has looked into it.
+	// OnDesync, if set, is told of each desync once its client has looked into it, or has gone.
 	OnDesync func(Desync)
 
 	game  *game.Game
@@ -78,7 +78,15 @@ func (s *System) Add(on *conn.Conn) *Client {
 
 // Remove undoes Add.
 func (s *System) Remove(c *Client) {
+	s.reportDesync(c, unexplained)
 	s.clients = slices.DeleteFunc(s.clients, func(other *Client) bool { return other == c })
+}
+
+// Close reports the desyncs that no client will explain any more.
+func (s *System) Close() {
+	for _, c := range s.clients {
+		s.reportDesync(c, unexplained)
+	}
 }
 
 // Newest is the last tick that a client may know of.
