@@ -49,8 +49,8 @@ func TestAMistakeInSetupStopsEveryCommandWithItsCure(t *testing.T) {
 			netsys.Predict(g, func(netsys.Step, paddleInput, ballView) {})
 		},
 		"if this is a view, replicate each of its components": netsys.Replicate[ballView],
-		"inventory.Items: a slice cannot be sent":             netsys.Replicate[inventory],
-		"use a fixed array such as [8]uint8":                  func(g *netsys.Game) { netsys.NewEvent[inventory](g) },
+		"inventory.Items: a slice needs a bound":              netsys.Replicate[inventory],
+		`on its length, as in net:"max=200"`:                  func(g *netsys.Game) { netsys.NewEvent[inventory](g) },
 		`write it as net:"min=-1,max=1"`:                      func(g *netsys.Game) { netsys.Predict(g, func(netsys.Step, stick, paddle) {}) },
 	} {
 		for _, line := range []string{serveLocally, "schema", "bench tick", "bench net"} {

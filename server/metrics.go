@@ -121,6 +121,7 @@ var statHelp = map[string]string{
 	"datagram_limited":   "Seconds in which a player's path was known to drop large datagrams. Its rate is the number of such players.",
 	"desyncs":            "Checksums that clients in an input-only mode said were not theirs.",
 	"states_sent":        "States that clients in an input-only mode were sent, to join or as a repair.",
+	"waited_ticks":       "Tick periods for which a session in an input-only mode stood still for a late input.",
 	"shots_clamped":      "Shots that were not tested at the time that the client claimed.",
 	"recordings_stopped": "Recordings that could not begin or go on.",
 }
@@ -241,7 +242,7 @@ func nameStats(s session.Stats) map[string]uint64 {
 		"missed_ticks": s.MissedTicks, "dropped_packets": s.DroppedPackets, "held_ticks": s.HeldTicks,
 		"inputs_lost": s.InputsLost, "inputs_invalid": s.InputsInvalid, "inputs_excess": s.InputsExcess,
 		"commands": s.Commands, "commands_invalid": s.CommandsInvalid, "commands_throttled": s.CommandsThrottled, "kicks": s.Kicks,
-		"too_slow": s.TooSlow, "desyncs": s.Desyncs, "states_sent": s.StatesSent,
+		"too_slow": s.TooSlow, "desyncs": s.Desyncs, "states_sent": s.StatesSent, "waited_ticks": s.WaitedTicks,
 		"false_claims": s.FalseClaims, "resyncs": s.Resyncs, "due": s.Due, "deferred": s.Deferred,
 		"over_budget": s.OverBudget, "cleaned": s.Sanitized, "recordings_stopped": s.RecordingsStopped,
 		"rate_limited": s.RateLimited, "datagram_limited": s.DatagramLimited,

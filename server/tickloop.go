@@ -162,7 +162,7 @@ func (l *tickLoop) observe(began time.Duration, stats session.Stats) {
 	ended := l.clock.now()
 	l.ticked.Store(int64(ended))
 	l.meter.measure(l.core, &l.batch, began, ended)
-	l.countSkipped(l.core.Skew() - stats.Waited)
+	l.countSkipped(l.core.Skew() - time.Duration(stats.WaitedTicks)*l.core.Game().Terms().Rate.Period())
 	l.tap.AfterTick()
 	l.announce(began)
 	l.recorder.check()

@@ -177,7 +177,7 @@ func TestAClientWithOtherLevelsIsOutdated(t *testing.T) {
 		g.AddLevel("roof", nil)
 	}})
 	s.Run(time.Second)
-	assert.ErrorContains(t, c.Err(), "commands or levels")
+	assert.ErrorContains(t, c.Err(), "levels or modes")
 }
 
 func TestASaveNamesALevelThatIsGone(t *testing.T) {

@@ -257,7 +257,7 @@ func TestAGameCanWaitForALateInput(t *testing.T) {
 		other.OnFrame(func() { require.Equal(t, client.Playing, other.Status()) })
 		slow.Outage(time.Second)
 		d.Run(4 * time.Second)
-		assert.InDelta(t, time.Second, d.counts().Waited, float64(300*ms))
+		assert.InDelta(t, 60, d.counts().WaitedTicks, 18)
 		assert.Greater(t, other.Stats().StalledFrames, uint64(40))
 		assert.Equal(t, late, slow.Stats().LateInputs+other.Stats().LateInputs)
 		d.inStep(slow)
@@ -266,7 +266,7 @@ func TestAGameCanWaitForALateInput(t *testing.T) {
 		before := d.counts()
 		slow.Outage(9 * time.Second)
 		d.Run(8 * time.Second)
-		assert.InDelta(t, mode.Wait, d.counts().Waited-before.Waited, float64(50*ms))
+		assert.InDelta(t, 60*mode.Wait.Seconds(), d.counts().WaitedTicks-before.WaitedTicks, 3)
 		assert.InDelta(t, 4*60, d.counts().Tick-before.Tick, 5)
 		d.Run(5 * time.Second)
 		d.inStep(slow)
@@ -281,7 +281,7 @@ func TestAPlayerWhoIsAlwaysLateSlowsAWaitingGameByATenth(t *testing.T) {
 		m.Stall(400 * ms)
 		d.Run(500 * ms)
 	}
-	assert.InDelta(t, 2500*ms, d.counts().Waited, float64(800*ms))
+	assert.InDelta(t, 150, d.counts().WaitedTicks, 48)
 }
 
 func TestTurnsLargerThanADatagramArrive(t *testing.T) {

@@ -56,8 +56,8 @@ type System struct {
 type Stats struct {
 	// Desyncs counts the checksums that clients said were not theirs, and StatesSent the states that they were sent.
 	Desyncs, StatesSent uint64
-	// Waited is how long the session has stood still for late inputs.
-	Waited time.Duration
+	// WaitedTicks counts the periods for which the session has stood still for late inputs.
+	WaitedTicks uint64
 }
 
 // New returns the system for a game that has yet to run in this process.
@@ -156,7 +156,7 @@ func (s *System) MayWaitFor(c *Client) bool {
 func (s *System) Wait(out *link.Batch) {
 	s.out = out
 	s.clock.Skew += s.rate.Period()
-	s.Stats.Waited += s.rate.Period()
+	s.Stats.WaitedTicks++
 	for _, c := range s.clients {
 		if every := history.Tick(s.rate.Every); s.serves(c) {
 			c.conn.Path.Spend(s.clock.Now, s.sendUpdate(c, s.Newest(c)/every*every))
