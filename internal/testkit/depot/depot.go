@@ -20,6 +20,7 @@ type (
 		Count int8
 		Wear  float32 `net:"step=0.25"`
 	}
+	// A Cell is a place, and a key that is a struct.
 	Cell struct{ X, Y int16 }
 	// A Crate is for everyone.
 	Crate struct {
@@ -39,16 +40,19 @@ type (
 		Sketch []byte            `net:"max=3000"`
 	}
 	// Left and Right each fit a packet, but not together.
-	Left  struct{ Values [60]int32 }
+	Left struct{ Values [60]int32 }
+	// Right is the other half.
 	Right struct{ Values [61]int32 }
 
 	// Manifest is an event, Order a command, and Delivery a message from outside.
 	Manifest struct {
 		Items []Item `net:"max=300"`
 	}
+	// An Order asks for a Manifest.
 	Order struct {
 		Kinds []uint16 `net:"max=20"`
 	}
+	// A Delivery spawns a crate.
 	Delivery struct {
 		Tags map[string]int `net:"max=5,inner=12"`
 	}

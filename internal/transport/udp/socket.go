@@ -57,16 +57,25 @@ func Listen(config Config) (*Socket, error) {
 		return nil, errors.New("a UDP socket needs a Receive function")
 	}
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
-	conn, err := bind(config.Addr)
-	if err != nil {
-		return nil, err
+	for try := 1; ; try++ {
+		conn, err := bind(config.Addr)
+		if err != nil {
+			return nil, err
+		}
+		s := &Socket{config: config, addr: addrPortOf(conn.LocalAddr()), done: make(chan struct{})}
+		switch err := s.start(conn); {
+		case err == nil:
+			return s, nil
+		case try == handOverTries || !errors.Is(err, errAddrInUse):
+			return nil, err
+		}
+		time.Sleep(handOverPause)
 	}
-	s := &Socket{config: config, addr: addrPortOf(conn.LocalAddr()), done: make(chan struct{})}
-	if err := s.start(conn); err != nil {
-		return nil, err
-	}
-	return s, nil
 }
+
+// The port is bound twice, and in between another socket can take it. So can a child process that is just being started, which holds a copy of
+// the first socket until it runs its program.
+const handOverTries, handOverPause = 5, 20 * time.Millisecond
 
 func (s *Socket) deliver(from link.Addr, datagram []byte) {
 	defer s.survive()
