@@ -1,4 +1,4 @@
-# Warm arena servers, each of which ends after its match. docs/running/fleet.md explains, and says what has not been run.
+# Warm arena servers, each of which ends after its match. docs/running/fleet.md explains, and docs/untested.md says what has not been run.
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:

@@ -27,12 +27,7 @@ import (
 func saving(c *sim.Config) { c.Session.Saved = true }
 
 func save(t testing.TB, s *servertest.Server) []byte {
-	require.NoError(t, s.Sim().Session.Game().CheckSavable())
-	var saved session.Saved
-	var w codec.Writer
-	s.Sim().Session.Save(&saved)
-	saved.Encode(&w)
-	stream, err := w.Append(nil)
+	stream, err := s.Sim().Save()
 	require.NoError(t, err)
 	return stream
 }

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/protocol/bulk"
-
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/base/bitio"
+	"github.com/retick/retick/internal/protocol/bulk"
 	"github.com/retick/retick/internal/protocol/snapshot"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/protocol/bulk"
-	"github.com/retick/retick/internal/protocol/wire"
-
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/base/bitset"
+	"github.com/retick/retick/internal/protocol/bulk"
 	"github.com/retick/retick/internal/protocol/snapshot"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/tick/stream"

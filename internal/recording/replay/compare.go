@@ -8,10 +8,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/retick/retick/internal/protocol/wire"
-
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/internal/game"
+	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/store"

@@ -84,9 +84,10 @@ func (s *Schema) planSpills() {
 	for _, t := range s.Components {
 		all = append(all, t.Words...)
 	}
-	s.Bulky, s.spilled = !Fits(all) || slices.ContainsFunc(s.Components, (*Type).IsBulk), make([]*Type, len(s.Components))
+	spills := !Fits(all)
+	s.Bulky, s.spilled = spills || slices.ContainsFunc(s.Components, (*Type).IsBulk), make([]*Type, len(s.Components))
 	for i, t := range s.Components {
-		if !Fits(all) {
+		if spills {
 			s.spilled[i] = t.spilledForm()
 		}
 	}

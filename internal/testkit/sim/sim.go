@@ -165,6 +165,9 @@ func (s *Sim) runTick() {
 	default:
 		s.serve()
 	}
+	if !s.waited {
+		s.countPlayed()
+	}
 	s.send()
 }
 
@@ -184,6 +187,10 @@ func (s *Sim) send() {
 func (s *Sim) serve() {
 	s.open()
 	s.Session.Tick(s.now, &s.out)
+}
+
+// countPlayed is apart from serve, which benchmarks time.
+func (s *Sim) countPlayed() {
 	for _, p := range s.Session.Game().State().Players {
 		if p.Connected() {
 			s.Played += s.Session.Game().Terms().Rate.Period()
@@ -191,16 +198,21 @@ func (s *Sim) serve() {
 	}
 }
 
-// Restart saves the session, tells its clients to come back, and resumes it as the next process would.
-func (s *Sim) Restart() error {
+// Save returns the stream that session.Resume reads.
+func (s *Sim) Save() ([]byte, error) {
 	if err := s.Session.Game().CheckSavable(); err != nil {
-		return err
+		return nil, err
 	}
 	var saved session.Saved
 	var w codec.Writer
 	s.Session.Save(&saved)
 	saved.Encode(&w)
-	stream, err := w.Append(nil)
+	return w.Append(nil)
+}
+
+// Restart saves the session, tells its clients to come back, and resumes it as the next process would.
+func (s *Sim) Restart() error {
+	stream, err := s.Save()
 	if err != nil {
 		return err
 	}
