@@ -11,7 +11,6 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/replica/driver"
-	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/netsys"
 )
@@ -162,7 +161,7 @@ func (c *Client) Level() geom.Level { return c.game().Level() }
 
 // Ray returns the first thing in this frame on the way from a point along move, the controlled entity aside.
 func (c *Client) Ray(from, move geom.Vec3) (netsys.Hit, bool) {
-	hit, met := c.game().Space().CastLive(rewind.Path{From: from, Move: move}, c.Controlled())
+	hit, met := c.joined().Ray(from, move)
 	return netsys.Hit(hit), met
 }
 

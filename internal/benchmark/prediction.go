@@ -33,9 +33,10 @@ func (m *predictionMeter) measure(c *replica.Client) {
 	if c.Status() == replica.Connecting {
 		return
 	}
-	m.entities.Add(float64(c.Stats().PredictedEntities))
+	predicted := c.Stats().PredictedEntities
+	m.entities.Add(float64(predicted))
 	m.add(c.Prediction())
-	if !c.Game().Rules().Rollback.On || c.Stats().PredictedEntities == 0 {
+	if !c.Game().Rules().Rollback.On || predicted == 0 {
 		return // without shared prediction an input has no fixed tick, so there is no time to compare at
 	}
 	when := history.RenderTime{At: c.PredictedTime(), From: c.Tick(), To: c.Tick()}

@@ -20,6 +20,8 @@ import (
 // ErrNoAnswer is the error of a client whose first handshake times out.
 var ErrNoAnswer = errors.New("the server did not answer")
 
+var errReplaced = link.Refusal{Reason: link.Ended, Detail: "the session has been replaced by another"}
+
 const (
 	connectTimeout = 8 * time.Second
 	// redial is how long a handshake may take before a new one is tried.
@@ -33,7 +35,7 @@ const (
 // A connection is a client's line to its session. It replaces an encrypted link that has gone silent with a
 // new one, and the reliable channel and the baselines carry on over that.
 type connection struct {
-	config   *Config
+	config   Config
 	instance uint64
 	link     *link.Conn
 	// dialed is when the link was made, and heard when the server last said anything.
@@ -42,7 +44,7 @@ type connection struct {
 	untried bool
 	// redialing is set from the loss of a link to the first update over the next.
 	redialing bool
-	// afresh is set from the news that the server has restarted to its welcome; see restart.
+	// afresh is set from the news that the server has restarted to its welcome; see Client.beginAgain.
 	afresh bool
 	closed bool
 	err    error
@@ -62,7 +64,7 @@ type connection struct {
 	commands commandWriter
 }
 
-func (c *connection) open(config *Config, now time.Duration) error {
+func (c *connection) open(config Config, now time.Duration) error {
 	if len(config.Version) > wire.MaxVersion {
 		return fmt.Errorf("the game's version is %d bytes long, and the limit is %d", len(config.Version), wire.MaxVersion)
 	}
@@ -133,7 +135,8 @@ func (c *connection) timeout(silent time.Duration) error {
 	return link.Refusal{Reason: link.TimedOut, Detail: fmt.Sprintf("the server was silent for %v", silent.Round(time.Second))}
 }
 
-func (c *connection) close() {
+// Close says goodbye, which frees the player slot at once.
+func (c *connection) Close() {
 	if c.closed {
 		return
 	}
@@ -145,7 +148,7 @@ func (c *connection) close() {
 
 func (c *connection) fail(err error) {
 	if !c.closed {
-		c.close()
+		c.Close()
 		c.err = err
 	}
 }
@@ -197,7 +200,7 @@ func (c *connection) readWelcome(payload []byte) (wire.Welcome, error) {
 	// A resumed session may run a later build, which join reports.
 	rebuilt := welcome.SchemaHash != c.welcome.SchemaHash || welcome.LevelHash != c.welcome.LevelHash
 	if c.joined() && (welcome.Seed != c.welcome.Seed || rebuilt && !c.afresh) {
-		return welcome, link.Refusal{Reason: link.Ended, Detail: "the session has been replaced by another"}
+		return welcome, errReplaced
 	}
 	return welcome, nil
 }
@@ -220,6 +223,20 @@ func (c *connection) join(welcome wire.Welcome, g *game.Game) error {
 	c.welcome, c.channel, c.updates = welcome, reliable.New(reliable.Config{}), newUpdateReader(g, &welcome)
 	c.updates.turns, c.commands.rate.Relayed = turns, turns
 	c.packets.plan, c.packets.shared, c.commands.schema = g.Inputs(), g.Rules().Rollback.On, g.Schema()
+	return nil
+}
+
+// rejoin is join for a resumed session. What was known of the player holds until its first update.
+func (c *connection) rejoin(welcome wire.Welcome, g *game.Game) error {
+	old := c.updates
+	c.packets = packetWriter{follows: c.packets.follows}
+	if err := c.join(welcome, g); err != nil {
+		return err
+	}
+	if c.updates.turns != old.turns {
+		return errReplaced
+	}
+	c.afresh, c.updates.player, c.updates.header, c.updates.level = false, old.player, old.header, old.level
 	return nil
 }
 

@@ -9,5 +9,7 @@
 //   - The predictor samples the controls, runs a simulation ahead of the server, and rolls it back. Its overlay draws
 //     the predicted components over the interpolator's.
 //   - The links put attached entities and riders on their parents, and the cues see that each effect plays once.
-//   - In the input-only mode, the lockstep runs the whole game on a timeline, and its presenter draws that.
+//
+// A core drives those parts. The snapshotCore does so as above. In the input-only modes, the lockstepCore runs the whole
+// game on a timeline, and its presenter draws that.
 package replica

@@ -26,25 +26,3 @@ func (l *levelLoader) answer(c *Client) {
 	}
 	l.seen = level
 }
-
-// LevelName is that of the level being shown, or empty.
-func (c *Client) LevelName() string {
-	if c.game == nil {
-		return ""
-	}
-	return c.game.LevelName()
-}
-
-// NextLevel is the name of the level that is announced, or empty.
-func (c *Client) NextLevel() string {
-	if c.game == nil {
-		return ""
-	}
-	return c.game.Rules().Levels.Name(c.game.State().Level.Next - 1)
-}
-
-// SetLoading says whether the server should wait with the next level.
-func (c *Client) SetLoading(loading bool) { c.loader.loading = loading }
-
-// Arrived reports whether the picture has come to hold the player's surroundings.
-func (c *Client) Arrived() bool { return c.playing && c.interpolator.arrival.done }

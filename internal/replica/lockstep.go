@@ -11,20 +11,16 @@ import (
 	"github.com/retick/retick/internal/state/history"
 )
 
-// A lockstep is the client's core in the input-only mode. It decides how far the timeline is to run in each frame, and has
+// A lockstepCore is the core of a client in the input-only modes. It decides how far the timeline is to run in each frame, and has
 // that drawn. It takes the place of the interpolator and of the predictor's simulation, and drives their clocks, inputs, events
 // and cues, so that all which reads those works in every mode.
-type lockstep struct {
-	game      *game.Game // the one that is simulated
+type lockstepCore struct {
+	*parts
+	simulated *game.Game
 	rate      history.Rate
 	timeline  *timeline.Timeline
 	presenter presenter
-
-	conn      *connection
-	predictor *predictor
 	render    *renderClock
-	events    *eventQueue
-	cues      *cues
 
 	// at is the time that is drawn.
 	at history.Instant
@@ -46,23 +42,30 @@ type lockstep struct {
 	words              []int32 // room for a cue
 }
 
-// begin follows each assembly of the client's other parts.
-func (l *lockstep) begin(c *Client, g *game.Game) {
-	*l = lockstep{
-		game: g, rate: g.Terms().Rate, timeline: l.timeline, stalls: l.stalls, lateInputs: l.lateInputs,
-		conn: &c.conn, predictor: c.predictor, render: &c.interpolator.clock, events: &c.interpolator.events, cues: &c.cues,
-	}
-	l.presenter = presenter{game: g, picture: c.interpolator.mirror, report: &c.predictor.report}
-	g.SimulateAll()
-	g.OnCue(nil) // they are events here, as on the server
-	if c.conn.preface, l.predictor.clock.lockstep = nil, true; l.timeline == nil {
-		l.timeline = timeline.New(g, l)
-	} else {
-		l.timeline.Restart()
-	}
+func newLockstepCore(p *parts) *lockstepCore {
+	l := &lockstepCore{parts: p}
+	l.begin()
+	l.timeline = timeline.New(l.simulated, l)
+	return l
 }
 
-func (l *lockstep) receive(u *update) {
+func (l *lockstepCore) restart(*predictor) {
+	*l = lockstepCore{parts: l.parts, timeline: l.timeline, stalls: l.stalls, lateInputs: l.lateInputs}
+	l.begin()
+	l.timeline.Restart()
+}
+
+// begin takes over newly assembled parts.
+func (l *lockstepCore) begin() {
+	g := l.predictor.game
+	l.simulated, l.rate, l.render = g, g.Terms().Rate, &l.interpolator.clock
+	l.presenter = presenter{game: g, picture: l.interpolator.mirror, report: &l.predictor.report}
+	l.conn.preface, l.predictor.clock.lockstep = nil, true
+	g.SimulateAll()
+	g.OnCue(nil) // they are events here, as on the server
+}
+
+func (l *lockstepCore) receive(u *update) {
 	if u.streamed {
 		r := bitio.NewReader(u.turns)
 		r.Skip(1)
@@ -95,20 +98,20 @@ func (l *lockstep) receive(u *update) {
 	l.asked, l.timeline.Self = u.asked, l.conn.updates.player
 }
 
-// frame is the rest of Client.Frame.
-func (l *lockstep) frame(c *Client, f frame) {
-	c.cues.clear()
-	l.advance(f, c.linkTiming())
-	if c.announce(); c.announced {
-		c.loader.answer(c)
-	}
-	c.predictor.aim(l.render.RenderTime, 0)
-	c.playing, c.interpolator.arrival.done, c.restart.resuming = l.playing, l.playing, c.restart.resuming && !l.playing
-	inputs := l.due()
-	c.conn.sendInputs(f, &inputs)
+func (l *lockstepCore) draw(f frame) bool {
+	l.advance(f, l.linkTiming(f.now))
+	l.predictor.aim(l.render.RenderTime, 0)
+	l.interpolator.arrival.done = l.playing
+	return l.playing
 }
 
-func (l *lockstep) advance(f frame, link linkTiming) {
+// deliver has nothing to hold back, since an event is queued only once its tick is drawn.
+func (l *lockstepCore) deliver() { l.interpolator.events.deliver(0, true) }
+
+func (l *lockstepCore) confirmed() history.Tick        { return l.timeline.Confirmed() }
+func (l *lockstepCore) predictedTime() history.Instant { return l.at }
+
+func (l *lockstepCore) advance(f frame, link linkTiming) {
 	p := l.predictor
 	p.report.reset()
 	p.stepper.Predicted.Shots, l.now = p.stepper.Predicted.Shots[:0], f.now
@@ -137,7 +140,7 @@ func (l *lockstep) advance(f frame, link linkTiming) {
 const receiptTime = 500 * time.Millisecond
 
 // writeReport leaves out what the server has no more use for.
-func (l *lockstep) writeReport(now time.Duration) {
+func (l *lockstepCore) writeReport(now time.Duration) {
 	report := l.timeline.Report()
 	if !l.asked && report.Diverged == 0 {
 		report.Finding = ""
@@ -149,7 +152,7 @@ func (l *lockstep) writeReport(now time.Duration) {
 }
 
 // target is the time that the frame should draw.
-func (l *lockstep) target(now time.Duration) history.Instant {
+func (l *lockstepCore) target(now time.Duration) history.Instant {
 	switch clock := &l.predictor.clock; {
 	case l.conn.closed:
 		return max(l.at, l.timeline.Held().Instant()) // this may be the program's last frame
@@ -166,9 +169,9 @@ const (
 	longestFrame = time.Second
 )
 
-func (l *lockstep) simulate(f frame, down bool) error {
+func (l *lockstepCore) simulate(f frame, down bool) error {
 	target, limit := l.target(f.now), l.timeline.Limit().Instant()
-	at := min(target, limit, (l.game.Now() + spareTicks + l.rate.Ticks(min(f.dt, longestFrame)*5/4)).Instant())
+	at := min(target, limit, (l.simulated.Now() + spareTicks + l.rate.Ticks(min(f.dt, longestFrame)*5/4)).Instant())
 	if l.playing && !l.conn.closed && target-l.at <= l.rate.Reckoning() {
 		// A short wait is made up for at twice the speed, and not in one jump.
 		at = min(at, l.at+2*l.rate.Instants(f.dt)+1)
@@ -178,7 +181,7 @@ func (l *lockstep) simulate(f frame, down bool) error {
 		l.stalls++
 	}
 	l.presenter.pass(f.dt)
-	if err := l.timeline.Advance(max((at + history.PerTick - 1).Tick(), l.game.Now())); err != nil {
+	if err := l.timeline.Advance(max((at + history.PerTick - 1).Tick(), l.simulated.Now())); err != nil {
 		return err
 	}
 	l.cues.settle(int64(l.timeline.Confirmed()))
@@ -196,8 +199,8 @@ func (l *lockstep) simulate(f frame, down bool) error {
 }
 
 // describePlayer fills in what an update's exact state says in the other modes, and reports whether there is such a player.
-func (l *lockstep) describePlayer() bool {
-	header, state := l.conn.updates.header[:], l.game.State()
+func (l *lockstepCore) describePlayer() bool {
+	header, state := l.conn.updates.header[:], l.simulated.State()
 	if state.Tick != l.presenter.tick {
 		return false // a repair has yet to catch up with the picture
 	}
@@ -214,20 +217,20 @@ func (l *lockstep) describePlayer() bool {
 }
 
 // predicts reports whether the picture can be ahead of the server's turns.
-func (l *lockstep) predicts() bool { return l.timeline.Limit() > l.timeline.Held() }
+func (l *lockstepCore) predicts() bool { return l.timeline.Limit() > l.timeline.Held() }
 
-func (l *lockstep) predictsEntity(e ecs.Entity) bool {
+func (l *lockstepCore) predictsEntity(e ecs.Entity) bool {
 	return l.predicts() && l.presenter.picture.find(e).generation != 0
 }
 
-// due is the inputs that are to be sent. After a wait the clock has been set back, and the server would refuse the newest.
-func (l *lockstep) due() inputHistory {
+// dueInputs leaves out the newest after a wait, when the clock has been set back and the server would refuse them.
+func (l *lockstepCore) dueInputs() inputHistory {
 	inputs, clock := l.predictor.inputs, &l.predictor.clock
 	inputs.newest = min(inputs.newest, max(inputs.applied, int64(l.rate.Instants(l.now-clock.origin).Tick())))
 	return inputs
 }
 
-func (l *lockstep) report(s *Stats) {
+func (l *lockstepCore) report(s *Stats) {
 	s.ChecksumMismatches, s.StalledFrames, s.LateInputs = l.timeline.Desyncs, l.stalls, l.lateInputs
 	s.ViewDelay = max(l.render.arriving(l.now)-l.render.time, 0)
 	s.BufferDepth, s.BufferSpan = int(max(l.timeline.Held()-l.at.Tick(), 0)), max(l.rate.Time(l.timeline.Held())-l.render.time, 0)
@@ -237,14 +240,14 @@ func (l *lockstep) report(s *Stats) {
 }
 
 // Input implements timeline.Player, as do the methods below.
-func (l *lockstep) Input(tick history.Tick) []int32 {
+func (l *lockstepCore) Input(tick history.Tick) []int32 {
 	if inputs := &l.predictor.inputs; tick > l.skipped && int64(tick) <= inputs.newest && inputs.newest-int64(tick) < int64(len(inputs.ring)) {
 		return inputs.at(int64(tick)).input.Words
 	}
 	return nil
 }
 
-func (l *lockstep) Rewinding() {
+func (l *lockstepCore) Rewinding() {
 	if l.cues.settle(int64(l.timeline.Confirmed())); l.playing {
 		l.predictor.rollbacks++
 		l.predictor.report.RolledBack, l.predictor.report.Mispredicted = true, true
@@ -252,13 +255,13 @@ func (l *lockstep) Rewinding() {
 	l.cues.rollBack()
 }
 
-func (l *lockstep) Loaded() {
+func (l *lockstepCore) Loaded() {
 	l.conn.stats.FullSnapshots += min(uint64(l.timeline.Report().Loads-1), 1)
 	l.presenter.capture()
 }
 
-func (l *lockstep) Simulated() {
-	state, report := l.game.State(), &l.predictor.report
+func (l *lockstepCore) Simulated() {
+	state, report := l.simulated.State(), &l.predictor.report
 	if state.Tick <= l.presenter.tick {
 		report.Replayed++
 	} else if l.playing {
@@ -268,30 +271,30 @@ func (l *lockstep) Simulated() {
 		return
 	}
 	for _, event := range state.Events.All {
-		kind, _, words, _ := game.ReadEvent(l.game.Schema(), state.Events.Message(event), state.Tick, l.words[:0])
-		if l.words = words; l.game.Schema().Events[kind].Predicted {
+		kind, _, words, _ := game.ReadEvent(l.simulated.Schema(), state.Events.Message(event), state.Tick, l.words[:0])
+		if l.words = words; l.simulated.Schema().Events[kind].Predicted {
 			l.cues.predict(kind, words, int64(state.Tick))
 		}
 	}
 }
 
 // noteFirstRun reports the player's input and its shots.
-func (l *lockstep) noteFirstRun() {
-	state, p := l.game.State(), l.predictor
+func (l *lockstepCore) noteFirstRun() {
+	state, p := l.simulated.State(), l.predictor
 	if l.Input(state.Tick) != nil {
 		p.report.InputDelays = append(p.report.InputDelays, l.now-p.inputs.at(int64(state.Tick)).made)
 	}
 	for weapon, shots := range state.Shots.Pending {
 		for i := range shots {
 			if shot := &shots[i]; shot.Shooter.ID() == l.timeline.Self && shot.Record.Refusal == "" {
-				fired := game.Fired{Weapon: &l.game.Rules().Weapons[weapon], Input: int64(state.Tick), Path: shot.Record.Path, RenderTime: l.render.RenderTime}
+				fired := game.Fired{Weapon: &l.simulated.Rules().Weapons[weapon], Input: int64(state.Tick), Path: shot.Record.Path, RenderTime: l.render.RenderTime}
 				p.stepper.Predicted.Shots = append(p.stepper.Predicted.Shots, fired)
 			}
 		}
 	}
 }
 
-func (l *lockstep) Confirmed(tick history.Tick, turn *game.Turn, events *game.Events) {
+func (l *lockstepCore) Confirmed(tick history.Tick, turn *game.Turn, events *game.Events) {
 	if tick <= l.told {
 		return
 	}
@@ -307,7 +310,7 @@ func (l *lockstep) Confirmed(tick history.Tick, turn *game.Turn, events *game.Ev
 	}
 	for _, event := range events.All {
 		if present && events.Reaches(event, l.timeline.Self) {
-			l.events.add(events.Message(event), tick)
+			l.interpolator.events.add(events.Message(event), tick)
 		}
 	}
 }

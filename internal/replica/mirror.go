@@ -225,3 +225,24 @@ func (m *mirror) stopSmoothing(index uint32) {
 		d.flags &^= isSmoothed
 	}
 }
+
+// forgetTicks keeps only what the world holds at each index.
+func (m *mirror) forgetTicks() {
+	for i, d := range m.drawn {
+		if m.drawn[i] = (drawn{}); !d.flags.has(isHidden) {
+			m.drawn[i] = drawn{generation: d.generation, life: -1, owner: d.owner, team: d.team, layout: d.layout}
+		}
+	}
+	m.awake = m.awake[:0]
+	clear(m.smoothing)
+}
+
+// pruneIdle removes the entities that no update has named since forgetTicks. The others stay, with whatever the program has
+// added to them.
+func (m *mirror) pruneIdle() {
+	for index, d := range m.drawn {
+		if d.generation != 0 && !d.flags.has(isAwake) {
+			m.remove(uint32(index))
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/examples/arena"
+	coins "github.com/retick/retick/examples/coins/game"
 	football "github.com/retick/retick/examples/football/game"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/game"
@@ -141,6 +142,25 @@ func TestAKickReachesAPlayerWhoHasYetToComeBack(t *testing.T) {
 	m.Kick(c, "banned meanwhile")
 	m.Run(5 * time.Second)
 	requireRefusal(t, c, client.Kicked, "banned meanwhile")
+}
+
+func TestAClientIsLostAndNotConnectingInEveryRestart(t *testing.T) {
+	for _, mode := range []netsys.SyncMode{netsys.Interpolation, netsys.SharedPrediction, netsys.Rollback, netsys.Lockstep} {
+		s := servertest.New(t, servertest.Config{Setup: func(g *netsys.Game) {
+			coins.Setup(g)
+			g.SetSync(netsys.Sync{Mode: mode})
+		}})
+		c := s.Join(servertest.ClientConfig{Link: servertest.Link{RTT: 100 * ms}})
+		seen := []client.Status{c.Status()}
+		for range 2 {
+			s.Restart()
+			for range 500 {
+				s.Run(10 * ms)
+				seen = append(seen, c.Status())
+			}
+		}
+		assert.Equal(t, []client.Status{client.Playing, client.Lost, client.Playing, client.Lost, client.Playing}, slices.Compact(seen), "mode %d", mode)
+	}
 }
 
 func TestAClientFollowsItsSessionBackInTime(t *testing.T) {

@@ -25,6 +25,4 @@ func (c *Client) Boxes() []byte {
 }
 
 // Ray finds the first thing in this frame on a path.
-func (c *Client) Ray(from, move geom.Vec3) (rewind.Hit, bool) {
-	return c.core.Game().Space().CastLive(rewind.Path{From: from, Move: move}, c.core.Controlled())
-}
+func (c *Client) Ray(from, move geom.Vec3) (rewind.Hit, bool) { return c.core.Ray(from, move) }
