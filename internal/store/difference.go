@@ -29,10 +29,8 @@ func (s *Snapshot) Difference(other *Snapshot) (Difference, bool) {
 		e, t, row := s.at(index)
 		otherEntity, otherTable, otherRow := other.at(index)
 		switch {
-		case e != 0 && otherEntity == 0:
-			return Difference{e, Mismatch{s.describe(t), "present", "absent"}}, true
-		case e == 0 && otherEntity != 0:
-			return Difference{otherEntity, Mismatch{s.describe(otherTable), "absent", "present"}}, true
+		case (e == 0) != (otherEntity == 0):
+			return Difference{cmp.Or(e, otherEntity), Mismatch{s.describe(cmp.Or(t, otherTable)), presence(e != 0), presence(e == 0)}}, true
 		case e != otherEntity:
 			return Difference{e, Mismatch{"its generation", fmt.Sprint(e.Generation()), fmt.Sprint(otherEntity.Generation())}}, true
 		case e == 0:
@@ -98,8 +96,8 @@ func Compare(a, b reflect.Value) (m Mismatch, found bool) {
 	}
 	switch kind := a.Kind(); {
 	case kind == reflect.Struct:
-		for f := range a.Type().Fields() {
-			if !Unsaved(f) && within("."+f.Name, a.Field(f.Index[0]), b.Field(f.Index[0])) {
+		for _, i := range savedFields(a.Type()) {
+			if within("."+a.Type().Field(i).Name, a.Field(i), b.Field(i)) {
 				return m, true
 			}
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"math"
 	"reflect"
+	"sync"
 )
 
 // A Digest summarizes one component of one entity.
@@ -46,10 +47,8 @@ func sum(v reflect.Value, depth int) (total uint64) {
 		return 1
 	case depth == maxDepth:
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			if !Unsaved(v.Type().Field(i)) {
-				total = mix(total, sum(v.Field(i), depth))
-			}
+		for _, i := range savedFields(v.Type()) {
+			total = mix(total, sum(v.Field(i), depth))
 		}
 	case kind == reflect.Array, kind == reflect.Slice, kind == reflect.String:
 		for i := range v.Len() {
@@ -64,4 +63,22 @@ func sum(v reflect.Value, depth int) (total uint64) {
 	}
 	// What a pointer leads to is outside the world, which a snapshot does not restore.
 	return total
+}
+
+// fieldCache holds the results of savedFields. Reading a field's tag takes several times as long as summing up its value.
+var fieldCache sync.Map
+
+// savedFields is the indexes of a struct's fields, without the [Unsaved] ones.
+func savedFields(t reflect.Type) []int {
+	if cached, ok := fieldCache.Load(t); ok {
+		return cached.([]int)
+	}
+	var indexes []int
+	for f := range t.Fields() {
+		if !Unsaved(f) {
+			indexes = append(indexes, f.Index[0])
+		}
+	}
+	fieldCache.Store(t, indexes)
+	return indexes
 }
