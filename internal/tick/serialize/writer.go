@@ -67,8 +67,52 @@ func (w *Writer) KeepAlive(out *link.Batch, c *Client) {
 // Update sends a client the newest tick of an encoder. Its path must be ready.
 func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, exact []int32, level wire.Level, interest snapshot.Interest) snapshot.Report {
 	on, now := c.conn, w.clock.Now
-	sizes := on.Path.Sizes(now, on.RTT)
-	size := c.budget.size(sizes)
+	s := space{Sizes: on.Path.Sizes(now, on.RTT)}
+	s.size = c.budget.size(s.Sizes)
+	// In a small datagram, a large entity and all that wait behind it get their chance in every fourth update.
+	s.makeWay = c.budget.crowded%4 == 3 && s.Datagram < 2*w.largest
+	w.writeHead(c, encoder, exact, level)
+
+	tail := wire.UpdateTail{Events: on.Events, Level: level}
+	tail.RateLimit, tail.DatagramLimit = on.Path.Limits(now)
+	s.spent = 8*link.Overhead + w.tail.MaxBits() + tail.LimitBits()
+	w.writeEvents(c, encoder, &s)
+	h := encoder.History()
+	if h.Schema.Bulky {
+		if s.reserved = w.bulk.scan(&c.bulk, h, &interest, on.Ack, min(s.size, s.Datagram-(s.spent+w.headBits)/8)); s.makeWay {
+			s.reserved = 0
+		}
+		s.spent += 8*s.reserved + 1
+	}
+	interest.Clean = on.Path.Clean()
+	report := w.writeEntities(c, encoder, &interest, &s)
+	tail.Reach = w.nearest.reach(w.urgent.finish(report.Urgent, &c.budget.cursor))
+	tail.Arriving = c.arrival.pending(interest.Relevant, &c.acks)
+	if tail.Write(&w.bits, w.tail); h.Schema.Bulky {
+		w.writeBlobs(c, h, &s, interest.Clean)
+	}
+
+	w.payload = append(w.payload, w.bits.Bytes()...)
+	on.Peer.Seal(out, w.payload)
+	on.Path.Sent(now, encoder.Now(), len(w.payload)+link.Overhead)
+	c.spent += len(w.payload) + link.Overhead + congestion.HeaderBytes
+	return report
+}
+
+// A space is how the datagram being made is shared out.
+type space struct {
+	congestion.Sizes
+	// size is what the update aims for, and reserved what is kept of it for blobs, in bytes.
+	size, reserved int
+	// spent is the bits that the head and the entities cannot have.
+	spent int
+	// makeWay leaves all the room to the entities.
+	makeWay bool
+}
+
+// writeHead chooses the baseline, and writes the head and the player's exact state.
+func (w *Writer) writeHead(c *Client, encoder *snapshot.Encoder, exact []int32, level wire.Level) {
+	on := c.conn
 	if !level.Continues(c.level) {
 		// The client drops all that the first update of a level does not name, so that must be a full snapshot.
 		on.Resync, c.arrival = true, arrival{}
@@ -88,61 +132,47 @@ func (w *Writer) Update(out *link.Batch, c *Client, encoder *snapshot.Encoder, e
 	head.Write(&w.bits)
 	c.exact.Write(&w.bits, &head, exact)
 	w.headBits = w.bits.Len()
+}
 
-	tail := wire.UpdateTail{Events: on.Events, Level: level}
-	tail.RateLimit, tail.DatagramLimit = on.Path.Limits(now)
-	spent := 8*link.Overhead + w.tail.MaxBits() + tail.LimitBits()
-	// In a small datagram, a large entity and all that wait behind it get their chance in every fourth update.
-	makeWay := c.budget.crowded%4 == 3 && sizes.Datagram < 2*w.largest
-	if makeWay {
-		w.begin(on, reliable.MinLimit)
-	} else {
+func (w *Writer) writeEvents(c *Client, encoder *snapshot.Encoder, s *space) {
+	room := reliable.MinLimit
+	if !s.makeWay {
 		// Events get no more than the rest leaves, or the update would not fit, and neither would the next.
-		left := (8*sizes.Datagram - spent - w.headBits - c.acks.LeastBits(encoder)) / 8
-		w.begin(on, max(min(w.eventRoom(on, sizes, size-link.Overhead), left), reliable.MinLimit))
+		left := (8*s.Datagram - s.spent - w.headBits - c.acks.LeastBits(encoder)) / 8
+		room = max(room, min(w.eventRoom(c.conn, s.Sizes, s.size-link.Overhead), left))
 	}
-	spent += 8 * len(w.payload)
-	h, reserved := encoder.History(), 0
-	if h.Schema.Bulky {
-		if reserved = w.bulk.scan(&c.bulk, h, &interest, on.Ack, min(size, sizes.Datagram-(spent+w.headBits)/8)); makeWay {
-			reserved = 0
-		}
-		spent += 8*reserved + 1
-	}
+	w.begin(c.conn, room)
+	s.spent += 8 * len(w.payload)
+}
+
+func (w *Writer) writeEntities(c *Client, encoder *snapshot.Encoder, interest *snapshot.Interest, s *space) snapshot.Report {
 	wanted := w.headBits + 8*w.largest
-	room := min(max(8*size-spent, wanted), 8*sizes.Datagram-spent)
+	room := min(max(8*s.size-s.spent, wanted), 8*s.Datagram-s.spent)
 	// The floor learns only while the rate decides the size, and leaves the choice to it.
-	blocked := makeWay && room < wanted && c.budget.crowded%8 == 7
-	learns := !blocked && sizes.Share < sizes.Most
+	blocked := s.makeWay && room < wanted && c.budget.crowded%8 == 7
+	learns := !blocked && s.Share < s.Most
 	if blocked {
-		w.urgent.add(&interest, interest.Relevant, c.budget.cursor)
+		w.urgent.add(interest, interest.Relevant, c.budget.cursor)
 	} else if learns {
-		w.urgent.add(&interest, encoder.Priorities.First, c.budget.cursor)
+		w.urgent.add(interest, encoder.Priorities.First, c.budget.cursor)
 	}
-	interest.Clean = on.Path.Clean()
-	report := c.acks.Write(&w.bits, encoder, interest, room)
+	report := c.acks.Write(&w.bits, encoder, *interest, room)
 	if learns {
-		c.budget.adjust(size, w.urgent.count(), report)
+		c.budget.adjust(s.size, w.urgent.count(), report)
 	}
 	if c.budget.crowded++; report.Deferred == 0 {
 		c.budget.crowded = 0
-	} else if size < sizes.Datagram {
-		on.Path.HeldBack(now)
+	} else if s.size < s.Datagram {
+		c.conn.Path.HeldBack(w.clock.Now)
 	}
-	tail.Reach = w.nearest.reach(w.urgent.finish(report.Urgent, &c.budget.cursor))
-	tail.Arriving = c.arrival.pending(interest.Relevant, &c.acks)
-	if tail.Write(&w.bits, w.tail); h.Schema.Bulky {
-		// It fills only the client's share of the rate, so no snapshot is skipped for it.
-		used := link.Overhead + len(w.payload) + w.bits.Len()/8 + 1
-		w.bulk.write(&w.bits, &c.bulk, h, min(max(sizes.Share-used, reserved), sizes.Datagram-used), interest.Clean)
-		if c.bulk.waiting() && sizes.Share < sizes.Datagram {
-			on.Path.HeldBack(now)
-		}
-	}
-
-	w.payload = append(w.payload, w.bits.Bytes()...)
-	on.Peer.Seal(out, w.payload)
-	on.Path.Sent(now, head.Tick, len(w.payload)+link.Overhead)
-	c.spent += len(w.payload) + link.Overhead + congestion.HeaderBytes
 	return report
+}
+
+// writeBlobs fills only the client's share of the rate, so no snapshot is skipped for it.
+func (w *Writer) writeBlobs(c *Client, h *history.History, s *space, clean bool) {
+	used := link.Overhead + len(w.payload) + w.bits.Len()/8 + 1
+	w.bulk.write(&w.bits, &c.bulk, h, min(max(s.Share-used, s.reserved), s.Datagram-used), clean)
+	if c.bulk.waiting() && s.Share < s.Datagram {
+		c.conn.Path.HeldBack(w.clock.Now)
+	}
 }
