@@ -70,7 +70,8 @@ func (ip *interpolator) receive(u *update) {
 		ip.mirror.wake(changed.Index)
 	}
 	for _, key := range u.blobs {
-		if ip.mirror.find(key.Entity).generation != 0 {
+		// After a restart the picture holds entities that no update has named yet, and a blob can come first.
+		if ip.mirror.find(key.Entity).generation != 0 && int(key.Entity.Index()) < len(ip.decoder.Tracks) {
 			ip.mirror.redraw(key.Entity)
 		}
 	}

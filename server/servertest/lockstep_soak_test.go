@@ -19,7 +19,7 @@ import (
 
 // TestSoakWithInputsOnly is the soak for the dojo. In the end every client must simulate exactly what the server does.
 func TestSoakWithInputsOnly(t *testing.T) {
-	forEachSeed(t, func(t *testing.T, seed uint64) *servertest.Server {
+	forEachSeed(t, nil, func(t *testing.T, seed uint64) *servertest.Server {
 		s, rate := chance{rand.New(rand.NewPCG(seed, 2))}, soakRate(seed)
 		mode := []netsys.Sync{
 			pure, fighting, {Mode: netsys.Rollback, MaxInputDelay: 100 * ms, MaxPrediction: 80 * ms},

@@ -18,7 +18,8 @@ import (
 // the links misbehave and the server restarts. In the end every client must hold just what it may see.
 func TestSoakWithListsAndRestarts(t *testing.T) {
 	const busyTicks = 600
-	forEachSeed(t, func(t *testing.T, seed uint64) *servertest.Server {
+	const blobBeforeItsEntity = 25
+	forEachSeed(t, []uint64{blobBeforeItsEntity}, func(t *testing.T, seed uint64) *servertest.Server {
 		luck, mode := chance{rand.New(rand.NewPCG(seed, 3))}, netsys.SyncMode(seed%4)
 		config, inputsOnly := servertest.Config{Seed: seed, SnapshotEvery: 1 + int(seed/4%2)}, mode == netsys.Rollback || mode == netsys.Lockstep
 		if inputsOnly {

@@ -22,7 +22,7 @@ import (
 // TestSoakWithSharedPrediction is the soak for the rink. Entities come and go, change their kind, their driver and their
 // parent, while the links misbehave. In the end every picture must be the server's world, and every cue must add up.
 func TestSoakWithSharedPrediction(t *testing.T) {
-	forEachSeed(t, func(t *testing.T, seed uint64) *servertest.Server {
+	forEachSeed(t, nil, func(t *testing.T, seed uint64) *servertest.Server {
 		s := newRinkSoak(t, seed)
 		s.run()
 		return s.Server

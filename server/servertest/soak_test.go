@@ -29,18 +29,21 @@ import (
 // TestSoak mixes every fault with every kind of change. RETICK_SOAK=500 runs that many seeds, and
 // -run 'TestSoak/seed_17$' then repeats one.
 func TestSoak(t *testing.T) {
-	forEachSeed(t, func(t *testing.T, seed uint64) *servertest.Server {
+	forEachSeed(t, nil, func(t *testing.T, seed uint64) *servertest.Server {
 		s := newSoak(t, seed)
 		s.run()
 		return s.Server
 	})
 }
 
-// forEachSeed runs a soak, and logs how much was played.
-func forEachSeed(t *testing.T, soak func(t *testing.T, seed uint64) *servertest.Server) {
+// forEachSeed runs a soak, and logs how much was played. Beside the first seeds it runs those that once found a fault.
+func forEachSeed(t *testing.T, found []uint64, soak func(t *testing.T, seed uint64) *servertest.Server) {
 	var played time.Duration
-	for seed := range soakSeeds(t) {
-		t.Run(fmt.Sprint("seed ", seed+1), func(t *testing.T) { played += soak(t, seed+1).Sim().Played })
+	last := soakSeeds(t)
+	for seed := uint64(1); seed <= slices.Max(append(found, last)); seed++ {
+		if seed <= last || slices.Contains(found, seed) {
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { played += soak(t, seed).Sim().Played })
+		}
 	}
 	t.Logf("%.1f player-hours", played.Hours())
 }
