@@ -65,6 +65,12 @@ groups:
         annotations:
           summary: "A recording on {{ $labels.instance }} has stopped. Check the disk."
 
+      - alert: RetickSaveFailed
+        expr: increase(retick_save_failures_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A session's save on {{ $labels.instance }} is not up to date. Check the disk."
+
       - alert: RetickResultLost
         expr: increase(retick_result_failures_total[10m]) > 0
         labels: {severity: warning}

@@ -21,6 +21,7 @@ tests:
       - {series: 'retick_limit_reached_total{limit="ticket_life"}', values: 0+4x20}
       - {series: retick_over_budget_total, values: 0+20x20}
       - {series: retick_recordings_stopped_total, values: 1x20}
+      - {series: retick_save_failures_total, values: 1x20}
       - {series: retick_result_failures_total, values: 1x20}
       - {series: retick_loss_ratio_count, values: 0+100x20}
       - {series: retick_loss_ratio_sum, values: 0+4x20}
@@ -47,6 +48,7 @@ tests:
       - {series: 'retick_limit_reached_total{limit="ticket_life"}', values: 0+6x20}
       - {series: retick_over_budget_total, values: 0+60x20}
       - {series: retick_recordings_stopped_total, values: 0x10 1x10}
+      - {series: retick_save_failures_total, values: 0x10 1x10}
       - {series: retick_result_failures_total, values: 0x10 1x10}
       - {series: retick_loss_ratio_count, values: 0+100x20}
       - {series: retick_loss_ratio_sum, values: 0+6x20}
@@ -68,6 +70,7 @@ tests:
           - {labels: '{alertname="RetickTicketsExpired"}', value: 1}
           - {labels: '{alertname="RetickClientsOverBudget"}', value: 1}
           - {labels: '{alertname="RetickRecordingStopped"}', value: 1}
+          - {labels: '{alertname="RetickSaveFailed"}', value: 1}
           - {labels: '{alertname="RetickResultLost"}', value: 1}
           - {labels: '{alertname="RetickPacketLoss"}', value: 1}
           - {labels: '{alertname="RetickShotsClamped"}', value: 1}

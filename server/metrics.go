@@ -33,7 +33,7 @@ type metrics struct {
 
 	tick, rtt, loss                         prometheus.Histogram
 	sentBytes, receivedBytes                prometheus.Counter
-	resultsLost                             prometheus.Counter
+	resultsLost, savesFailed                prometheus.Counter
 	relayGaps, relayMalformed, relaySkipped prometheus.Counter
 	ended                                   *prometheus.CounterVec
 
@@ -58,6 +58,7 @@ func newMetrics(extra []prometheus.Collector) *metrics {
 	m.sentBytes = counter("sent_bytes_total", "Bytes of datagrams sent, without IP and UDP headers.")
 	m.receivedBytes = counter("received_bytes_total", "Bytes of datagrams received, junk included, without IP and UDP headers.")
 	m.resultsLost = counter("result_failures_total", "Results whose hook failed, ran out of time or could not be called.")
+	m.savesFailed = counter("save_failures_total", "Times that a session's save could not be written or removed, or was skipped for a busy disk.")
 	m.relayGaps = counter("relay_gaps_total", "Times that a relay missed messages, and waited for a key frame.")
 	m.relayMalformed = counter("relay_malformed_total", "Messages that a relay dropped as malformed or repeated.")
 	m.relaySkipped = counter("relay_skipped_total", "Ticks that a host left out of a stream, because their coding had fallen behind.")

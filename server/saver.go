@@ -89,11 +89,10 @@ func (s *saver) keepUp(now time.Duration) {
 	if !s.on() || now < s.due || s.gameEnded() || !s.sessions.isReady() {
 		return
 	}
-	if s.working != nil {
+	if s.due = now + s.config.SaveEvery; s.working != nil {
 		s.complain(errors.New("the disk is still busy with the last save"))
 		return
 	}
-	s.due = now + s.config.SaveEvery
 	s.save()
 }
 
@@ -103,10 +102,11 @@ func (s *saver) gameEnded() bool {
 }
 
 func (s *saver) complain(err error) {
-	switch {
-	case err == nil:
+	if err == nil {
 		s.trouble = ""
-	case err.Error() != s.trouble:
+		return
+	}
+	if s.metrics.savesFailed.Inc(); err.Error() != s.trouble {
 		s.trouble = err.Error()
 		s.log.Error("the session's save is not up to date", "file", s.file(), "error", s.trouble)
 	}

@@ -118,6 +118,7 @@ func TestAHungDiskSkipsSavesAndDelaysNoTick(t *testing.T) {
 	r.stillPlays(r.join("", ""))
 	assert.EqualValues(t, 1, writes.Load())
 	assert.Contains(t, r.log.String(), "the disk is still busy")
+	assert.Positive(t, r.metric("retick_save_failures_total"))
 	close(freed)
 	r.until("saving goes on", func() bool { return writes.Load() > 2 })
 }
