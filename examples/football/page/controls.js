@@ -1,5 +1,6 @@
 // The keyboard and the touch screen, as the game's Input.
 
+/** @typedef {{down(...codes: string[]): boolean, axis(minus: string[], plus: string[]): number}} Keys */
 /** @typedef {{read(): {x: number, y: number, held: Set<string>}}} Touch */
 
 const bindings = {
@@ -12,33 +13,31 @@ export class Controls {
   #camera;
   #touch;
   #viewHeld = false;
-  /** @type {Set<string>} */
-  #keys = new Set();
+  #keys;
   /** @type {import('./model.js').Input} */
   #thumbs = { Throttle: 0, Steer: 0, Jump: false, Boost: false };
 
   /**
    * @param {import('./model.js').Game} game
    * @param {import('./camera.js').Camera} camera
+   * @param {Keys} keys
    * @param {Touch} touch
    */
-  constructor(game, camera, touch) {
+  constructor(game, camera, keys, touch) {
     this.#game = game;
     this.#camera = camera;
+    this.#keys = keys;
     this.#touch = touch;
     // The input is set as each key moves, so the very next frame has it.
-    addEventListener('keydown', (event) => {
+    /** @param {KeyboardEvent} event */
+    const moved = (event) => {
       if (!Object.values(bindings).flat().includes(event.code) || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault(); // or it would also work whatever was last clicked in the panel
-      if (bindings.view.includes(event.code) && !event.repeat) camera.onBall = !camera.onBall;
-      this.#keys.add(event.code);
+      if (event.type === 'keydown' && bindings.view.includes(event.code) && !event.repeat) camera.onBall = !camera.onBall;
       this.#send();
-    });
-    addEventListener('keyup', (event) => {
-      if (this.#keys.delete(event.code)) event.preventDefault();
-      this.#send();
-    });
-    addEventListener('blur', () => this.#keys.clear());
+    };
+    addEventListener('keydown', moved);
+    addEventListener('keyup', moved);
   }
 
   /** update reads the touch screen. The stick drives ahead unless it is pulled well back. */
@@ -51,13 +50,12 @@ export class Controls {
   }
 
   #send() {
-    /** @param {string[]} codes */
-    const down = (codes) => Number(codes.some((code) => this.#keys.has(code)));
+    const keys = this.#keys;
     this.#game.setInput('Input', {
-      Throttle: down(bindings.forward) - down(bindings.back) || this.#thumbs.Throttle,
-      Steer: down(bindings.right) - down(bindings.left) || this.#thumbs.Steer,
-      Jump: down(bindings.jump) > 0 || this.#thumbs.Jump,
-      Boost: down(bindings.boost) > 0 || this.#thumbs.Boost,
+      Throttle: keys.axis(bindings.back, bindings.forward) || this.#thumbs.Throttle,
+      Steer: keys.axis(bindings.left, bindings.right) || this.#thumbs.Steer,
+      Jump: keys.down(...bindings.jump) || this.#thumbs.Jump,
+      Boost: keys.down(...bindings.boost) || this.#thumbs.Boost,
     });
   }
 }

@@ -1,7 +1,7 @@
 // The page of football. The Go client decides where everything is; these modules show it and read the controls.
 
 // @ts-expect-error: the server supplies this module, so it is not in the folder.
-import { connect, touchControls } from './retick/retick.js';
+import { connect, keyControls, touchControls } from './retick/retick.js';
 import { Camera } from './camera.js';
 import { Controls } from './controls.js';
 import { element } from './dom.js';
@@ -15,7 +15,7 @@ import { Sound } from './sound.js';
 function play(game) {
   const canvas = /** @type {HTMLCanvasElement} */ (element('view'));
   const camera = new Camera();
-  const controls = game.spectating ? undefined : new Controls(game, camera, touchControls({ surface: canvas, buttons: ['Boost', 'Jump', 'View'] }));
+  const controls = game.spectating ? undefined : new Controls(game, camera, keyControls(), touchControls({ surface: canvas, buttons: ['Boost', 'Jump', 'View'] }));
   const labels = new Labels(game, camera);
   const panel = new Panel(game);
   const sound = new Sound();

@@ -1,15 +1,11 @@
 // Coins in three.js. The page only reads the keys and draws; the rules run in the game's Go client.
 
-import { type Entity, connect } from 'retick';
+import { type Entity, connect, keyControls } from 'retick';
 import type { Mesh } from 'three';
 import { type Schema, bindings } from './game';
 import { addCoin, addRunner, draw } from './scene';
 
-const keys = new Set<string>();
-addEventListener('keydown', (event) => keys.add(event.code));
-addEventListener('keyup', (event) => keys.delete(event.code));
-addEventListener('blur', () => keys.clear());
-const axis = (plus: string, minus: string) => Number(keys.has(plus)) - Number(keys.has(minus));
+const keys = keyControls();
 
 function show(id: string, text: string) {
   const element = document.getElementById(id);
@@ -25,7 +21,7 @@ addEventListener('keydown', (event) => event.code === 'Space' && !event.repeat &
 const meshes = new Map<Entity<Schema>, Mesh>();
 
 game.run((time) => {
-  game.setInput('Input', { X: axis('KeyD', 'KeyA'), Y: axis('KeyS', 'KeyW') });
+  game.setInput('Input', { X: keys.axis(['KeyA'], ['KeyD']), Y: keys.axis(['KeyW'], ['KeyS']) });
 
   for (const entity of game.vanished) {
     meshes.get(entity)?.removeFromParent();

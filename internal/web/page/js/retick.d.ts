@@ -239,6 +239,13 @@ export class GameError extends Error {
   readonly reason: string;
 }
 
+export interface KeyControls {
+  /** Whether any of the keys is held. */
+  down(...codes: string[]): boolean;
+  /** It is -1 while one of the first keys is held, 1 for one of the second, and 0 for both or neither. */
+  axis(minus: string[], plus: string[]): number;
+}
+
 export interface TouchOptions {
   surface?: HTMLElement;
   look?: boolean;
@@ -258,6 +265,9 @@ export function connect<S extends Schema = Untyped>(options?: Options<S>): Promi
 
 /** Only loads the client, for a page that shows a menu first. */
 export function preload(notify?: (text: string) => void, places?: Places): Promise<void>;
+
+/** Follows the keyboard, apart from what is typed into a text field. Keys are named as in `KeyboardEvent.code`. */
+export function keyControls(): KeyControls;
 
 /** Adds a stick and buttons for a touch screen. Call `read` once in each frame. */
 export function touchControls(options?: TouchOptions): { read(): TouchState };

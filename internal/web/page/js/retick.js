@@ -15,6 +15,7 @@ import { loadRuntime } from './runtime.js';
 
 export { GameError };
 export { limitBytes } from './field.js';
+export { keyControls } from './keys.js';
 export { touchControls } from './touch.js';
 
 // By default the server is the one that this module came from. The variable keeps a bundler from taking the folder for an asset.
