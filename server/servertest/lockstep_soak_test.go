@@ -40,6 +40,10 @@ func TestSoakWithInputsOnly(t *testing.T) {
 			m.SetLink(servertest.Link{RTT: 50 * ms})
 		}
 		d.Run(20*time.Second + 10*rate.Interval())
+		// A link that was narrower than the turns leaves a backlog, which a client may work off at only a quarter over real time.
+		for waited := 0; waited < 60 && slices.ContainsFunc(members, func(m member) bool { return m.Status() == client.Lost }); waited++ {
+			d.Run(time.Second)
+		}
 		for _, m := range members {
 			if m.Status() != client.Closed {
 				d.Run(2 * time.Second) // a spectator's delay
