@@ -63,7 +63,8 @@ type core interface {
 	confirmed() history.Tick
 	predictedTime() history.Instant
 	predictsEntity(e ecs.Entity) bool
-	report(s *Stats)
+	// complete adds the figures that depend on the mode.
+	complete(s Stats) Stats
 }
 
 // New returns a client that starts to connect in its first frame.
@@ -218,8 +219,7 @@ func (c *Client) Stats() Stats {
 	s.Corrections, s.UnexplainedCorrections, s.PendingInputs = p.corrections, p.unexplained, int(p.inputs.pending())
 	s.Rollbacks, s.InputDelay = p.rollbacks, p.clock.delay
 	c.interpolator.clock.report(&s, c.frame.now)
-	c.core.report(&s)
-	return s
+	return c.core.complete(s)
 }
 
 // FrameTime is the length of the last frame.

@@ -230,13 +230,14 @@ func (l *lockstepCore) dueInputs() inputHistory {
 	return inputs
 }
 
-func (l *lockstepCore) report(s *Stats) {
+func (l *lockstepCore) complete(s Stats) Stats {
 	s.ChecksumMismatches, s.StalledFrames, s.LateInputs = l.timeline.Desyncs, l.stalls, l.lateInputs
 	s.ViewDelay = max(l.render.arriving(l.now)-l.render.time, 0)
 	s.BufferDepth, s.BufferSpan = int(max(l.timeline.Held()-l.at.Tick(), 0)), max(l.rate.Time(l.timeline.Held())-l.render.time, 0)
 	if l.predicts() {
 		s.PredictedEntities = len(l.presenter.picture.awake)
 	}
+	return s
 }
 
 // Input implements timeline.Player, as do the methods below.

@@ -83,4 +83,8 @@ func (c *snapshotCore) dueInputs() inputHistory          { return c.predictor.in
 func (c *snapshotCore) confirmed() history.Tick          { return c.conn.Tick() }
 func (c *snapshotCore) predictedTime() history.Instant   { return c.predictor.drawnTime() }
 func (c *snapshotCore) predictsEntity(e ecs.Entity) bool { return c.predictor.predicts(e) }
-func (c *snapshotCore) report(s *Stats)                  { s.PredictedEntities = len(c.predictor.confirmed.entities) }
+
+func (c *snapshotCore) complete(s Stats) Stats {
+	s.PredictedEntities = len(c.predictor.confirmed.entities)
+	return s
+}
