@@ -13,6 +13,7 @@ import (
 
 	"github.com/retick/retick/internal/cluster/agones"
 	"github.com/retick/retick/internal/cluster/agones/agonestest"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server"
 )
@@ -83,9 +84,7 @@ func TestServeUnderAgonesShutsDownAfterItsMatchAndItsResult(t *testing.T) {
 }
 
 func TestHealthPingsStopWhileTheTickIsStuck(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it waits for a session to count as stuck")
-	}
+	workload.SkipUnlessFull(t, "it waits for a session to count as stuck")
 	var stuck sync.Mutex
 	sidecar, serve, _ := underAgones(t, paddles(), "", func(*netsys.Game) {
 		stuck.Lock()

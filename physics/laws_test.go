@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/physics"
 )
 
@@ -138,6 +139,7 @@ func energyOf(l *lab) (total float64) {
 }
 
 func TestAClosedBoxOfBouncingBodiesNeverGainsEnergy(t *testing.T) {
+	workload.SkipUnlessFull(t, "it simulates 100 bodies for two minutes")
 	for _, restitution := range []float32{0.5, 0.9, 1} {
 		for _, friction := range []float32{0, 0.5} {
 			l := openLab(t, 60, room(3), physics.Config{})

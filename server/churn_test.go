@@ -16,12 +16,13 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 func TestRoundsLeakNothing(t *testing.T) { testChurn(t, 40) }
 
 func TestRoundsLeakNothingAtFullSize(t *testing.T) {
-	needFullSize(t)
+	workload.SkipUnlessFull(t, "it takes 10 s or more")
 	testChurn(t, 1000)
 }
 

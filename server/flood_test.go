@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/netip"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -19,17 +18,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/ticket"
 )
-
-func needFullSize(t *testing.T) {
-	t.Helper()
-	if testing.Short() || os.Getenv("CI") != "true" && os.Getenv("RETICK_FULL_SIZE") == "" {
-		t.Skip("this takes 10 s or more; set RETICK_FULL_SIZE=1 or CI=true, without -short, to run it")
-	}
-}
 
 func liveHeap() int64 {
 	var stats runtime.MemStats
@@ -147,7 +140,7 @@ func walk(ctx context.Context, c *client.Client) {
 func TestPlayersRideOutAFlood(t *testing.T) { testFlood(t, 4, 3000, 2) }
 
 func TestPlayersRideOutAFloodAtFullSize(t *testing.T) {
-	needFullSize(t)
+	workload.SkipUnlessFull(t, "it takes 10 s or more")
 	testFlood(t, 64, 20_000, 10)
 }
 

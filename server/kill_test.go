@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/client"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 )
 
@@ -68,7 +69,7 @@ func TestKilledClientsPlayerIsFrozenAndKept(t *testing.T) {
 }
 
 func TestKilledClientsPlayerStaysFor8SecondsButNot15(t *testing.T) {
-	needFullSize(t)
+	workload.SkipUnlessFull(t, "it takes 10 s or more")
 	r, v := killAPlayer(t)
 	r.until("8 s of ticks have run", func() bool { return v.present.Load() >= 8*victimHz })
 	assert.Equal(t, map[string]int{"main": 1}, r.players())

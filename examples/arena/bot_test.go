@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/components"
 	"github.com/retick/retick/examples/arena"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/server/servertest"
 )
 
@@ -74,7 +75,7 @@ func TestBotsPlayTheWorkloadThatTheBenchmarksState(t *testing.T) {
 	}
 	s.Run(2 * time.Second)
 	ticks := 600
-	if testing.Short() {
+	if !workload.Full() {
 		ticks = 100
 	}
 
@@ -109,7 +110,7 @@ func TestBotsPlayTheWorkloadThatTheBenchmarksState(t *testing.T) {
 	assert.Less(t, rate(c.steers.lapses), 0.02)
 	assert.Less(t, rate(c.turns.lapses), 0.02)
 	assert.Less(t, rate(c.shots.lapses), 0.02)
-	if !testing.Short() {
+	if workload.Full() {
 		assert.Positive(t, slices.Min(c.blocks[:]))
 		assert.Less(t, slices.Max(c.blocks[:]), 3*ticks)
 	}

@@ -7,13 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 // A seed repeats a match exactly, so the bound can lie just above the figure. Lower it when the coding improves.
 func TestAFullArenaKeepsToItsBytesAndAllocations(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it plays 64 bots for 25 s")
-	}
+	workload.SkipUnlessFull(t, "it plays 64 bots for 25 s")
 	match := smallMatch(1)
 	match.Players = 64
 	r, err := Tick(t.Context(), match, session.Config{}, 300)

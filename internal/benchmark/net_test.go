@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/examples/blobs/game"
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/replica"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
 )
@@ -91,6 +92,7 @@ func TestPredictionIsMeasuredInAGameThatPredictsOnlyThePlayer(t *testing.T) {
 }
 
 func TestTheMeasuresSeeAGameWithItsOwnPosition(t *testing.T) {
+	workload.SkipUnlessFull(t, "it plays blobs with 24 bots several times")
 	blobs := func(setup func(*netsys.Game), switches replica.Switches) *NetReport {
 		r, err := Net(t.Context(), NetConfig{
 			Workload: Workload{Setup: setup, Bot: game.Bot, Players: 24, Seed: 1}, Duration: 6 * time.Second, Switches: switches,

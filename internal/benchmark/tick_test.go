@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/internal/session"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 func raceDetectorIsOn() bool {
@@ -43,6 +44,7 @@ func TestTheBotsJoinAtTheSlowestTickRates(t *testing.T) {
 }
 
 func TestReplayedInputsPlayTheSameMatchWithNoBots(t *testing.T) {
+	workload.SkipUnlessFull(t, "a replay sweeps 64 MB between ticks")
 	var saved bytes.Buffer
 	run := func(players, ticks int, capture Capture) (*TickReport, error) {
 		match := smallMatch(1)

@@ -18,6 +18,7 @@ import (
 	"github.com/retick/retick/internal/recording/replay"
 	"github.com/retick/retick/internal/session"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 // hills is a grid of two triangles a cell.
@@ -74,9 +75,7 @@ func TestPinnedMeshStillOpens(t *testing.T) {
 }
 
 func TestMeshBeyondTheLimitsLeavesItsHashAndSaysSo(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the meshes are large")
-	}
+	workload.SkipUnlessFull(t, "the meshes are large")
 	random, noise := geom.NewRand(), make([]geom.Triangle, 300_000)
 	for i := range noise {
 		for corner := range noise[i] {

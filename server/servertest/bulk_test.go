@@ -15,6 +15,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/testkit/depot"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -50,7 +51,7 @@ func visibleDepot(s *servertest.Server, c *servertest.Client) map[string]string 
 
 func TestCollectionsComeOutEqualAndNeverInHalves(t *testing.T) {
 	seeds := uint64(4)
-	if testing.Short() {
+	if !workload.Full() {
 		seeds = 1
 	}
 	for seed := range seeds {

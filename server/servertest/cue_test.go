@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -57,6 +58,7 @@ func declareDashes(g *netsys.Game) {
 }
 
 func TestEachDashThatTheServerRanIsCuedOnceOnEveryClient(t *testing.T) {
+	workload.SkipUnlessFull(t, "it plays two games over every link")
 	for name, setup := range map[string]func(*netsys.Game){"shared prediction": declareRink, "own entity": declareDashes} {
 		t.Run(name, func(t *testing.T) {
 			onEveryLink(t, func(t *testing.T, config servertest.Config, over servertest.Link) {

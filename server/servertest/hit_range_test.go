@@ -18,6 +18,7 @@ import (
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/shots"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -37,7 +38,7 @@ func rangeBox(x0, y0, z0, x1, y1, z1 float32) geom.Box {
 
 // rangeRounds is fewer under the race detector.
 func rangeRounds(n int) int {
-	if testing.Short() {
+	if !workload.Full() {
 		return max(n/4, 1)
 	}
 	return n

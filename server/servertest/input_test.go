@@ -12,6 +12,7 @@ import (
 	"github.com/retick/retick/internal/base/bitio"
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -122,7 +123,7 @@ func TestGameCanHaveSeveralInputTypes(t *testing.T) {
 
 func TestNoInputIsLateOnAPerfectLinkAtAnyPhase(t *testing.T) {
 	for _, fps := range []int{20, 30, 60, 144} {
-		if testing.Short() && fps != 60 {
+		if !workload.Full() && fps != 60 {
 			continue
 		}
 		m := newMeadow(t, servertest.Config{})

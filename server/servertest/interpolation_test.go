@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/base/measure"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/server/servertest"
 )
@@ -20,7 +21,7 @@ import (
 func TestMotionIsSmoothAtAnyTickSnapshotAndFrameRate(t *testing.T) {
 	for _, rate := range []history.Rate{{Hz: 1, Every: 1}, {Hz: 20, Every: 1}, {Hz: 20, Every: 20}, {Hz: 60, Every: 1}, {Hz: 60, Every: 3}, {Hz: 128, Every: 1}, {Hz: 128, Every: 7}} {
 		for _, fps := range []int{10, 60, 240} {
-			if testing.Short() && fps != 60 {
+			if !workload.Full() && fps != 60 {
 				continue
 			}
 			t.Run(fmt.Sprintf("%d Hz, every %d, %d fps", rate.Hz, rate.Every, fps), func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/state/history"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
 )
@@ -27,7 +28,7 @@ func TestPlayResumesAfterAnyInterruption(t *testing.T) {
 		"nothing down": func(m *meadow, c *servertest.Client, d time.Duration) { m.cutOneWay(c.Sim().Link.Down, rtt, d) },
 	}
 	lengths := []time.Duration{80 * ms, 200 * ms, 300 * ms, 700 * ms, 1900 * ms, 2100 * ms, 5 * time.Second, 11 * time.Second}
-	if testing.Short() {
+	if !workload.Full() {
 		lengths = []time.Duration{200 * ms, 5 * time.Second}
 	}
 	for name, interrupt := range kinds {

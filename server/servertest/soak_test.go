@@ -20,6 +20,7 @@ import (
 	"github.com/retick/retick/internal/protocol/wire"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/internal/transport/netsim"
 	"github.com/retick/retick/netsys"
@@ -54,7 +55,7 @@ func soakSeeds(t *testing.T) uint64 {
 		require.NoError(t, err, "RETICK_SOAK is a number of seeds")
 		return seeds
 	}
-	if testing.Short() {
+	if !workload.Full() {
 		return 1
 	}
 	return 12

@@ -13,6 +13,7 @@ import (
 	"github.com/retick/retick/geom"
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/internal/tick"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -138,9 +139,7 @@ func TestTickNumbersWrapUnnoticed(t *testing.T) {
 }
 
 func TestEntityIdleForHalfASixteenBitCounterStillUpdates(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs 33,000 ticks")
-	}
+	workload.SkipUnlessFull(t, "it runs 33,000 ticks")
 	m := newMeadow(t, servertest.Config{TickRate: 128, SnapshotEvery: 8})
 	idle := m.place(geom.Vec3{X: 5}, 1)
 	c := m.Join(servertest.ClientConfig{FPS: 20})

@@ -16,6 +16,7 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/schema"
 	"github.com/retick/retick/internal/testkit/sim"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/internal/transport/link"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server/servertest"
@@ -91,7 +92,7 @@ func TestChecksumMismatchIsCountedAndRepaired(t *testing.T) {
 
 func TestLargeWorldFillsInWithinTheDatagramLimit(t *testing.T) {
 	limits := []int{1000, 1199, 0, 1201, link.MaxDatagram}
-	if testing.Short() {
+	if !workload.Full() {
 		limits = limits[:1]
 	}
 	for _, limit := range limits {

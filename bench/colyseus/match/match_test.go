@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 func TestMain(m *testing.M) {
@@ -20,9 +22,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestBothServersPlayTheGame(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it plays in real time")
-	}
+	workload.SkipUnlessFull(t, "it plays in real time")
 	t.Chdir("..")
 	if _, err := peerVersions(); err != nil {
 		require.NotEqual(t, "true", os.Getenv("CI"), "CI must have the peer: %v", err)

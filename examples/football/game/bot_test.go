@@ -9,6 +9,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/examples/football/game"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/physics"
 	"github.com/retick/retick/server/servertest"
@@ -58,9 +59,7 @@ func count(happened bool) int {
 
 // The benchmarks mean little with calmer bots. Kickoffs and pauses count toward these figures.
 func TestBotsDriveFastChangeTheirInputBumpAndScore(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it simulates minutes of play")
-	}
+	workload.SkipUnlessFull(t, "it simulates minutes of play")
 	tallies := map[ecs.Entity]*tally{}
 	var server *netsys.Game
 	config := session()
@@ -99,9 +98,7 @@ func TestBotsDriveFastChangeTheirInputBumpAndScore(t *testing.T) {
 }
 
 func TestAMatchOfBotsIsDeterministic(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it simulates minutes of play")
-	}
+	workload.SkipUnlessFull(t, "it simulates minutes of play")
 	config := session()
 	config.CheckDeterminism = true
 	s := servertest.New(t, config)

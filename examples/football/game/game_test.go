@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/examples/football/game"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/physics"
 	"github.com/retick/retick/server/servertest"
@@ -117,9 +118,7 @@ func TestAGoalCountsOnceAndAKickoffFollows(t *testing.T) {
 }
 
 func TestTheBallStaysOnThePitchSpinsAndComesToRest(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it simulates minutes of play")
-	}
+	workload.SkipUnlessFull(t, "it simulates minutes of play")
 	s := checked(t)
 	s.RunTicks(1)
 	for degrees := float32(0); degrees < 360; degrees += 31 {
@@ -136,9 +135,7 @@ func TestTheBallStaysOnThePitchSpinsAndComesToRest(t *testing.T) {
 }
 
 func TestAMatchEndsAndTheNextBegins(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it simulates minutes of play")
-	}
+	workload.SkipUnlessFull(t, "it simulates minutes of play")
 	s := checked(t)
 	s.RunTicks(1)
 	ball(s.World()).Velocity.Linear.X = 40

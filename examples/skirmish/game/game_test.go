@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/client"
 	"github.com/retick/retick/ecs"
 	"github.com/retick/retick/geom"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/server"
 	"github.com/retick/retick/server/servertest"
 )
@@ -24,9 +25,7 @@ type soldier struct {
 
 // start is a match of 2,000 units with that many bots.
 func start(t *testing.T, bots int, link servertest.Link) (*servertest.Server, []*servertest.Client) {
-	if testing.Short() {
-		t.Skip("every client simulates 2,000 units")
-	}
+	workload.SkipUnlessFull(t, "every client simulates 2,000 units")
 	s := servertest.New(t, servertest.Config{Setup: Setup})
 	var clients []*servertest.Client
 	for range bots {

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/internal/benchmark/tracefile"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 const (
@@ -200,9 +201,7 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestEndlessStreamIsRefused(t *testing.T) {
-	if testing.Short() {
-		t.Skip("reads up to the size limit")
-	}
+	workload.SkipUnlessFull(t, "reads up to the size limit")
 	_, err := tracefile.Read(io.MultiReader(strings.NewReader(clean), endless{}))
 	assert.ErrorContains(t, err, "over the limit")
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/retick/retick/cli"
 	"github.com/retick/retick/examples/arena"
 	"github.com/retick/retick/internal/testkit/redistest"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 const asArena = "FLEET_TEST_AS_ARENA"
@@ -90,9 +91,7 @@ func await(t *testing.T, url, pattern string) {
 }
 
 func TestTwoProcessesShareAMatchAndOutliveRedis(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it waits for the real lease")
-	}
+	workload.SkipUnlessFull(t, "it waits for the real lease")
 	t.Parallel()
 	defer http.DefaultClient.CloseIdleConnections()
 	r := redistest.Start(t)

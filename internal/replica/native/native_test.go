@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"runtime"
 	"sync"
 	"testing"
@@ -20,6 +19,7 @@ import (
 	"github.com/retick/retick/internal/game"
 	"github.com/retick/retick/internal/replica"
 	"github.com/retick/retick/internal/replica/flat"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/netsys"
 	"github.com/retick/retick/server"
 )
@@ -94,7 +94,7 @@ func TestClosingDoesNotWaitForAServerThatSaysNothing(t *testing.T) {
 func TestConnectingAndClosingLeavesNoGoroutineOrMemory(t *testing.T) {
 	const atOnce = 50
 	rounds := atOnce
-	if os.Getenv("CI") == "true" && !testing.Short() {
+	if workload.Full() {
 		rounds = 1000
 	}
 	l, options := &Library{Setup: setUpCoins}, serve(t)

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/internal/state/codec"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 func open(t *testing.T, dir string) *Folder {
@@ -117,7 +118,7 @@ func TestVictimWritesUntilItIsKilled(t *testing.T) {
 
 func TestAKillAtAnyMomentLeavesAFileThatOpensAndAFreeFolder(t *testing.T) {
 	dir, kills := t.TempDir(), 100
-	if testing.Short() {
+	if !workload.Full() {
 		kills = 5
 	}
 	for range kills {

@@ -14,6 +14,7 @@ import (
 	"github.com/retick/retick/internal/state/history"
 	"github.com/retick/retick/internal/state/rewind"
 	"github.com/retick/retick/internal/state/schema"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 // A field is a world whose entities are recorded tick by tick, as the engine does it.
@@ -130,7 +131,7 @@ func (f *field) randomView(random *geom.Rand) history.RenderTime {
 
 func TestIndexNeverMissesABodyThatBruteForceFinds(t *testing.T) {
 	seeds, hits := uint64(400), 0
-	if testing.Short() {
+	if !workload.Full() {
 		seeds = 40
 	}
 	for seed := range seeds {

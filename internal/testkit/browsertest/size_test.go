@@ -12,13 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/examples/arena"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/server"
 )
 
 func TestTheWholeDownloadIsWithinItsBudget(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds the browser client")
-	}
+	workload.SkipUnlessFull(t, "it builds the browser client")
 	host := serve(t, server.Config{Web: server.Web{Main: arenaMain}})
 	paths := []string{"/retick/client.wasm", "/retick/wasm_exec.js"}
 	require.NoError(t, fs.WalkDir(arena.Page, ".", func(name string, entry fs.DirEntry, err error) error {

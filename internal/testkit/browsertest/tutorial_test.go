@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/retick/retick/internal/testkit/shelltest"
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 // The tutorial is followed from its own words: each block of code, and the line that leads up to it.
@@ -22,9 +23,7 @@ var (
 )
 
 func TestTheTutorialWorksWordForWord(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs the compiler")
-	}
+	workload.SkipUnlessFull(t, "it runs the compiler")
 	text, err := os.ReadFile("../../../docs/tutorial.md")
 	require.NoError(t, err)
 	tutorial := strings.ReplaceAll(string(text), "\r\n", "\n")

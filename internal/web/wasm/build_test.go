@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/retick/retick/internal/testkit/workload"
 )
 
 // ownCache gives the test an empty cache of clients, and leaves Go its own.
@@ -28,9 +30,7 @@ func ownCache(t *testing.T) cache {
 }
 
 func TestAClientIsCachedUntilItsSourceChanges(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs the compiler")
-	}
+	workload.SkipUnlessFull(t, "it runs the compiler")
 	cached, dir := ownCache(t), t.TempDir()
 	write := func(name, text string) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
