@@ -17,7 +17,7 @@ import (
 type WeaponRules struct {
 	_ [0]func() // forbids ==, so that a later release can add any field
 
-	// Name stands in shot records.
+	// Name identifies the weapon in shot records.
 	Name string
 	// Range is how far a shot goes, and Radius the size of the sphere that is swept along its way.
 	Range, Radius float32

@@ -89,7 +89,7 @@ func (c *Channel) SendJoined(head, rest []byte) error {
 	return nil
 }
 
-// AppendFramed appends a message in two parts as it stands in a stream.
+// AppendFramed appends a message in two parts in the form that it has in a stream.
 func AppendFramed(stream, head, rest []byte) []byte {
 	return append(append(binary.AppendUvarint(stream, uint64(len(head)+len(rest))), head...), rest...)
 }

@@ -60,7 +60,7 @@ func (c *Conn) SendEvent(message []byte) {
 	c.Events++
 }
 
-// AppendFollowingEvent appends an event as it stands in every client's stream after another of the same tick.
+// AppendFollowingEvent appends an event as it is coded in every client's stream after another of the same tick.
 func AppendFollowingEvent(framed, message []byte) []byte {
 	var ticks wire.EventTicks
 	var room [wire.MaxEventHead]byte

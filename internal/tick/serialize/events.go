@@ -11,7 +11,7 @@ import (
 // sortedEvents is a tick's events by who gets them, so that a player pays only for its own.
 type sortedEvents struct {
 	messages [][]byte
-	// common numbers the messages for all, and framed has them side by side, as they stand in a stream after another of their tick.
+	// common numbers the messages for all, and framed has them side by side, as they are coded in a stream after another of their tick.
 	common    []uint32
 	framed    []byte
 	starts    []int
