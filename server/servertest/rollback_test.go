@@ -228,6 +228,16 @@ func TestPredictedCodeHasTheSameTimeAndRandomNumbersOnBothSides(t *testing.T) {
 	assert.Equal(t, before, ann.Stats().Rollbacks+bob.Stats().Rollbacks)
 }
 
+func TestAPredictedViewCountsWhatItWouldVisit(t *testing.T) {
+	var discs *netsys.PredictedView[disc]
+	r := newRink(t, servertest.Config{Setup: func(g *netsys.Game) { discs = netsys.NewPredictedView[disc](g) }}, servertest.Link{})
+	first := put[ball](r, 0, 0)
+	put[puck](r, 5, 0)
+	assert.Equal(t, 2, discs.Len())
+	r.World().Despawn(first)
+	assert.Equal(t, 1, discs.Len())
+}
+
 // lagOf is how long after a press a client first draws its car moving.
 func lagOf(r *rink, c *servertest.Client) time.Duration {
 	from, start := discAt(c.World(), c.Controlled()), r.Now()
