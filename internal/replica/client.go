@@ -40,7 +40,7 @@ type Client struct {
 
 	frame  frame
 	loader levelLoader
-	// incoming keeps the update being read off the heap.
+	// incoming holds the update being read. A local variable would be allocated for each, since the core is an interface.
 	incoming update
 	// playing is set by the frame in which play begins, and announced by the next; see announce.
 	playing, announced bool

@@ -36,7 +36,7 @@ func rangeBox(x0, y0, z0, x1, y1, z1 float32) geom.Box {
 	return geom.Box{Min: rangeAt(x0, y0, z0), Max: rangeAt(x1, y1, z1)}
 }
 
-// rangeRounds is fewer under the race detector.
+// rangeRounds is fewer unless the tests run in full.
 func rangeRounds(n int) int {
 	if !workload.Full() {
 		return max(n/4, 1)

@@ -40,10 +40,16 @@ func TestSoak(t *testing.T) {
 // forEachSeed runs a soak, and logs how much was played. Beside the first seeds it runs those that once found a fault.
 func forEachSeed(t *testing.T, found []uint64, soak func(t *testing.T, seed uint64) *servertest.Server) {
 	var played time.Duration
+	run := func(seed uint64) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { played += soak(t, seed).Sim().Played })
+	}
 	last := soakSeeds(t)
-	for seed := uint64(1); seed <= slices.Max(append(found, last)); seed++ {
-		if seed <= last || slices.Contains(found, seed) {
-			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { played += soak(t, seed).Sim().Played })
+	for seed := range last {
+		run(seed + 1)
+	}
+	for _, seed := range found {
+		if seed > last {
+			run(seed)
 		}
 	}
 	t.Logf("%.1f player-hours", played.Hours())

@@ -13,6 +13,7 @@ import (
 
 	"github.com/retick/retick/internal/testkit/browsertest/testdata/sampler"
 	"github.com/retick/retick/internal/testkit/shelltest"
+	"github.com/retick/retick/internal/testkit/workload"
 	"github.com/retick/retick/server"
 )
 
@@ -80,7 +81,7 @@ func TestAllOfTheInterfaceWorksFromOtherLanguages(t *testing.T) {
 		k.compileC(t, testdata+"signals.c").run(t, serveSampler(t, "movers=100", "raft=none"), filepath.Join(k.dir, "libretick_client.so"))
 	})
 	t.Run("ConnectingAndClosingLeaksNothing", func(t *testing.T) {
-		rounds := map[bool]string{false: "200", true: "1000"}[os.Getenv("CI") == "true"]
+		rounds := map[bool]string{false: "200", true: "1000"}[workload.Full()]
 		k.compileC(t, testdata+"churn.c").run(t, serveSampler(t, "movers=0", "raft=none"), rounds)
 	})
 	for name, compile := range map[string]func(*testing.T, string) program{"Mono": k.onMono, "DotNet": k.onDotnet} {
